@@ -1,0 +1,530 @@
+/**
+ * libkiln: runs OpenCL C and CUDA kernels on the CPU cores that kilnd manages.
+ *
+ * Unless an entry says otherwise, a function
+ * - may be called from any thread, though not on a handle that another thread is releasing;
+ * - returns KILN_OK or a code, and then leaves the details in kiln_last_report();
+ * - writes its `ret` outputs only on success;
+ * - does not wait for submitted commands.
+ * Functions that release a handle accept NULL. A struct that the caller fills starts with its own
+ * size, so that later releases can add fields; zero is each field's default. A struct that the
+ * library returns may grow at its end. Handles do not survive fork().
+ */
+#ifndef KILN_H
+#define KILN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define KILN_API __attribute__((visibility("default")))
+
+typedef struct kiln_context kiln_context; /**< One connection, with its own memory. */
+typedef struct kiln_module kiln_module;   /**< Compiled kernels, tied to no context or CPU. */
+typedef struct kiln_program kiln_program; /**< A module loaded in a context, with its globals. */
+typedef struct kiln_kernel kiln_kernel;   /**< One kernel of a program, which owns it. */
+typedef struct kiln_buffer kiln_buffer;
+typedef struct kiln_stream kiln_stream;
+typedef struct kiln_event kiln_event;
+
+/** The release of the library, such as "1.0.0". */
+KILN_API const char *kiln_version(void);
+
+/* Errors --------------------------------------------------------------------------------------- */
+
+typedef enum kiln_code {
+    KILN_OK = 0,
+    KILN_ERROR_INVALID = 1, /**< A wrong handle, option, argument or range. */
+    KILN_ERROR_LIMIT = 2,   /**< Past one of the device's limits or a quota. */
+    KILN_ERROR_NO_MEMORY = 3,
+    KILN_ERROR_SYSTEM = 4,       /**< The operating system refused. */
+    KILN_ERROR_DISCONNECTED = 5, /**< No daemon answers, or it went away. */
+    KILN_ERROR_PROTOCOL = 6,
+    KILN_ERROR_PERMISSION = 7,
+    KILN_ERROR_NOT_FOUND = 8,
+    KILN_ERROR_UNSUPPORTED = 9,
+    KILN_ERROR_BUILD = 10,     /**< A compile or link error, or a damaged module. */
+    KILN_ERROR_PLACEMENT = 11, /**< A barrier's participants cannot all be live. */
+    KILN_ERROR_MEMORY_FAULT = 12,
+    KILN_ERROR_STACK_OVERFLOW = 13,
+    KILN_ERROR_TRAP = 14,
+    KILN_ERROR_ASSERTION = 15,
+    KILN_ERROR_DIVERGENCE = 16, /**< A barrier that cannot complete. */
+    KILN_ERROR_TIMEOUT = 17,
+    KILN_ERROR_CANCELLED = 18,
+    KILN_ERROR_EXECUTOR_LOST = 19,
+    KILN_ERROR_DEPENDENCY = 20, /**< The stream waited for an event that failed. */
+    KILN_ERROR_HOST = 21,       /**< A host step or a user event reported failure. */
+    KILN_ERROR_RACE = 22,       /**< This and the next three are only ever findings. */
+    KILN_ERROR_OUT_OF_BOUNDS = 23,
+    KILN_ERROR_UNINITIALIZED = 24,
+    KILN_ERROR_DIVISION_BY_ZERO = 25,
+} kiln_code;
+
+/** A code's name in messages and JSON, such as "out-of-bounds". */
+KILN_API const char *kiln_code_name(kiln_code code);
+
+typedef struct kiln_location {
+    const char *file; /**< NULL where unknown. */
+    uint32_t line, column;
+} kiln_location;
+
+typedef struct kiln_note {
+    kiln_location location;
+    const char *sentence;
+} kiln_note;
+
+/** An error, or a finding of the checker. */
+typedef struct kiln_error {
+    kiln_code code;
+    const char *sentence;
+    const char *text;   /**< All of it as a compiler would print it, with a final newline. */
+    const char *kernel; /**< NULL if no kernel is to blame. */
+    uint64_t command;   /**< Its number in the stream, or zero. */
+    kiln_location location;
+    const uint32_t *block, *unit; /**< x, y and z, or NULL where unknown. */
+    const kiln_note *notes;
+    size_t note_count;
+    uint64_t count; /**< How often a finding occurred in its launch. */
+} kiln_error;
+
+/** Why a call failed: one error of its own, or all that it drained from a sink, in order. */
+typedef struct kiln_report {
+    const kiln_error *const *errors;
+    size_t error_count;
+    uint64_t more_errors; /**< Those beyond the first 64. */
+    uint64_t skipped;     /**< Commands that did not run because of them. */
+    const char *text;     /**< All of it, ready to print. */
+} kiln_report;
+
+/** The report of this thread's latest failed call, valid until its next one. Never NULL. */
+KILN_API const kiln_report *kiln_last_report(void);
+
+/* Contexts ------------------------------------------------------------------------------------- */
+
+typedef enum kiln_engine {
+    KILN_ENGINE_DEFAULT = 0, /**< $KILN_ENGINE, else simd, else fibers if simd cannot. */
+    KILN_ENGINE_SIMD = 1,
+    KILN_ENGINE_FIBERS = 2,
+} kiln_engine;
+
+typedef enum kiln_placement {
+    KILN_PLACEMENT_DEFAULT = 0,
+    KILN_PLACEMENT_SPREAD = 1,      /**< One unit on each worker. */
+    KILN_PLACEMENT_COOPERATIVE = 2, /**< All blocks live at once. */
+} kiln_placement;
+
+typedef enum kiln_level {
+    KILN_LEVEL_NONE = 0,
+    KILN_LEVEL_WARP = 1,
+    KILN_LEVEL_BLOCK = 2,
+    KILN_LEVEL_CLUSTER = 3,
+    KILN_LEVEL_GRID = 4,
+} kiln_level;
+
+/** The handlers run on a library thread, before the launch ends, and must not call the library. */
+typedef struct kiln_context_options {
+    size_t size;
+    const char *socket; /**< NULL: $KILN_SOCKET, the system's, or the user's own daemon. */
+    const char *name;   /**< Shown by `kctl status`. NULL: the program's. */
+    /** What kernels print. NULL: it goes to standard output. */
+    void (*on_output)(const char *text, size_t length, void *data);
+    /** The checker's findings. NULL: they go to standard error. */
+    void (*on_finding)(const kiln_error *finding, void *data);
+    void *data;
+} kiln_context_options;
+
+typedef struct kiln_device {
+    const char *cpu_model;
+    const char *release; /**< The daemon's. */
+    uint32_t workers;
+    uint32_t clock_mhz;
+    uint32_t vector_bytes;
+    uint32_t warp_units;
+    kiln_placement placement; /**< What barrier kernels get by default. */
+    bool shares_memory;       /**< False over a socket that passes no descriptors. */
+    uint64_t cache_bytes;
+    uint64_t memory_bytes; /**< The quota for all buffers, and so for one. */
+    uint64_t buffer_alignment;
+    uint32_t max_units_per_block;
+    uint32_t max_blocks_per_cluster;
+    uint64_t max_blocks_per_dimension;
+    uint64_t max_shared_bytes;
+    uint64_t max_private_bytes;
+    uint64_t max_argument_bytes;
+    uint64_t max_source_bytes;
+    uint64_t max_output_bytes;
+    uint64_t max_buffers;
+    uint64_t max_streams;
+    uint64_t max_queued_commands;
+} kiln_device;
+
+/** Connects, and starts a per-user daemon if none answers. `options` may be NULL. */
+KILN_API kiln_code kiln_context_open(const kiln_context_options *options, kiln_context **ret);
+
+/**
+ * Waits for the context's streams, then releases it with all its programs, buffers, streams and
+ * events, whatever it returns. User events that are still pending fail.
+ * @return The first error that nobody had read.
+ */
+KILN_API kiln_code kiln_context_close(kiln_context *context);
+
+/** Valid while the context is open. */
+KILN_API const kiln_device *kiln_context_device(const kiln_context *context);
+
+/** The number that `kctl status` shows for the context. */
+KILN_API uint64_t kiln_context_id(const kiln_context *context);
+
+/** How many findings the checker has delivered to the context. */
+KILN_API uint64_t kiln_context_findings(const kiln_context *context);
+
+/* Modules -------------------------------------------------------------------------------------- */
+
+typedef enum kiln_language { KILN_LANGUAGE_OPENCL = 0, KILN_LANGUAGE_CUDA = 1 } kiln_language;
+
+typedef enum kiln_module_kind {
+    KILN_MODULE_EXECUTABLE = 0,
+    KILN_MODULE_OBJECT = 1, /**< May call functions that it does not define; must be linked. */
+    KILN_MODULE_LIBRARY = 2,
+} kiln_module_kind;
+
+typedef struct kiln_header {
+    const char *name; /**< As `#include` spells it. */
+    const char *text;
+} kiln_header;
+
+typedef struct kiln_source {
+    size_t size;
+    kiln_language language;
+    kiln_module_kind kind;
+    const char *path; /**< The file to read or, with `text`, the name that messages give it. */
+    const char *text;
+    size_t length;              /**< Of `text`. Zero: up to its NUL. */
+    const char *const *options; /**< -D, -I, -cl-std= and the like, one word each. */
+    size_t option_count;
+    const kiln_header *headers;
+    size_t header_count;
+} kiln_source;
+
+typedef enum kiln_parameter_kind {
+    KILN_PARAMETER_VALUE = 0,
+    KILN_PARAMETER_POINTER = 1,
+    KILN_PARAMETER_SHARED = 2, /**< OpenCL's __local pointer. */
+} kiln_parameter_kind;
+
+typedef enum kiln_scalar {
+    KILN_SCALAR_OTHER = 0, /**< A struct, or void. */
+    KILN_SCALAR_BOOL = 1,
+    KILN_SCALAR_INT8 = 2,
+    KILN_SCALAR_UINT8 = 3,
+    KILN_SCALAR_INT16 = 4,
+    KILN_SCALAR_UINT16 = 5,
+    KILN_SCALAR_INT32 = 6,
+    KILN_SCALAR_UINT32 = 7,
+    KILN_SCALAR_INT64 = 8,
+    KILN_SCALAR_UINT64 = 9,
+    KILN_SCALAR_FLOAT16 = 10,
+    KILN_SCALAR_FLOAT32 = 11,
+    KILN_SCALAR_FLOAT64 = 12,
+} kiln_scalar;
+
+typedef enum kiln_qualifier {
+    KILN_QUALIFIER_CONST = 1,
+    KILN_QUALIFIER_RESTRICT = 2,
+    KILN_QUALIFIER_VOLATILE = 4,
+    KILN_QUALIFIER_CONSTANT_SPACE = 8,
+} kiln_qualifier;
+
+typedef struct kiln_parameter {
+    const char *name;
+    const char *type_name; /**< As written, such as "float4*". */
+    kiln_parameter_kind kind;
+    uint32_t size; /**< Of the parameter itself. */
+    /** An element is the value, or what the pointer points to: `lanes` scalars and any padding. */
+    kiln_scalar scalar;
+    uint32_t lanes;
+    uint32_t element_size; /**< Zero if unknown. */
+    uint32_t qualifiers;
+} kiln_parameter;
+
+typedef struct kiln_signature {
+    const char *name;   /**< As a user writes it, such as "scale<float>". */
+    const char *symbol; /**< Unique in the module: the mangled name, in CUDA. */
+    const char *attributes;
+    const kiln_parameter *const *parameters;
+    size_t parameter_count;
+    const uint32_t *required_block, *required_cluster; /**< x, y and z, or NULL. */
+    uint32_t max_units_per_block;                      /**< The kernel's own bound, or zero. */
+    kiln_level widest_barrier;
+    uint64_t shared_bytes; /**< Static shared memory. */
+    uint64_t private_bytes;
+    bool uniform_blocks; /**< OpenCL demands that the block divides the global size. */
+} kiln_signature;
+
+typedef struct kiln_module_info {
+    kiln_language language;
+    kiln_module_kind kind;
+    const kiln_signature *const *kernels;
+    size_t kernel_count;
+    uint64_t globals_bytes;
+    const char *log;   /**< The compiler's warnings. */
+    const void *bytes; /**< The module as it can be stored; every later release opens it. */
+    size_t byte_count;
+} kiln_module_info;
+
+/**
+ * Compiles in a child process, unless the user's cache has the result. Blocks meanwhile.
+ * @return KILN_ERROR_BUILD with the compiler's messages as the report's text, or
+ *         KILN_ERROR_INVALID for an option that is not known.
+ */
+KILN_API kiln_code kiln_module_compile(const kiln_source *source, kiln_module **ret);
+
+/** Joins objects and libraries into an executable or a library. Blocks like a compile. */
+KILN_API kiln_code kiln_module_link(kiln_module *const *parts, size_t count, kiln_module_kind kind,
+                                    kiln_module **ret);
+
+/** Opens a copy of what kiln_module_info.bytes held. */
+KILN_API kiln_code kiln_module_open(const void *bytes, size_t count, kiln_module **ret);
+
+/** Valid while the module is. */
+KILN_API const kiln_module_info *kiln_module_describe(const kiln_module *module);
+
+/** Finds a kernel by its symbol, by its name, or by as much of the name as is unique. */
+KILN_API kiln_code kiln_module_find(const kiln_module *module, const char *name, size_t *ret_index);
+
+/** Programs that were loaded from the module keep it alive. */
+KILN_API void kiln_module_release(kiln_module *module);
+
+typedef struct kiln_variant_options {
+    size_t size;
+    kiln_engine engine;
+    uint32_t block[3]; /**< All zero: the kernel's required block, or else 256 by 1 by 1. */
+} kiln_variant_options;
+
+typedef struct kiln_variant {
+    kiln_engine engine;
+    const char *explanation; /**< By source line: what the engine did, or why simd could not. */
+    const void *bytes;       /**< A Variant message of kiln.proto. */
+    size_t byte_count;
+} kiln_variant;
+
+/** Builds native code for this machine's CPU, as a launch would. The caller free()s the result. */
+KILN_API kiln_code kiln_module_build_variant(kiln_module *module, size_t kernel_index,
+                                             const kiln_variant_options *options,
+                                             kiln_variant **ret);
+
+/* Programs ------------------------------------------------------------------------------------- */
+
+/** Each program has its own copy of the module's global variables. */
+KILN_API kiln_code kiln_program_load(kiln_context *context, kiln_module *module,
+                                     kiln_program **ret);
+
+/** Launches that were submitted still run. */
+KILN_API void kiln_program_release(kiln_program *program);
+
+/** `name` is as for kiln_module_find(). */
+KILN_API kiln_code kiln_program_kernel(kiln_program *program, const char *name, kiln_kernel **ret);
+
+/** Finds a global variable by name or symbol. The program owns the buffer. */
+KILN_API kiln_code kiln_program_global(kiln_program *program, const char *name,
+                                       kiln_buffer **ret_buffer, uint64_t *ret_offset,
+                                       uint64_t *ret_size);
+
+KILN_API const kiln_signature *kiln_kernel_signature(const kiln_kernel *kernel);
+
+/* Buffers -------------------------------------------------------------------------------------- */
+
+/** A new buffer reads as zero. */
+KILN_API kiln_code kiln_buffer_create(kiln_context *context, uint64_t size, kiln_buffer **ret);
+
+/**
+ * The memory lives until the commands submitted so far have ended. A later command that names the
+ * buffer is refused into its stream's sink.
+ */
+KILN_API void kiln_buffer_free(kiln_buffer *buffer);
+
+KILN_API uint64_t kiln_buffer_size(const kiln_buffer *buffer);
+
+/** The buffer's address in kernels and, if the device shares memory, in this process too. */
+KILN_API uint64_t kiln_buffer_address(const kiln_buffer *buffer);
+
+/** The live buffer that holds `address`, or NULL. Leaves the last report alone. */
+KILN_API kiln_buffer *kiln_buffer_at(kiln_context *context, uint64_t address);
+
+/* Streams -------------------------------------------------------------------------------------- */
+/*
+ * Submitting fails only for what the client can see, such as a null handle or a lost connection.
+ * Anything else goes to the stream's sink, and later commands are skipped until a call that drains
+ * returns the errors: kiln_stream_sync(), kiln_stream_close(), kiln_read(), kiln_map(), or a
+ * blocking kiln_transfer(). Commands are sent within a millisecond.
+ */
+
+KILN_API kiln_code kiln_stream_open(kiln_context *context, kiln_stream **ret);
+
+/** Drains, then releases the stream whatever it returns. */
+KILN_API kiln_code kiln_stream_close(kiln_stream *stream);
+
+/** Sends what was submitted at once. */
+KILN_API kiln_code kiln_stream_flush(kiln_stream *stream);
+
+/** Waits for what was submitted, and drains. */
+KILN_API kiln_code kiln_stream_sync(kiln_stream *stream);
+
+/** Whether kiln_stream_sync() would find nothing left to wait for. */
+KILN_API kiln_code kiln_stream_query(kiln_stream *stream, bool *ret_idle);
+
+/** Ends the stream's running and queued work, with KILN_ERROR_CANCELLED in its sink. */
+KILN_API kiln_code kiln_stream_cancel(kiln_stream *stream);
+
+typedef enum kiln_argument_kind {
+    KILN_ARGUMENT_VALUE = 0,   /**< `size` bytes at `value`. */
+    KILN_ARGUMENT_BUFFER = 1,  /**< `offset` bytes into `buffer`; NULL is the null pointer. */
+    KILN_ARGUMENT_ADDRESS = 2, /**< The pointer `offset`, as it is. */
+    KILN_ARGUMENT_SHARED = 3,  /**< `size` bytes of each block's shared memory. */
+} kiln_argument_kind;
+
+typedef struct kiln_argument {
+    kiln_argument_kind kind;
+    const void *value;
+    uint64_t size;
+    kiln_buffer *buffer;
+    uint64_t offset;
+} kiln_argument;
+
+typedef enum kiln_launch_flag {
+    KILN_LAUNCH_CHECK = 1,        /**< Run under the checker, as $KILN_CHECK=1 does. */
+    KILN_LAUNCH_BENIGN_RACES = 2, /**< Also report equal stores and the volatile warp idiom. */
+} kiln_launch_flag;
+
+/**
+ * Each list has `dimensions` extents, or is NULL where it is not given; zero never means "unset".
+ * Give `grid` or `global_size`. Without `block`, a grid gets the kernel's required block or one
+ * unit, and for a global size Kiln picks. With a zero in either, nothing runs.
+ */
+typedef struct kiln_launch_options {
+    size_t size;
+    uint32_t dimensions; /**< 1 to 3. */
+    const uint64_t *grid;
+    const uint64_t *global_size;
+    const uint64_t *global_offset;
+    const uint64_t *block;
+    const uint64_t *cluster;
+    const kiln_argument *arguments; /**< Copied before the call returns. */
+    size_t argument_count;
+    uint64_t dynamic_shared_bytes;
+    kiln_placement placement;
+    kiln_engine engine;
+    uint32_t flags;
+    double timeout_seconds; /**< Zero: $KILN_TIMEOUT, or none. */
+} kiln_launch_options;
+
+/** Submits a launch. A kernel's first use with a block shape may block to compile. */
+KILN_API kiln_code kiln_launch(kiln_stream *stream, kiln_kernel *kernel,
+                               const kiln_launch_options *options);
+
+typedef struct kiln_launch_plan {
+    size_t size;
+    kiln_engine engine;
+    uint32_t block[3];
+    uint32_t max_units_per_block; /**< With this placement. */
+    uint64_t max_resident_blocks; /**< For a grid barrier or a cooperative launch. */
+} kiln_launch_plan;
+
+/** Says how a launch would run, building the code that it needs. The caller sets `plan->size`. */
+KILN_API kiln_code kiln_plan_launch(kiln_kernel *kernel, const kiln_launch_options *options,
+                                    kiln_launch_plan *plan);
+
+/** Submits a write. `data` is copied before the call returns. */
+KILN_API kiln_code kiln_write(kiln_stream *stream, kiln_buffer *buffer, uint64_t offset,
+                              const void *data, uint64_t size);
+
+/** Waits, drains and reads. If it returns an error, `data` is untouched. */
+KILN_API kiln_code kiln_read(kiln_stream *stream, kiln_buffer *buffer, uint64_t offset, void *data,
+                             uint64_t size);
+
+/** Waits, drains and gives the buffer's own memory, valid until the buffer is freed. */
+KILN_API kiln_code kiln_map(kiln_stream *stream, kiln_buffer *buffer, void **ret);
+
+/** Slices of rows in a buffer or, where `buffer` is NULL, at `host`. A zero pitch leaves no gap. */
+typedef struct kiln_region {
+    kiln_buffer *buffer;
+    void *host;
+    uint64_t offset;
+    uint64_t row_pitch, slice_pitch;
+} kiln_region;
+
+typedef struct kiln_extent {
+    uint64_t row_bytes, rows, slices;
+} kiln_extent;
+
+/**
+ * Submits a copy between two regions. Host memory must stay valid until the command has ended, and
+ * is untouched if that is skipped. With `blocking`, the call waits and drains like kiln_read().
+ */
+KILN_API kiln_code kiln_transfer(kiln_stream *stream, const kiln_region *to,
+                                 const kiln_region *from, const kiln_extent *extent, bool blocking);
+
+/** Submits a fill of each row of a buffer's region with a pattern of up to 128 bytes. */
+KILN_API kiln_code kiln_fill(kiln_stream *stream, const kiln_region *to, const kiln_extent *extent,
+                             const void *pattern, size_t pattern_size);
+
+/**
+ * Runs once, on a library thread, and holds the stream meanwhile. If the step is `skipped`, it
+ * should only release `data`. Any result but KILN_OK goes to the sink.
+ */
+typedef kiln_code kiln_host_function(void *data, bool skipped);
+
+KILN_API kiln_code kiln_host_step(kiln_stream *stream, kiln_host_function *function, void *data);
+
+/* Events --------------------------------------------------------------------------------------- */
+
+/** Submits a new event, which completes, or fails, when the stream reaches it. */
+KILN_API kiln_code kiln_event_record(kiln_stream *stream, kiln_event **ret);
+
+/** A user event is pending until kiln_event_complete(). Released while pending, it fails. */
+KILN_API kiln_code kiln_event_create(kiln_context *context, kiln_event **ret);
+
+/** Completes a user event, once. With a `failure` sentence it fails instead. */
+KILN_API kiln_code kiln_event_complete(kiln_event *event, const char *failure);
+
+/** Submits a wait for an event of the same context. */
+KILN_API kiln_code kiln_stream_wait(kiln_stream *stream, kiln_event *event);
+
+/** Waits for the event. If it failed, returns the first cause; no sink is drained. */
+KILN_API kiln_code kiln_event_wait(kiln_event *event);
+
+/** As kiln_event_wait(), but a pending event only sets `*ret_pending`. */
+KILN_API kiln_code kiln_event_query(kiln_event *event, bool *ret_pending);
+
+/** Waits for the event and gives its time in nanoseconds on the daemon's CLOCK_MONOTONIC. */
+KILN_API kiln_code kiln_event_time(kiln_event *event, uint64_t *ret_ns);
+
+/** Runs once, on a library thread, and holds no stream. `cause` is NULL on success. */
+typedef void kiln_event_function(void *data, const kiln_error *cause);
+
+/** Calls `function` when the event is no longer pending, even if it was released meanwhile. */
+KILN_API kiln_code kiln_event_notify(kiln_event *event, kiln_event_function *function, void *data);
+
+KILN_API void kiln_event_release(kiln_event *event);
+
+/* The daemon ----------------------------------------------------------------------------------- */
+/* These block for the answer, open no context and start no daemon. `socket` may be NULL. */
+
+/** What `kctl status --json` prints. The caller free()s it. */
+KILN_API kiln_code kiln_daemon_status(const char *socket, char **ret_json);
+
+/** Records the pool's activity as Chrome trace events. The caller free()s the text. */
+KILN_API kiln_code kiln_daemon_trace(const char *socket, double seconds, char **ret_json);
+
+/** Cancels the work of a context, or with zero all that the user may. Counts the streams. */
+KILN_API kiln_code kiln_daemon_cancel(const char *socket, uint64_t context_id, uint64_t *ret_count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

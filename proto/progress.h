@@ -1,0 +1,27 @@
+/* The page through which a local client sees a stream advance without asking the daemon.
+ * The client, the daemon and the executor all map it; it can only mislead its own context. */
+#pragma once
+
+#include "proto/device_limits.h"
+
+#include <stdalign.h>
+#include <stdatomic.h>
+
+/* A stream's progress is the larger of `executed` and `settled`. While it equals the number of the
+ * last command submitted, everything has run and the sink is empty. */
+struct kiln_stream_progress {
+    /* Executor: the last command that it ran with success. */
+    alignas(64) _Atomic uint64_t executed;
+    /* Daemon: the last command that it ended itself, with an empty sink after it. */
+    _Atomic uint64_t settled;
+    /* Daemon: the last command that failed or was skipped, stored before `settled` passes it. */
+    _Atomic uint64_t failed;
+    /* Client: the lowest number that a sleeper waits for, or zero. A writer that reaches it, or
+     * stores `failed`, sets it to zero, increments `wakeups` and wakes that futex. */
+    _Atomic uint64_t awaited;
+    _Atomic uint32_t wakeups;
+};
+
+struct kiln_progress_page {
+    struct kiln_stream_progress streams[KILN_MAX_STREAMS + 1]; /* By id. */
+};

@@ -1,0 +1,31 @@
+/* A launch's geometry, which the library and the daemon must work out alike. */
+#pragma once
+
+#include "proto/failure.h"
+
+#include <stdbool.h>
+
+/* Unused dimensions are one. If `empty`, nothing runs and no other field is set. */
+struct kiln_range {
+    bool empty;
+    bool partial_blocks; /* Some block is smaller than block_size. */
+    bool wide;           /* A global size plus its offset passes 2^31 - 1. */
+    uint32_t dimensions;
+    uint32_t blocks[3], block_size[3], cluster_size[3];
+    uint64_t global_size[3], global_offset[3];
+};
+
+/* What a kernel demands of its launches. Each list has three extents, or is NULL. */
+struct kiln_range_rules {
+    const uint32_t *required_block, *required_cluster;
+    uint32_t max_units_per_block; /* The lower of the device's limit and the kernel's. */
+    bool sees_blocks;             /* Then a block that Kiln picks divides the global size. */
+};
+
+/* Checks the launch's extents against the limits, and picks a block where it gives none. */
+int kiln_range_resolve(const Kiln__Launch *launch, const struct kiln_range_rules *rules,
+                       struct kiln_range *ret, struct kiln_failure *failure);
+
+/* How many blocks of `units` can be live at once within Device.resident_bytes. */
+uint64_t kiln_resident_blocks(const Kiln__Manifest *manifest, uint32_t units, uint64_t shared_bytes,
+                              uint64_t resident_bytes);

@@ -1,0 +1,50 @@
+/* The dialect's operations as the compiler sees them: calls of the declarations in
+ * runtime/device/dialect.h, and a few of its own. */
+#pragma once
+
+#include <llvm-c/Core.h>
+#include <stdbool.h>
+
+enum kiln_op {
+    KILN_OP_NONE,
+
+    KILN_OP_UNIT_ID,
+    KILN_OP_UNIT_RANK,
+    KILN_OP_BLOCK_ID,
+    KILN_OP_BLOCK_SIZE,
+    KILN_OP_FULL_BLOCK_SIZE,
+    KILN_OP_CLUSTER_SIZE,
+    KILN_OP_GRID_SIZE,
+    KILN_OP_GLOBAL_ID,
+    KILN_OP_GLOBAL_SIZE,
+    KILN_OP_GLOBAL_OFFSET,
+    KILN_OP_DIMENSIONS,
+    KILN_OP_DYNAMIC_SHARED_BYTES,
+    KILN_OP_GLOBALS, /* ptr (): the module's global variables. */
+    KILN_OP_PRINT,
+    KILN_OP_CLOCK,
+    KILN_OP_ONCE_END,
+
+    /* In a prepared kernel these have one more operand, the last: their site, an i32. */
+    KILN_OP_SYNC_BLOCK,
+    KILN_OP_SYNC_BLOCK_ANY,
+    KILN_OP_SYNC_CLUSTER,
+    KILN_OP_SYNC_GRID,
+    KILN_OP_SYNC_OBJECT,
+    KILN_OP_ONCE_BEGIN,
+    KILN_OP_WARP_SYNC,
+    KILN_OP_WARP_SHUFFLE,
+    KILN_OP_WARP_BALLOT,
+    KILN_OP_WARP_MATCH,
+    KILN_OP_WARP_ACTIVE,
+    KILN_OP_MAP_SHARED,
+    KILN_OP_YIELD,
+    KILN_OP_TRAP,     /* void (i32 kind, ptr text, i32 site): the service's own form. */
+    KILN_OP_DIVERGED, /* void (i32 other_site, i32 site) */
+};
+
+/* KILN_OP_NONE for any value that is not a call of an operation. */
+enum kiln_op kiln_op_of(LLVMValueRef value);
+
+/* Calls `op` in its prepared form at the builder's position. */
+LLVMValueRef kiln_build_op(LLVMBuilderRef builder, enum kiln_op op, LLVMValueRef *operands);

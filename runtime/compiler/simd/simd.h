@@ -1,0 +1,30 @@
+/* The simd engine: turns the code of one unit into vector code for whole blocks. */
+#pragma once
+
+#include "proto/failure.h"
+
+#include <glib.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+#include <stdbool.h>
+
+struct kiln_simd_job {
+    /* A prepared kernel: `void (ptr unit, ptr shared, ptr arguments)`, the only external function
+     * of a module that has the host's triple and data layout and is not yet optimised.
+     * - Every callee is inlined, except recursive ones and the built-ins marked noinline.
+     * - Parameters are loads from `arguments`; shared variables are offsets from `shared`.
+     * - Operations have their sites, and are convergent and nomerge where they wait.
+     * - No division can trap, and `unreachable` only follows KILN_OP_TRAP. */
+    LLVMValueRef kernel;
+    LLVMTargetMachineRef machine;
+    const Kiln__VariantKey *key; /* It has a block. */
+    GString *explanation;        /* Gains "FILE:LINE:COLUMN: note: ..." lines; may be NULL. */
+};
+
+/* Replaces the kernel by the optimised function KILN_ENTRY_SYMBOL of the kernel ABI. That still
+ * calls operations, but none that differs between units, and needs only their lowering and code
+ * generation. Sets `*ret_scratch_bytes` for the manifest.
+ * Fails with UNSUPPORTED, saying why, for a kernel that must run on fibers. After a failure the
+ * module is of no use, so the caller keeps a clone. */
+int kiln_simd_vectorize(const struct kiln_simd_job *job, uint64_t *ret_scratch_bytes,
+                        struct kiln_failure *failure);
