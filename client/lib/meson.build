@@ -1,2 +1,20 @@
+module_sources = []
+if import('fs').exists('module/meson.build')
+  subdir('module')
+endif
+
+library_sources = files('error.c', 'report.c')
+
+# Its threads and its destructors may outlive a dlclose(), so the library stays loaded.
+libkiln = shared_library('kiln', library_sources, module_sources, version: '1.0.0',
+                         dependencies: [proto_dep, jansson, libdl, libm, threads, xxhash],
+                         gnu_symbol_visibility: 'hidden', link_depends: 'libkiln.map',
+                         link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'libkiln.map',
+                                     '-Wl,-z,nodelete'],
+                         install: true)
+installed += libkiln
+libkiln_dep = declare_dependency(link_with: libkiln, include_directories: '.')
+
 install_headers('kiln.h')
-libkiln_dep = declare_dependency(include_directories: '.')
+import('pkgconfig').generate(name: 'kiln', libraries: ['-L${libdir}', '-lkiln'],
+                             description: 'Runs OpenCL C and CUDA kernels on CPU cores')

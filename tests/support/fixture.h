@@ -33,8 +33,17 @@ extern struct fixture fixture;
 void fixture_start(void);
 /* Only starts the daemon. `flags` ends with NULL. */
 void fixture_start_daemon(const char *const *flags);
+/* Opens the context and the stream, for a test that started the daemon itself. */
+void fixture_open(const kiln_context_options *options);
+/* Sends the daemon a signal and gives its exit status. Another may then be started. */
+int fixture_kill_daemon(int signal_number);
+/* What the daemon has logged so far. The caller g_free()s it. */
+char *fixture_daemon_log(void);
 /* For `.fini`: also fails the test if the daemon did not exit cleanly. */
 void fixture_stop(void);
+
+/* Makes the private folder, for a test that starts no daemon. fixture_stop() removes it. */
+void fixture_make_folder(void);
 
 /* A path under the installed prefix, or under the source tree. It lives as long as the test. */
 const char *installed_path(const char *relative);
@@ -55,3 +64,9 @@ struct run_result {
 
 /* Runs a program to its end. The texts live as long as the test. */
 struct run_result run_program(const char *const *argv);
+
+/* Reaps a child and gives its status as run_program() does. */
+int wait_for_exit(pid_t child);
+
+/* For a new child to call, since a test that times out would leave it behind. */
+void die_with_parent(void *unused);
