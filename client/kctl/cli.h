@@ -1,0 +1,55 @@
+/* What kctl's commands share: exit statuses, messages and option parsing. */
+#pragma once
+
+#include "kiln.h"
+
+#include <glib.h>
+
+enum { EXIT_USAGE = 2 };
+
+/* Each takes the words from its own name on, and returns the exit status. */
+int command_run(char **words);
+int command_build(char **words);
+int command_status(char **words);
+int command_top(char **words);
+int command_check(char **words);
+int command_cancel(char **words);
+int command_trace(char **words);
+
+/* A copy of `text` in which nothing can steer a terminal. */
+char *plain_text(const char *text);
+
+/* Prints one line on standard error and returns `status`. */
+int complain(int status, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Prints the report of the libkiln call that just failed and returns EXIT_FAILURE. */
+int complain_of_kiln(void);
+
+/* Sets `error` and returns false. */
+bool refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+struct usage {
+    const char *operands, *summary, *details;
+};
+
+/* Takes the options out of `words`, leaving the command's name and its operands. */
+bool parse_options(char ***words, const struct usage *usage, const GOptionEntry *entries);
+
+/* As parse_options(), for a command that takes no operands. */
+bool parse_only_options(char **words, const struct usage *usage, const GOptionEntry *entries);
+
+struct extents {
+    uint32_t count; /* Zero if the option was not given. */
+    uint64_t sizes[3];
+};
+
+/* `text` may be NULL in each of these: the option was not given, and `ret` is left alone. */
+bool parse_extents(const char *option, const char *text, struct extents *ret);
+bool parse_count(const char *option, const char *text, uint64_t *ret);
+bool parse_seconds(const char *option, const char *text, double *ret);
+bool parse_engine(const char *text, kiln_engine *ret);
+
+const char *engine_name(kiln_engine engine);
+
+/* Replaces a file whole, or leaves it as it was. Devices and pipes are simply written. */
+bool write_file(const char *path, const void *bytes, size_t count, GError **error);
