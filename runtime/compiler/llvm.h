@@ -3,15 +3,21 @@
 
 #include "proto/failure.h"
 
+#include <glib.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>
+#include <stdbool.h>
 
 #define FOR_EACH_FUNCTION(function, module)                                                        \
     KILN_WALK(LLVMValueRef, function, LLVMGetFirstFunction(module), LLVMGetNextFunction)
+#define FOR_EACH_GLOBAL(global, module)                                                            \
+    KILN_WALK(LLVMValueRef, global, LLVMGetFirstGlobal(module), LLVMGetNextGlobal)
 #define FOR_EACH_BLOCK(block, function)                                                            \
     KILN_WALK(LLVMBasicBlockRef, block, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock)
 #define FOR_EACH_INSTRUCTION(instruction, block)                                                   \
     KILN_WALK(LLVMValueRef, instruction, LLVMGetFirstInstruction(block), LLVMGetNextInstruction)
+#define FOR_EACH_IN_FUNCTION(instruction, function)                                                \
+    KILN_WALK(LLVMValueRef, instruction, kiln_first_instruction(function), kiln_next_instruction)
 #define FOR_EACH_USE(use, value) KILN_WALK(LLVMUseRef, use, LLVMGetFirstUse(value), LLVMGetNextUse)
 
 /* The body may erase the current item. */
@@ -19,10 +25,72 @@
     for (type item = (first), item##_after = NULL; item && (item##_after = next(item), true);      \
          item = item##_after)
 
+/* Those of nvptx64, which both languages are compiled for. The host treats them all alike. */
+enum kiln_space {
+    KILN_SPACE_GENERIC = 0, /* Private memory too. */
+    KILN_SPACE_GLOBAL = 1,
+    KILN_SPACE_SHARED = 3,
+    KILN_SPACE_CONSTANT = 4,
+};
+
+/* For g_auto(). */
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(LLVMBuilderRef, LLVMDisposeBuilder, NULL)
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(LLVMModuleRef, LLVMDisposeModule, NULL)
+
 /* Runs a pipeline of LLVM's own passes, in the syntax of `opt -passes=`. */
 int kiln_run_passes(LLVMModuleRef module, LLVMTargetMachineRef machine, const char *pipeline,
                     struct kiln_failure *failure);
 
-/* Follows each of our own passes. Verifies the module, naming `pass` if it is broken, and prints
- * it if KILN_DEBUG asks for that pass. */
+/* Follows each of our own passes. With KILN_DEBUG set, verifies the module, naming `pass` if it is
+ * broken, and prints it if KILN_DEBUG asks for that pass. */
 int kiln_after_pass(LLVMModuleRef module, const char *pass, struct kiln_failure *failure);
+
+/* Whether KILN_DEBUG lists `word`, or "all". */
+bool kiln_debugging(const char *word);
+
+LLVMValueRef kiln_first_instruction(LLVMValueRef function);
+LLVMValueRef kiln_next_instruction(LLVMValueRef instruction);
+LLVMValueRef kiln_function_of(LLVMValueRef instruction);
+const char *kiln_name_of(LLVMValueRef value);
+unsigned kiln_space_of(LLVMValueRef pointer);
+
+/* The function that `value` calls directly, or NULL. */
+LLVMValueRef kiln_callee(LLVMValueRef value);
+
+/* What a pointer is an offset from. */
+LLVMValueRef kiln_pointer_root(LLVMValueRef pointer);
+
+/* `index` is LLVMAttributeFunctionIndex, or a parameter's number from one. */
+void kiln_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name,
+                        uint64_t value);
+void kiln_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+LLVMAttributeRef kiln_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+void kiln_set_text_attribute(LLVMValueRef function, const char *name, const char *value);
+/* NULL if the function has none of that name. */
+const char *kiln_text_attribute(LLVMValueRef function, const char *name);
+
+/* NULL past the end of the node, and for a hole in it. */
+LLVMValueRef kiln_node_operand(LLVMValueRef node, unsigned index);
+/* What a function has attached under `kind`, or NULL. */
+LLVMValueRef kiln_attached_node(LLVMValueRef function, const char *kind);
+void kiln_mark_invariant(LLVMValueRef load);
+
+LLVMBuilderRef kiln_new_builder(LLVMModuleRef module);
+LLVMModuleRef kiln_builder_module(LLVMBuilderRef builder);
+/* Builds before `instruction`, and with its source location. */
+void kiln_build_before(LLVMBuilderRef builder, LLVMValueRef instruction);
+LLVMValueRef kiln_build_offset(LLVMBuilderRef builder, LLVMValueRef pointer, uint64_t bytes);
+/* Calls an intrinsic that is overloaded on the type of its first operand alone. */
+LLVMValueRef kiln_build_intrinsic(LLVMBuilderRef builder, const char *name, LLVMValueRef *operands,
+                                  unsigned count);
+
+/* An integer constant, in every lane if `type` is a vector. */
+LLVMValueRef kiln_constant(LLVMTypeRef type, int64_t value);
+LLVMTypeRef kiln_scalar_type(LLVMTypeRef type);
+
+/* Erases an instruction, giving its users `value`. */
+void kiln_replace_instruction(LLVMValueRef instruction, LLVMValueRef value);
+
+/* Moves the body of `from` into the empty function `to`, whose parameters from `first` on take the
+ * place of the old ones. */
+void kiln_move_body(LLVMValueRef from, LLVMValueRef to, unsigned first);

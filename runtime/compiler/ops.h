@@ -21,6 +21,7 @@ enum kiln_op {
     KILN_OP_DIMENSIONS,
     KILN_OP_DYNAMIC_SHARED_BYTES,
     KILN_OP_GLOBALS, /* ptr (): the module's global variables. */
+    KILN_OP_SHARED,  /* ptr (): the block's shared memory, in a function that is not inlined. */
     KILN_OP_PRINT,
     KILN_OP_CLOCK,
     KILN_OP_ONCE_END,
@@ -41,6 +42,8 @@ enum kiln_op {
     KILN_OP_YIELD,
     KILN_OP_TRAP,     /* void (i32 kind, ptr text, i32 site): the service's own form. */
     KILN_OP_DIVERGED, /* void (i32 other_site, i32 site) */
+
+    KILN_OP_COUNT,
 };
 
 /* KILN_OP_NONE for any value that is not a call of an operation. */
@@ -48,3 +51,15 @@ enum kiln_op kiln_op_of(LLVMValueRef value);
 
 /* Calls `op` in its prepared form at the builder's position. */
 LLVMValueRef kiln_build_op(LLVMBuilderRef builder, enum kiln_op op, LLVMValueRef *operands);
+
+/* The same for a declaration. */
+enum kiln_op kiln_op_declared_by(LLVMValueRef function);
+
+/* Whether the prepared form of `op` ends with a site. */
+bool kiln_op_has_site(enum kiln_op op);
+
+/* The declaration of the prepared form of `op`. */
+LLVMValueRef kiln_declare_op(LLVMModuleRef module, enum kiln_op op);
+
+/* Calls `op` as runtime/device/dialect.h declares it, for passes that come before the sites. */
+LLVMValueRef kiln_build_dialect_op(LLVMBuilderRef builder, enum kiln_op op, LLVMValueRef *operands);

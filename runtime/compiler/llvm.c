@@ -1,0 +1,250 @@
+#include "runtime/compiler/llvm.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <stdio.h>
+#include <string.h>
+
+int kiln_run_passes(LLVMModuleRef module, LLVMTargetMachineRef machine, const char *pipeline,
+                    struct kiln_failure *failure)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef error = LLVMRunPasses(module, pipeline, machine, options);
+    LLVMDisposePassBuilderOptions(options);
+    if (!error)
+        return 0;
+
+    char *message = LLVMGetErrorMessage(error);
+    int code = KILN_FAIL(failure, BUILD, "LLVM cannot run the passes %s: %s", pipeline, message);
+    LLVMDisposeErrorMessage(message);
+    return code;
+}
+
+bool kiln_debugging(const char *word)
+{
+    const char *setting = g_getenv("KILN_DEBUG");
+    if (!setting)
+        return false;
+    g_auto(GStrv) words = g_strsplit(setting, ",", -1);
+    return g_strv_contains((const char *const *)words, word) ||
+           g_strv_contains((const char *const *)words, "all");
+}
+
+int kiln_after_pass(LLVMModuleRef module, const char *pass, struct kiln_failure *failure)
+{
+    if (!g_getenv("KILN_DEBUG"))
+        return 0;
+    if (kiln_debugging("passes"))
+        (void)fprintf(stderr, "; %s ended at %.1f ms of CPU time\n", pass,
+                      1e3 * (double)clock() / CLOCKS_PER_SEC);
+    if (kiln_debugging(pass)) {
+        char *text = LLVMPrintModuleToString(module);
+        (void)fprintf(stderr, "; After %s\n%s", pass, text);
+        LLVMDisposeMessage(text);
+    }
+
+    char *message = NULL;
+    int code = 0;
+    if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
+        code = KILN_FAIL(failure, BUILD, "Kiln's pass %s left invalid code: %s", pass, message);
+    LLVMDisposeMessage(message);
+    return code;
+}
+
+static LLVMValueRef first_instruction_from(LLVMBasicBlockRef block)
+{
+    while (block && !LLVMGetFirstInstruction(block))
+        block = LLVMGetNextBasicBlock(block);
+    return block ? LLVMGetFirstInstruction(block) : NULL;
+}
+
+LLVMValueRef kiln_first_instruction(LLVMValueRef function)
+{
+    return first_instruction_from(LLVMGetFirstBasicBlock(function));
+}
+
+LLVMValueRef kiln_next_instruction(LLVMValueRef instruction)
+{
+    LLVMValueRef next = LLVMGetNextInstruction(instruction);
+    if (next)
+        return next;
+    return first_instruction_from(LLVMGetNextBasicBlock(LLVMGetInstructionParent(instruction)));
+}
+
+LLVMValueRef kiln_function_of(LLVMValueRef instruction)
+{
+    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+}
+
+const char *kiln_name_of(LLVMValueRef value)
+{
+    size_t length;
+    const char *name = LLVMGetValueName2(value, &length);
+    return length ? name : "";
+}
+
+unsigned kiln_space_of(LLVMValueRef pointer)
+{
+    return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+}
+
+LLVMValueRef kiln_callee(LLVMValueRef value)
+{
+    return LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
+}
+
+LLVMValueRef kiln_pointer_root(LLVMValueRef pointer)
+{
+    for (;;) {
+        LLVMOpcode opcode = LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer)
+                                                         : LLVMGetInstructionOpcode(pointer);
+        if (opcode != LLVMGetElementPtr && opcode != LLVMAddrSpaceCast && opcode != LLVMBitCast)
+            return pointer;
+        pointer = LLVMGetOperand(pointer, 0);
+    }
+}
+
+static LLVMContextRef context_of(LLVMValueRef value)
+{
+    return LLVMGetTypeContext(LLVMTypeOf(value));
+}
+
+static unsigned attribute_kind(const char *name)
+{
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+void kiln_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name,
+                        uint64_t value)
+{
+    LLVMAddAttributeAtIndex(
+        function, index,
+        LLVMCreateEnumAttribute(context_of(function), attribute_kind(name), value));
+}
+
+void kiln_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name)
+{
+    LLVMRemoveEnumAttributeAtIndex(function, index, attribute_kind(name));
+}
+
+LLVMAttributeRef kiln_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name)
+{
+    return LLVMGetEnumAttributeAtIndex(function, index, attribute_kind(name));
+}
+
+void kiln_set_text_attribute(LLVMValueRef function, const char *name, const char *value)
+{
+    LLVMAddAttributeAtIndex(
+        function, LLVMAttributeFunctionIndex,
+        LLVMCreateStringAttribute(context_of(function), name, strlen(name), value, strlen(value)));
+}
+
+const char *kiln_text_attribute(LLVMValueRef function, const char *name)
+{
+    LLVMAttributeRef attribute =
+        LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
+    if (!attribute)
+        return NULL;
+    unsigned length;
+    const char *value = LLVMGetStringAttributeValue(attribute, &length);
+    return length ? value : "";
+}
+
+LLVMValueRef kiln_node_operand(LLVMValueRef node, unsigned index)
+{
+    return node && index < LLVMGetMDNodeNumOperands(node) ? LLVMGetOperand(node, index) : NULL;
+}
+
+LLVMValueRef kiln_attached_node(LLVMValueRef function, const char *kind)
+{
+    LLVMContextRef context = context_of(function);
+    unsigned wanted = LLVMGetMDKindIDInContext(context, kind, strlen(kind));
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(function, &count);
+    LLVMValueRef node = NULL;
+    for (size_t i = 0; i < count; i++)
+        if (LLVMValueMetadataEntriesGetKind(entries, i) == wanted)
+            node = LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, i));
+    LLVMDisposeValueMetadataEntries(entries);
+    return node;
+}
+
+void kiln_mark_invariant(LLVMValueRef load)
+{
+    static const char kind[] = "invariant.load";
+    LLVMContextRef context = context_of(load);
+    LLVMSetMetadata(load, LLVMGetMDKindIDInContext(context, kind, sizeof kind - 1),
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)));
+}
+
+LLVMBuilderRef kiln_new_builder(LLVMModuleRef module)
+{
+    return LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
+}
+
+LLVMModuleRef kiln_builder_module(LLVMBuilderRef builder)
+{
+    return LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+}
+
+void kiln_build_before(LLVMBuilderRef builder, LLVMValueRef instruction)
+{
+    LLVMPositionBuilderBefore(builder, instruction);
+    LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(instruction));
+}
+
+LLVMValueRef kiln_build_offset(LLVMBuilderRef builder, LLVMValueRef pointer, uint64_t bytes)
+{
+    if (bytes == 0)
+        return pointer;
+    LLVMContextRef context = context_of(pointer);
+    LLVMValueRef offset = LLVMConstInt(LLVMInt64TypeInContext(context), bytes, false);
+    return LLVMBuildInBoundsGEP2(builder, LLVMInt8TypeInContext(context), pointer, &offset, 1, "");
+}
+
+LLVMValueRef kiln_build_intrinsic(LLVMBuilderRef builder, const char *name, LLVMValueRef *operands,
+                                  unsigned count)
+{
+    LLVMTypeRef type = LLVMTypeOf(operands[0]);
+    LLVMValueRef intrinsic = LLVMGetIntrinsicDeclaration(
+        kiln_builder_module(builder), LLVMLookupIntrinsicID(name, strlen(name)), &type, 1);
+    return LLVMBuildCall2(builder, LLVMGlobalGetValueType(intrinsic), intrinsic, operands, count,
+                          "");
+}
+
+LLVMTypeRef kiln_scalar_type(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
+}
+
+LLVMValueRef kiln_constant(LLVMTypeRef type, int64_t value)
+{
+    LLVMValueRef scalar = LLVMConstInt(kiln_scalar_type(type), value, true);
+    if (LLVMGetTypeKind(type) != LLVMVectorTypeKind)
+        return scalar;
+    unsigned count = LLVMGetVectorSize(type);
+    g_autofree LLVMValueRef *lanes = g_new(LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++)
+        lanes[i] = scalar;
+    return LLVMConstVector(lanes, count);
+}
+
+void kiln_replace_instruction(LLVMValueRef instruction, LLVMValueRef value)
+{
+    if (LLVMGetFirstUse(instruction))
+        LLVMReplaceAllUsesWith(instruction, value);
+    LLVMInstructionEraseFromParent(instruction);
+}
+
+void kiln_move_body(LLVMValueRef from, LLVMValueRef to, unsigned first)
+{
+    FOR_EACH_BLOCK (block, from) {
+        LLVMRemoveBasicBlockFromParent(block);
+        LLVMAppendExistingBasicBlock(to, block);
+    }
+    for (unsigned i = 0; i < LLVMCountParams(from); i++)
+        LLVMReplaceAllUsesWith(LLVMGetParam(from, i), LLVMGetParam(to, first + i));
+    LLVMSetSubprogram(to, LLVMGetSubprogram(from));
+    LLVMSetSubprogram(from, NULL);
+}
