@@ -82,8 +82,8 @@ struct kiln_worker_set {
 struct kiln_ring {
     /* Written by the daemon. */
     alignas(64) _Atomic uint64_t submitted;
-    /* The executor notifies when `completed` reaches this, and when its last worker goes to sleep.
-     */
+    /* The executor notifies when `completed` reaches this, and when a worker goes to sleep that
+     * was the last awake or has no lease. */
     _Atomic uint64_t notify_at;
     /* How much of the context's memory has held a buffer. An access beyond it is a fault. */
     _Atomic uint64_t used_bytes;
@@ -96,7 +96,7 @@ struct kiln_ring {
      * has received this many, so no fault or output is overtaken by its entry's end. */
     _Atomic uint64_t reports;
     _Atomic uint64_t started; /* The last entry that began to run. */
-    /* Workers with a live block, which can go on only on their own core. */
+    /* Workers that are parked with a live block, which can go on only on their own core. */
     struct kiln_worker_set holding;
     /* Workers that are awake: running or spinning. */
     struct kiln_worker_set awake;

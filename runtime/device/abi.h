@@ -8,14 +8,18 @@
 #define KILN_ABI_VERSION 1
 #define KILN_ENTRY_SYMBOL "kiln_entry"
 #define KILN_ABI_ALIGNMENT 128 /* Of the arguments, shared memory and scratch. */
+/* So much before and after shared memory and scratch may be read, and written back unchanged. */
+#define KILN_ABI_MARGIN_BYTES 512
+#define KILN_SEVERAL_BLOCKS UINT32_MAX
 
 struct kiln_unit;
 
 /* A variant's only export.
  * fibers: runs `unit`; `count` is 1.
  * simd: runs all units of `count` blocks of one size that follow each other in x, starting with
- * unit->block, and keeps that block's id[0] current. `unit` stands for the whole block: its id is
- * set before a call of trap. `count` is 1 if the kernel has a cluster or grid barrier. */
+ * unit->block, and keeps that block's id[0] current, or KILN_SEVERAL_BLOCKS. `unit` stands for the
+ * whole block: its id is set before a call of trap. `count` is 1 if the kernel has a cluster or
+ * grid barrier. */
 typedef void kiln_entry_function(struct kiln_unit *unit, uint32_t count);
 
 enum kiln_sync {

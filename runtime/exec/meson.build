@@ -1,0 +1,25 @@
+# The static library keeps libstdc++ out, and only some releases give the switch C linkage.
+boost_context = cc.find_library('boost_context', static: true)
+assert(cc.has_function('jump_fcontext', dependencies: boost_context),
+       'Boost.Context must export jump_fcontext with C linkage')
+
+exec_args = []
+if get_option('b_sanitize') == 'thread'
+  # ThreadSanitizer's record of calls would not follow a switch between fibers.
+  exec_args += (cc.get_id() == 'clang' ? ['-mllvm', '-tsan-instrument-func-entry-exit=0']
+                                       : ['--param=tsan-instrument-func-entry-exit=0'])
+endif
+
+exec_sources = files(
+  'barrier.c', 'dispatch.c', 'divergence.c', 'executor.c', 'gang.c', 'guard.c', 'launch.c', 'main.c', 'orders.c',
+  'print.c', 'region.c', 'sandbox.c', 'services.c', 'shares.c', 'stop.c', 'team.c', 'transfer.c',
+  'variant.c', 'warp.c', 'worker.c',
+)
+
+# Variants call into libm and libgcc_s, which cannot be opened from inside the sandbox.
+installed += executable('kiln-exec', exec_sources, c_args: exec_args,
+                        dependencies: [proto_dep, boost_context, dependency('libseccomp'), libdl,
+                                       threads],
+                        link_args: ['-Wl,-z,now', '-Wl,--push-state,--no-as-needed', '-lm',
+                                    '-lgcc_s', '-Wl,--pop-state'],
+                        install: true, install_dir: private_bindir)

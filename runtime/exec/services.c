@@ -1,0 +1,134 @@
+#include "runtime/exec/services.h"
+
+#include "runtime/exec/print.h"
+#include "runtime/exec/team.h"
+
+enum { MAX_CONDITION_BYTES = 512 };
+
+static uint64_t read_clock(struct kiln_unit *unit)
+{
+    (void)unit;
+    return now_ns();
+}
+
+static void trap(struct kiln_unit *unit, uint32_t kind, const char *text, uint32_t site)
+{
+    struct fault fault = { .where = whereabouts_of(unit, site) };
+    fault.where.has_unit = fault.where.has_block;
+    if (kind == KILN_TRAP_ASSERTION)
+        KILN_FAIL(&fault.failure, ASSERTION, "the assertion `%.*s` failed", MAX_CONDITION_BYTES,
+                  text);
+    else if (kind == KILN_TRAP_UNREACHABLE)
+        KILN_FAIL(&fault.failure, TRAP, "control reached code that must be unreachable");
+    else
+        KILN_FAIL(&fault.failure, TRAP, "the kernel called a trap");
+    guard_fail(&fault);
+}
+
+static void require_rank(struct kiln_unit *unit, uint32_t rank, uint32_t blocks, uint32_t site)
+{
+    if (rank < blocks)
+        return;
+    struct fault fault = { .where = whereabouts_of(unit, site) };
+    KILN_FAIL(&fault.failure, MEMORY_FAULT,
+              "the shared memory of block %u was asked for in a cluster of %u", rank, blocks);
+    guard_fail(&fault);
+}
+
+static void *map_shared(struct kiln_unit *unit, void *shared, uint32_t rank, uint32_t site)
+{
+    require_rank(unit, rank, volume(job.grid.cluster_size), site);
+    const struct block *blocks = block_of(fiber_of(unit))->cluster->blocks;
+    /* The address may be one that was mapped before, and so lie in any block of the cluster. */
+    uintptr_t offset = (uintptr_t)shared - (uintptr_t)blocks[0].abi.shared;
+    uintptr_t stride = align_up(job.entry->launch.shared_bytes, KILN_ABI_ALIGNMENT);
+    return (uint8_t *)blocks[rank].abi.shared + (stride ? offset % stride : 0);
+}
+
+const struct kiln_services team_services = {
+    .sync = barrier_sync,
+    .sync_object = barrier_sync_object,
+    .once_begin = barrier_once_begin,
+    .once_end = barrier_once_end,
+    .warp_sync = warp_sync,
+    .warp_shuffle = warp_shuffle,
+    .warp_ballot = warp_ballot,
+    .warp_match = warp_match,
+    .warp_active = warp_active,
+    .map_shared = map_shared,
+    .yield = team_yield,
+    .print = print,
+    .clock = read_clock,
+    .trap = trap,
+    .diverged = diverge_in_block,
+};
+
+#define UNUSED __attribute__((unused))
+
+static void lone_sync(UNUSED struct kiln_unit *unit, UNUSED uint32_t which, UNUSED uint32_t site)
+{
+}
+
+static void lone_sync_object(struct kiln_unit *unit, UNUSED uint32_t level, UNUSED uint64_t key,
+                             uint32_t count, uint32_t site)
+{
+    if (count > 1)
+        diverge_alone(unit, count, site);
+}
+
+static uint32_t lone_one(UNUSED struct kiln_unit *unit, UNUSED uint32_t site)
+{
+    return 1;
+}
+
+static void lone_once_end(UNUSED struct kiln_unit *unit)
+{
+}
+
+static uint32_t lone_shuffle(UNUSED struct kiln_unit *unit, UNUSED uint32_t mask, uint32_t value,
+                             UNUSED uint32_t source, UNUSED uint32_t site)
+{
+    return value;
+}
+
+static uint32_t lone_ballot(UNUSED struct kiln_unit *unit, uint32_t mask, uint32_t vote,
+                            UNUSED uint32_t site)
+{
+    return mask & (vote != 0);
+}
+
+static uint32_t lone_match(UNUSED struct kiln_unit *unit, uint32_t mask, UNUSED uint64_t value,
+                           UNUSED uint32_t site)
+{
+    return mask & 1;
+}
+
+static void *lone_map_shared(struct kiln_unit *unit, void *shared, uint32_t rank, uint32_t site)
+{
+    require_rank(unit, rank, 1, site);
+    return shared;
+}
+
+static void lone_yield(UNUSED struct kiln_unit *unit, UNUSED uint32_t site)
+{
+    static _Thread_local uint32_t trips;
+    spin(&trips);
+}
+
+const struct kiln_services lone_services = {
+    .sync = lone_sync,
+    .sync_object = lone_sync_object,
+    .once_begin = lone_one,
+    .once_end = lone_once_end,
+    .warp_sync = lone_sync,
+    .warp_shuffle = lone_shuffle,
+    .warp_ballot = lone_ballot,
+    .warp_match = lone_match,
+    .warp_active = lone_one,
+    .map_shared = lone_map_shared,
+    .yield = lone_yield,
+    .print = print,
+    .clock = read_clock,
+    .trap = trap,
+    .diverged = diverge_in_block,
+};

@@ -1,0 +1,314 @@
+#include "runtime/exec/team.h"
+
+#include "runtime/exec/geometry.h"
+#include "runtime/exec/services.h"
+
+/* How the launch is cut into teams. */
+static struct {
+    uint32_t cluster_size[3], clusters[3];
+    uint32_t cluster_blocks, block_fibers;
+    uint64_t cluster_count, team_clusters;
+    size_t shared_stride, scratch_stride;
+    _Atomic(struct team *) spread_team;
+} plan;
+
+uint32_t team_site_of(struct kiln_unit *unit)
+{
+    return job.grid.services == &team_services && fiber_of(unit)->wait > WAIT_RETURNED
+               ? fiber_of(unit)->site
+               : 0;
+}
+
+static bool equip(struct worker *worker)
+{
+    size_t blocks = plan.team_clusters * plan.cluster_blocks, fibers = blocks * plan.block_fibers;
+    size_t bytes = sizeof(struct team) + plan.team_clusters * sizeof(struct cluster) +
+                   blocks * sizeof(struct block) + fibers * (sizeof(struct fiber) + sizeof(void *));
+    if (!region_reserve(&worker->records, bytes) ||
+        !worker_reserve_blocks(worker, blocks * plan.shared_stride, blocks * plan.scratch_stride) ||
+        !stacks_reserve(&worker->fiber_stacks, fibers, job.variant->stack_bytes))
+        return false;
+
+    struct team *team = (struct team *)worker->records.data;
+    *team = (struct team){ .worker = worker, .clusters = (struct cluster *)(team + 1) };
+    team->blocks = (struct block *)(team->clusters + plan.team_clusters);
+    team->fibers = (struct fiber *)(team->blocks + blocks);
+    team->free_stacks = (void **)(team->fibers + fibers);
+    return true;
+}
+
+static void add_fibers(struct team *team, struct block *block)
+{
+    uint32_t count = block->fiber_count, id[3] = { 0 };
+    for (uint32_t rank = 0; rank < count; rank++) {
+        struct fiber *fiber = &block->fibers[rank];
+        fiber->unit = (struct kiln_unit){ &block->abi, { id[0], id[1], id[2] }, rank };
+        fiber->context = NULL;
+        fiber->wait = WAIT_NONE;
+        fiber->next = fiber + 1;
+        advance(id, block->abi.size);
+    }
+    block->fibers[count - 1].next = NULL;
+    queue_append(&team->ready, &(struct queue){ block->fibers, &block->fibers[count - 1] });
+
+    for (uint32_t rank = 0; rank < count; rank += KILN_WARP_UNITS)
+        block->warps[rank / KILN_WARP_UNITS] = (struct warp){
+            .live = UINT32_MAX >> (KILN_WARP_UNITS - MIN(count - rank, KILN_WARP_UNITS)),
+            .lanes = &block->fibers[rank],
+        };
+}
+
+static void add_block(struct team *team, struct cluster *cluster, const uint32_t id[3])
+{
+    size_t index = team->block_count++;
+    struct block *block = &team->blocks[index];
+    block->abi = (struct kiln_block){
+        .grid = &job.grid,
+        .shared = past_margin(&team->worker->shared) + index * plan.shared_stride,
+        .scratch = past_margin(&team->worker->scratch) + index * plan.scratch_stride,
+    };
+    place_block(&block->abi, id);
+    block->team = team;
+    block->cluster = cluster;
+    block->fibers = &team->fibers[index * plan.block_fibers];
+    block->fiber_count = job.variant->simd ? 1 : volume(block->abi.size);
+    block->barrier = (struct barrier){ .live = block->fiber_count };
+    block->held.first = NULL;
+    cluster->barrier.live += block->fiber_count;
+    team->grid.live += block->fiber_count;
+    add_fibers(team, block);
+}
+
+/* Makes `count` clusters live, with all their fibers ready. */
+static void assemble(struct team *team, uint64_t first, uint64_t count)
+{
+    team->block_count = 0;
+    for (uint64_t i = 0; i < count; i++) {
+        struct cluster *cluster = &team->clusters[i];
+        *cluster = (struct cluster){ .blocks = &team->blocks[team->block_count] };
+        uint32_t origin[3], inner[3] = { 0 }, id[3];
+        unflatten(first + i, plan.clusters, origin);
+        for (uint32_t rank = 0; rank < plan.cluster_blocks; rank++) {
+            for (int d = 0; d < 3; d++)
+                id[d] = origin[d] * plan.cluster_size[d] + inner[d];
+            add_block(team, cluster, id);
+            advance(inner, plan.cluster_size);
+        }
+    }
+}
+
+/* For when nothing is ready: gives their turn to the fibers that only let others go first. */
+static void refill(struct team *team)
+{
+    if (team->gathering)
+        warps_release_gathered(team);
+    if (team->yielded.first) {
+        if (team->in_gang)
+            gang_collect(team);
+        spin(&team->idle_rounds);
+        queue_append(&team->ready, &team->yielded);
+    }
+}
+
+static inline struct fiber *next_ready(struct team *team)
+{
+    if (!team->ready.first)
+        refill(team);
+    return queue_pop(&team->ready);
+}
+
+static void retire(struct fiber *fiber)
+{
+    fiber->wait = WAIT_RETURNED;
+    warp_leave(fiber);
+    barriers_leave(fiber);
+}
+
+static void start_fibers(struct fcontext_transfer transfer);
+
+/* A fiber gets its stack only as it starts, so units that never wait all use the same one. */
+static struct fcontext *first_context(struct team *team)
+{
+    void *top = team->free_count ? team->free_stacks[--team->free_count]
+                                 : stacks_top(&team->worker->fiber_stacks, team->used_stacks++);
+    team->free_stacks[team->free_count] = top; /* Where start_fibers() finds it. */
+    return make_fcontext(top, 0, start_fibers);
+}
+
+/* With no fiber, the worker goes back to run_team(). */
+static inline struct fcontext *context_for(struct team *team, struct fiber *fiber)
+{
+    if (!fiber)
+        return team->home;
+    team->worker->unit = &fiber->unit;
+    if (fiber->next)
+        __builtin_prefetch(fiber->next->context);
+    return fiber->context ? fiber->context : first_context(team);
+}
+
+/* Never returns, so it must leave no red zones on the stack. */
+__attribute__((no_sanitize("address"))) static void start_fibers(struct fcontext_transfer transfer)
+{
+    fcontext_arrive(transfer);
+    struct fiber *fiber = fiber_of(this_worker->unit);
+    struct team *team = block_of(fiber)->team;
+    void *top = team->free_stacks[team->free_count];
+    do {
+        team->worker->unit = &fiber->unit;
+        job.variant->entry(&fiber->unit, 1);
+        retire(fiber);
+        fiber = next_ready(team);
+    } while (fiber && !fiber->context);
+    team->free_stacks[team->free_count++] = top;
+    jump_fcontext(context_for(team, fiber), NULL);
+}
+
+static void run_team(struct team *team)
+{
+    while (team->grid.live) {
+        struct fiber *fiber = next_ready(team);
+        const struct fiber *elsewhere = NULL;
+        if (fiber)
+            fcontext_switch(&team->home, context_for(team, fiber));
+        else if (!team->in_gang || !gang_wait(team, &elsewhere))
+            diverge_stuck(team, elsewhere);
+    }
+    team->worker->unit = NULL;
+}
+
+/* Under `spread`: the caller stops running, lets every ready unit run, and gives up the lock. */
+static void hand_over(struct team *team)
+{
+    if (--team->running == 0 && !team->ready.first) {
+        if (team->grid.live)
+            refill(team);
+        else if (team->next_block < plan.cluster_count)
+            assemble(team, team->next_block++, 1);
+        else
+            team->ended = true;
+        if (!team->ready.first && !team->ended)
+            diverge_stuck(team, NULL);
+    }
+    for (struct fiber *fiber; (fiber = queue_pop(&team->ready)); team->running++)
+        atomic_store_explicit(&fiber->may_run, true, memory_order_release);
+    spin_unlock(&team->locked);
+}
+
+/* False if the launch has ended instead. */
+static bool await_turn(const struct team *team, struct fiber *fiber)
+{
+    for (uint32_t trips = 0; !atomic_load_explicit(&fiber->may_run, memory_order_acquire);
+         spin(&trips))
+        if (team->ended)
+            return false;
+    atomic_store_explicit(&fiber->may_run, false, memory_order_relaxed);
+    return true;
+}
+
+void wait_end(struct team *team, struct fiber *fiber)
+{
+    if (team->spread) {
+        hand_over(team);
+        await_turn(team, fiber);
+    } else {
+        struct fiber *next = next_ready(team);
+        if (next != fiber)
+            fcontext_switch(&fiber->context, context_for(team, next));
+    }
+    fiber->wait = WAIT_NONE;
+}
+
+void team_yield(struct kiln_unit *unit, uint32_t site)
+{
+    struct fiber *fiber = fiber_of(unit);
+    struct team *team = wait_begin(fiber, WAIT_TURN, site);
+    warp_of(fiber)->polled = true;
+    queue_push(&team->yielded, fiber);
+    wait_end(team, fiber);
+}
+
+/* An item is a cluster. */
+static void run_clusters(struct worker *worker, uint64_t first, uint64_t count)
+{
+    struct team *team = (struct team *)worker->records.data;
+    for (uint64_t i = 0; i < count; i++) {
+        assemble(team, first + i, 1);
+        run_team(team);
+    }
+}
+
+/* An item is one worker's part of the grid. */
+static void run_gang_seat(struct worker *worker, uint64_t seat, uint64_t count)
+{
+    struct team *team = (struct team *)worker->records.data;
+    uint64_t first = plan.cluster_count * seat / job.items;
+    team->in_gang = true;
+    assemble(team, first, plan.cluster_count * (seat + count) / job.items - first);
+    run_team(team);
+    gang_leave();
+}
+
+static struct team *meet_spread_team(struct worker *worker, uint64_t seat)
+{
+    if (seat == 0) {
+        struct team *team = (struct team *)worker->records.data;
+        for (uint32_t rank = 0; rank < plan.block_fibers; rank++)
+            team->fibers[rank].may_run = false;
+        team->spread = true;
+        team->running = 1;
+        hand_over(team);
+        plan.spread_team = team;
+    }
+    for (uint32_t trips = 0; !plan.spread_team;)
+        spin(&trips);
+    return plan.spread_team;
+}
+
+/* An item is one unit's place in every block. */
+static void run_spread_seat(struct worker *worker, uint64_t seat, uint64_t count)
+{
+    (void)count;
+    struct team *team = meet_spread_team(worker, seat);
+    struct fiber *fiber = &team->fibers[seat];
+    while (await_turn(team, fiber)) {
+        worker->unit = &fiber->unit;
+        job.variant->entry(&fiber->unit, 1);
+        worker->unit = NULL;
+        spin_lock(&team->locked);
+        retire(fiber);
+        hand_over(team);
+    }
+}
+
+void team_plan(void)
+{
+    const struct kiln_launch_entry *launch = &job.entry->launch;
+    bool has_clusters = job.variant->widest_barrier >= KILN__LEVEL__LEVEL_CLUSTER;
+    for (int d = 0; d < 3; d++) {
+        plan.cluster_size[d] = has_clusters ? launch->cluster_size[d] : 1;
+        plan.clusters[d] = launch->blocks[d] / plan.cluster_size[d];
+    }
+    plan.cluster_blocks = volume(plan.cluster_size);
+    plan.cluster_count = volume(plan.clusters);
+    plan.block_fibers = job.variant->simd ? 1 : volume(launch->block_size);
+    plan.shared_stride = align_up(launch->shared_bytes, KILN_ABI_ALIGNMENT);
+    plan.scratch_stride = align_up(job.variant->scratch_bytes, KILN_ABI_ALIGNMENT);
+    plan.team_clusters = 1;
+
+    job.equip = equip;
+    if (launch->placement == KILN_PLACE_GANG) {
+        job.sharing = SHARE_SEATS;
+        job.items = MIN(job.workers, plan.cluster_count);
+        job.run = run_gang_seat;
+        plan.team_clusters = divide_up(plan.cluster_count, job.items);
+        gang_begin(job.items);
+    } else if (launch->placement == KILN_PLACE_SPREAD && !job.variant->checked) {
+        job.sharing = SHARE_SEATS;
+        job.items = job.workers = plan.block_fibers;
+        job.run = run_spread_seat;
+        plan.spread_team = NULL;
+    } else {
+        job.items = plan.cluster_count;
+        job.run = run_clusters;
+    }
+}
