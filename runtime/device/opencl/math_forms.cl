@@ -1,0 +1,91 @@
+/* The forms of math functions that come down to a scalar one: for vectors, for pointers into other
+ * address spaces, and the half_ and native_ names. */
+#include "scalars.clh"
+
+/* Long vectors keep a loop, so that a kernel does not get sixteen copies of a large function. */
+#define STATEMENT_AT(at, ...) ({ enum { i = at }; __VA_ARGS__; })
+#define FOR_ELEMENTS(N, ...)                                                                       \
+    if (N <= 4) {                                                                                  \
+        ELEMENTS(N, STATEMENT_AT, __VA_ARGS__);                                                    \
+    } else {                                                                                       \
+        _Pragma("nounroll") for (int i = 0; i < N; i++) __VA_ARGS__;                               \
+    }
+
+#define BY_ELEMENTS(name, N, Result, arguments, ...)                                               \
+    BUILTIN Result##N name(__VA_ARGS__)                                                            \
+    {                                                                                              \
+        Result##N result = 0;                                                                      \
+        FOR_ELEMENTS(N, result[i] = name arguments)                                                \
+        return result;                                                                             \
+    }
+
+#define SPREAD(...) __VA_ARGS__
+#define WITH_OUTPUT(name, N, T, Output, arguments, ...)                                            \
+    BUILTIN T##N name(__VA_ARGS__, Output##N *output)                                              \
+    {                                                                                              \
+        T##N result = 0;                                                                           \
+        Output##N outputs = 0;                                                                     \
+        Output one;                                                                                \
+        FOR_ELEMENTS(N, result[i] = name(SPREAD arguments, &one), outputs[i] = one)                \
+        *output = outputs;                                                                         \
+        return result;                                                                             \
+    }
+
+#define VECTOR_FORMS(N, T, ...)                                                                    \
+    EACH_UNARY(BY_ELEMENTS, N, T, (x[i]), T##N x)                                                  \
+    EACH_BINARY(BY_ELEMENTS, N, T, (x[i], y[i]), T##N x, T##N y)                                   \
+    EACH_WITH_INT(BY_ELEMENTS, N, T, (x[i], n[i]), T##N x, int##N n)                               \
+    BY_ELEMENTS(ldexp, N, T, (x[i], n), T##N x, int n)                                             \
+    BY_ELEMENTS(ilogb, N, int, (x[i]), T##N x)                                                     \
+    WITH_OUTPUT(fract, N, T, T, (x[i]), T##N x)                                                    \
+    WITH_OUTPUT(modf, N, T, T, (x[i]), T##N x)                                                     \
+    WITH_OUTPUT(sincos, N, T, T, (x[i]), T##N x)                                                   \
+    WITH_OUTPUT(frexp, N, T, int, (x[i]), T##N x)                                                  \
+    WITH_OUTPUT(lgamma_r, N, T, int, (x[i]), T##N x)                                               \
+    WITH_OUTPUT(remquo, N, T, int, (x[i], y[i]), T##N x, T##N y)
+EACH_REAL(EACH_VECTOR, VECTOR_FORMS)
+
+#define OUTPUT_IN(SPACE, name, Type, Output, arguments, ...)                                       \
+    BUILTIN Type name(__VA_ARGS__, SPACE Output *output)                                           \
+    {                                                                                              \
+        Output own;                                                                                \
+        Type result = name(SPREAD arguments, &own);                                                \
+        *output = own;                                                                             \
+        return result;                                                                             \
+    }
+#define POINTER_FORMS(N, T, ...)                                                                   \
+    EACH_SHARED_SPACE(OUTPUT_IN, fract, T##N, T##N, (x), T##N x)                                   \
+    EACH_SHARED_SPACE(OUTPUT_IN, modf, T##N, T##N, (x), T##N x)                                    \
+    EACH_SHARED_SPACE(OUTPUT_IN, sincos, T##N, T##N, (x), T##N x)                                  \
+    EACH_SHARED_SPACE(OUTPUT_IN, frexp, T##N, int##N, (x), T##N x)                                 \
+    EACH_SHARED_SPACE(OUTPUT_IN, lgamma_r, T##N, int##N, (x), T##N x)                              \
+    EACH_SHARED_SPACE(OUTPUT_IN, remquo, T##N, int##N, (x, y), T##N x, T##N y)
+EACH_REAL(EACH_WIDTH, POINTER_FORMS)
+
+#define UNARY_ALIAS(N, name, expression)                                                           \
+    BUILTIN float##N name(float##N x)                                                              \
+    {                                                                                              \
+        return expression;                                                                         \
+    }
+#define BINARY_ALIAS(N, name, expression)                                                          \
+    BUILTIN float##N name(float##N x, float##N y)                                                  \
+    {                                                                                              \
+        return expression;                                                                         \
+    }
+#define ALIASES(N, prefix)                                                                         \
+    UNARY_ALIAS(N, prefix##_cos, cos(x))                                                           \
+    UNARY_ALIAS(N, prefix##_sin, sin(x))                                                           \
+    UNARY_ALIAS(N, prefix##_tan, tan(x))                                                           \
+    UNARY_ALIAS(N, prefix##_exp, exp(x))                                                           \
+    UNARY_ALIAS(N, prefix##_exp2, exp2(x))                                                         \
+    UNARY_ALIAS(N, prefix##_exp10, exp10(x))                                                       \
+    UNARY_ALIAS(N, prefix##_log, log(x))                                                           \
+    UNARY_ALIAS(N, prefix##_log2, log2(x))                                                         \
+    UNARY_ALIAS(N, prefix##_log10, log10(x))                                                       \
+    UNARY_ALIAS(N, prefix##_recip, 1 / x)                                                          \
+    UNARY_ALIAS(N, prefix##_sqrt, __builtin_elementwise_sqrt(x))                                   \
+    UNARY_ALIAS(N, prefix##_rsqrt, 1 / __builtin_elementwise_sqrt(x))                              \
+    BINARY_ALIAS(N, prefix##_divide, x / y)                                                        \
+    BINARY_ALIAS(N, prefix##_powr, powr(x, y))
+EACH_WIDTH(ALIASES, half)
+EACH_WIDTH(ALIASES, native)
