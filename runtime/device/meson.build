@@ -6,3 +6,4 @@ llvm = declare_dependency(
 install_data('dialect.h', install_dir: private_datadir / 'include/cuda/kiln')
 
 subdir('opencl')
+subdir('cuda')

@@ -1,0 +1,38 @@
+/* CUDA's qualifiers. To a plain C or C++ compiler they mean nothing. */
+#pragma once
+
+#ifdef __CUDA__
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+#define __managed__ __attribute__((device, annotate("kiln.managed")))
+#define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+#define __cluster_dims__(...) __attribute__((annotate("kiln.cluster_dims", ##__VA_ARGS__)))
+/* Without lines of its own, a function's faults are reported at the user's call. */
+#define __KILN_FLAT __attribute__((always_inline, nodebug))
+#else
+#define __host__
+#define __device__
+#define __global__
+#define __shared__
+#define __constant__
+#define __managed__
+#define __launch_bounds__(...)
+#define __cluster_dims__(...)
+#define __KILN_FLAT
+#endif
+
+#define __forceinline__ __inline__ __attribute__((always_inline))
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
+
+/* These only tune for a GPU. */
+#define __grid_constant__
+#define __inline_hint__
+#define __maxnreg__(registers)
+
+#define __KILN_DEVICE __device__ __KILN_FLAT __inline__
+#define __KILN_ANYWHERE __host__ __device__ __KILN_FLAT __inline__
+#define __KILN_UNSUPPORTED(feature) __attribute__((unavailable("Kiln does not support " feature)))

@@ -1,0 +1,61 @@
+/* Atomics and fences. The forms for a block and for the system are the same functions: on a CPU
+ * every scope is the whole machine. */
+#pragma once
+
+#define __KILN_ATOMIC(name, type, tag, ...)                                                        \
+    __device__ type atomic##name(type *, __VA_ARGS__) __asm__("__kiln_atomic" #name #tag);         \
+    __device__ type atomic##name##_block(type *, __VA_ARGS__) __asm__("__kiln_atomic" #name #tag); \
+    __device__ type atomic##name##_system(type *, __VA_ARGS__) __asm__("__kiln_"                   \
+                                                                       "atomic" #name #tag);
+#define __KILN_INTEGER_ATOMIC(name)                                                                \
+    __KILN_ATOMIC(name, int, _i32, int)                                                            \
+    __KILN_ATOMIC(name, unsigned, _u32, unsigned)                                                  \
+    __KILN_ATOMIC(name, unsigned long long, _u64, unsigned long long)
+
+__KILN_INTEGER_ATOMIC(Add)
+__KILN_ATOMIC(Add, float, _f32, float)
+__KILN_ATOMIC(Add, double, _f64, double)
+__KILN_ATOMIC(Add, float2, _f32x2, float2)
+__KILN_ATOMIC(Add, float4, _f32x4, float4)
+__KILN_ATOMIC(Sub, int, _i32, int)
+__KILN_ATOMIC(Sub, unsigned, _u32, unsigned)
+__KILN_INTEGER_ATOMIC(Exch)
+__KILN_ATOMIC(Exch, float, _f32, float)
+__KILN_INTEGER_ATOMIC(Min)
+__KILN_ATOMIC(Min, long long, _i64, long long)
+__KILN_INTEGER_ATOMIC(Max)
+__KILN_ATOMIC(Max, long long, _i64, long long)
+__KILN_INTEGER_ATOMIC(And)
+__KILN_ATOMIC(And, long long, _i64, long long)
+__KILN_INTEGER_ATOMIC(Or)
+__KILN_ATOMIC(Or, long long, _i64, long long)
+__KILN_INTEGER_ATOMIC(Xor)
+__KILN_ATOMIC(Xor, long long, _i64, long long)
+__KILN_ATOMIC(Inc, unsigned, _u32, unsigned)
+__KILN_ATOMIC(Dec, unsigned, _u32, unsigned)
+__KILN_ATOMIC(CAS, int, _i32, int, int)
+__KILN_ATOMIC(CAS, unsigned, _u32, unsigned, unsigned)
+__KILN_ATOMIC(CAS, unsigned long long, _u64, unsigned long long, unsigned long long)
+__KILN_ATOMIC(CAS, unsigned short, _u16, unsigned short, unsigned short)
+#undef __KILN_INTEGER_ATOMIC
+#undef __KILN_ATOMIC
+
+__device__ void __threadfence() __asm__("__kiln_threadfence");
+__device__ void __threadfence_block() __asm__("__kiln_threadfence");
+__device__ void __threadfence_cluster() __asm__("__kiln_threadfence");
+__device__ void __threadfence_system() __asm__("__kiln_threadfence");
+
+namespace __kiln
+{
+
+/* Replaces a word by `change(word)`, and returns the old one. */
+template <class Word, class Change> __KILN_DEVICE Word atomic_update(Word *address, Change change)
+{
+    Word old = __atomic_load_n(address, __ATOMIC_RELAXED);
+    while (!__atomic_compare_exchange_n(address, &old, change(old), false, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED)) {
+    }
+    return old;
+}
+
+} // namespace __kiln

@@ -1,0 +1,41 @@
+/* The C library's functions that device code may call. Each overloads the host's by its side. */
+#pragma once
+
+extern "C" __device__ int printf(const char *, ...);
+
+/* What <assert.h> calls. The line comes from the call itself. */
+static __KILN_DEVICE __attribute__((noreturn)) void
+__assert_fail(const char *condition, const char *, unsigned, const char *)
+{
+    __kiln_assert_failed(condition);
+}
+
+static __KILN_DEVICE void *memcpy(void *to, const void *from, size_t bytes)
+{
+    return __builtin_memcpy(to, from, bytes);
+}
+
+static __KILN_DEVICE void *memset(void *to, int byte, size_t bytes)
+{
+    return __builtin_memset(to, byte, bytes);
+}
+
+__device__ void *malloc(size_t) __asm__("__kiln_malloc");
+__device__ void free(void *) __asm__("__kiln_free");
+
+typedef long clock_t;
+__device__ clock_t clock() __asm__("__kiln_clock");
+__device__ long long clock64() __asm__("__kiln_clock");
+
+__device__ __attribute__((noreturn)) void __trap() __asm__("__kiln_trap");
+__device__ __attribute__((noreturn)) void __brkpt() __asm__("__kiln_trap");
+
+namespace std
+{
+using ::free;
+using ::malloc;
+using ::memcpy;
+using ::memset;
+using ::printf;
+using ::size_t;
+} // namespace std

@@ -1,0 +1,263 @@
+/* The math library. Most functions are OpenCL's built-ins under their mangled names.
+ *
+ * These must come before <cmath>: clang then leaves its constexpr overloads to the host, and
+ * std::sin() in device code is the one here. */
+#pragma once
+
+#include "traits.h"
+
+#define INFINITY (__builtin_inff())
+#define NAN (__builtin_nanf(""))
+#define HUGE_VAL (__builtin_huge_val())
+#define HUGE_VALF (__builtin_huge_valf())
+#define M_E 2.7182818284590452354
+#define M_LOG2E 1.4426950408889634074
+#define M_LOG10E 0.43429448190325182765
+#define M_LN2 0.69314718055994530942
+#define M_LN10 2.30258509299404568402
+#define M_PI 3.14159265358979323846
+#define M_PI_2 1.57079632679489661923
+#define M_PI_4 0.78539816339744830962
+#define M_1_PI 0.31830988618379067154
+#define M_2_PI 0.63661977236758134308
+#define M_2_SQRTPI 1.12837916709551257390
+#define M_SQRT2 1.41421356237309504880
+#define M_SQRT1_2 0.70710678118654752440
+
+#define __KILN_IN_STD(name)                                                                        \
+    namespace std                                                                                  \
+    {                                                                                              \
+    using ::name;                                                                                  \
+    using ::name##f;                                                                               \
+    }
+
+/* `namef`, and `name` for float and for double. As in C++, integers and mixed arguments are
+ * computed as doubles. */
+#define __KILN_UNARY(name, float_symbol, double_symbol)                                            \
+    __device__ float name##f(float) __asm__(float_symbol);                                         \
+    __device__ float name(float) __asm__(float_symbol);                                            \
+    __device__ double name(double) __asm__(double_symbol);                                         \
+    template <class Integer>                                                                       \
+    __KILN_DEVICE __kiln::only_if<__is_integral(Integer), double> name(Integer x)                  \
+    {                                                                                              \
+        return name((double)x);                                                                    \
+    }
+#define __KILN_BINARY(name, symbol)                                                                \
+    __device__ float name##f(float, float) __asm__(symbol "ff");                                   \
+    __device__ float name(float, float) __asm__(symbol "ff");                                      \
+    __device__ double name(double, double) __asm__(symbol "dd");                                   \
+    template <class Left, class Right>                                                             \
+    __KILN_DEVICE __kiln::only_if<__is_arithmetic(Left) && __is_arithmetic(Right), double> name(   \
+        Left x, Right y)                                                                           \
+    {                                                                                              \
+        return name((double)x, (double)y);                                                         \
+    }                                                                                              \
+    __KILN_IN_STD(name)
+
+#define __KILN_EXTRA(name, symbol) __KILN_UNARY(name, symbol "f", symbol "d")
+#define __KILN_STANDARD(name, symbol) __KILN_EXTRA(name, symbol) __KILN_IN_STD(name)
+#ifdef __USE_FAST_MATH__
+#define __KILN_HASTY(name, symbol, fast)                                                           \
+    __KILN_UNARY(name, fast "f", symbol "d") __KILN_IN_STD(name)
+#else
+#define __KILN_HASTY(name, symbol, fast) __KILN_STANDARD(name, symbol)
+#endif
+
+__KILN_STANDARD(acos, "_Z4acos")
+__KILN_STANDARD(acosh, "_Z5acosh")
+__KILN_STANDARD(asin, "_Z4asin")
+__KILN_STANDARD(asinh, "_Z5asinh")
+__KILN_STANDARD(atan, "_Z4atan")
+__KILN_STANDARD(atanh, "_Z5atanh")
+__KILN_STANDARD(cbrt, "_Z4cbrt")
+__KILN_STANDARD(ceil, "_Z4ceil")
+__KILN_STANDARD(cosh, "_Z4cosh")
+__KILN_STANDARD(erf, "_Z3erf")
+__KILN_STANDARD(erfc, "_Z4erfc")
+__KILN_STANDARD(exp2, "_Z4exp2")
+__KILN_STANDARD(expm1, "_Z5expm1")
+__KILN_STANDARD(fabs, "_Z4fabs")
+__KILN_STANDARD(floor, "_Z5floor")
+__KILN_STANDARD(lgamma, "_Z6lgamma")
+__KILN_STANDARD(log1p, "_Z5log1p")
+__KILN_STANDARD(logb, "_Z4logb")
+__KILN_STANDARD(rint, "_Z4rint")
+__KILN_STANDARD(round, "_Z5round")
+__KILN_STANDARD(sinh, "_Z4sinh")
+__KILN_STANDARD(sqrt, "_Z4sqrt")
+__KILN_STANDARD(tanh, "_Z4tanh")
+__KILN_STANDARD(tgamma, "_Z6tgamma")
+__KILN_STANDARD(trunc, "_Z5trunc")
+__KILN_STANDARD(nearbyint, "_Z4rint")
+__KILN_HASTY(cos, "_Z3cos", "_Z10native_cos")
+__KILN_HASTY(exp, "_Z3exp", "_Z10native_exp")
+__KILN_HASTY(log, "_Z3log", "_Z10native_log")
+__KILN_HASTY(log10, "_Z5log10", "_Z12native_log10")
+__KILN_HASTY(log2, "_Z4log2", "_Z11native_log2")
+__KILN_HASTY(sin, "_Z3sin", "_Z10native_sin")
+__KILN_HASTY(tan, "_Z3tan", "_Z10native_tan")
+__KILN_EXTRA(cospi, "_Z5cospi")
+__KILN_EXTRA(exp10, "_Z5exp10")
+__KILN_EXTRA(rsqrt, "_Z5rsqrt")
+__KILN_EXTRA(sinpi, "_Z5sinpi")
+__KILN_BINARY(atan2, "_Z5atan2")
+__KILN_BINARY(copysign, "_Z8copysign")
+__KILN_BINARY(fdim, "_Z4fdim")
+__KILN_BINARY(fmax, "_Z4fmax")
+__KILN_BINARY(fmin, "_Z4fmin")
+__KILN_BINARY(fmod, "_Z4fmod")
+__KILN_BINARY(hypot, "_Z5hypot")
+__KILN_BINARY(nextafter, "_Z9nextafter")
+__KILN_BINARY(remainder, "_Z9remainder")
+__KILN_BINARY(pow, "__kiln_pow_")
+#undef __KILN_HASTY
+#undef __KILN_STANDARD
+#undef __KILN_EXTRA
+#undef __KILN_BINARY
+#undef __KILN_UNARY
+
+/* The rest, for one type. `f` ends the function's name and `tag` its symbol. */
+#define __KILN_MATH(real, f, tag)                                                                  \
+    __device__ real fma##f(real, real, real) __asm__("_Z3fma" tag tag tag);                        \
+    __device__ real frexp##f(real, int *) __asm__("_Z5frexp" tag "Pi");                            \
+    __device__ int ilogb##f(real) __asm__("_Z5ilogb" tag);                                         \
+    __device__ real ldexp##f(real, int) __asm__("_Z5ldexp" tag "i");                               \
+    __device__ real modf##f(real, real *) __asm__("_Z4modf" tag "P" tag);                          \
+    __device__ real remquo##f(real, real, int *) __asm__("_Z6remquo" tag tag "Pi");                \
+    __device__ real scalbn##f(real, int) __asm__("_Z5ldexp" tag "i");                              \
+    __device__ real scalbln##f(real, long) __asm__("__kiln_scalbln_" tag);                         \
+    __device__ long lrint##f(real) __asm__("__kiln_lrint_" tag);                                   \
+    __device__ long long llrint##f(real) __asm__("__kiln_llrint_" tag);                            \
+    __device__ long lround##f(real) __asm__("__kiln_lround_" tag);                                 \
+    __device__ long long llround##f(real) __asm__("__kiln_llround_" tag);                          \
+    __device__ void sincos##f(real, real *, real *) __asm__("__kiln_sincos_" tag);                 \
+    __device__ void sincospi##f(real, real *, real *) __asm__("__kiln_sincospi_" tag);             \
+    __device__ real rcbrt##f(real) __asm__("__kiln_rcbrt_" tag);                                   \
+    __device__ real erfinv##f(real) __asm__("__kiln_erfinv_" tag);                                 \
+    __device__ real erfcinv##f(real) __asm__("__kiln_erfcinv_" tag);                               \
+    __device__ real erfcx##f(real) __asm__("__kiln_erfcx_" tag);                                   \
+    __device__ real normcdf##f(real) __asm__("__kiln_normcdf_" tag);                               \
+    __device__ real normcdfinv##f(real) __asm__("__kiln_normcdfinv_" tag);                         \
+    __device__ real j0##f(real) __asm__("__kiln_j0_" tag);                                         \
+    __device__ real j1##f(real) __asm__("__kiln_j1_" tag);                                         \
+    __device__ real y0##f(real) __asm__("__kiln_y0_" tag);                                         \
+    __device__ real y1##f(real) __asm__("__kiln_y1_" tag);                                         \
+    __device__ real cyl_bessel_i0##f(real) __asm__("__kiln_cyl_bessel_i0_" tag);                   \
+    __device__ real cyl_bessel_i1##f(real) __asm__("__kiln_cyl_bessel_i1_" tag);                   \
+    __device__ real jn##f(int, real) __asm__("__kiln_jn_" tag);                                    \
+    __device__ real yn##f(int, real) __asm__("__kiln_yn_" tag);                                    \
+    __device__ real rhypot##f(real, real) __asm__("__kiln_rhypot_" tag);                           \
+    __device__ real norm3d##f(real, real, real) __asm__("__kiln_norm3d_" tag);                     \
+    __device__ real rnorm3d##f(real, real, real) __asm__("__kiln_rnorm3d_" tag);                   \
+    __device__ real norm4d##f(real, real, real, real) __asm__("__kiln_norm4d_" tag);               \
+    __device__ real rnorm4d##f(real, real, real, real) __asm__("__kiln_rnorm4d_" tag);             \
+    __device__ real norm##f(int, const real *) __asm__("__kiln_norm_" tag);                        \
+    __device__ real rnorm##f(int, const real *) __asm__("__kiln_rnorm_" tag);
+__KILN_MATH(float, f, "f")
+__KILN_MATH(float, , "f")
+__KILN_MATH(double, , "d")
+#undef __KILN_MATH
+
+template <class Left, class Right, class Addend>
+__KILN_DEVICE
+    __kiln::only_if<__is_arithmetic(Left) && __is_arithmetic(Right) && __is_arithmetic(Addend),
+                    double>
+    fma(Left x, Right y, Addend z)
+{
+    return fma((double)x, (double)y, (double)z);
+}
+
+template <class Integer>
+__KILN_DEVICE __kiln::only_if<__is_integral(Integer), double> ldexp(Integer x, int exponent)
+{
+    return ldexp((double)x, exponent);
+}
+
+__device__ float pow(float, int) __asm__("__kiln_pow_fi");
+__device__ double pow(double, int) __asm__("__kiln_pow_di");
+__device__ float fdividef(float, float);
+__device__ float nanf(const char *) __asm__("__kiln_nan_f");
+__device__ double nan(const char *) __asm__("__kiln_nan_d");
+
+__KILN_IN_STD(fma)
+__KILN_IN_STD(frexp)
+__KILN_IN_STD(ilogb)
+__KILN_IN_STD(ldexp)
+__KILN_IN_STD(llrint)
+__KILN_IN_STD(llround)
+__KILN_IN_STD(lrint)
+__KILN_IN_STD(lround)
+__KILN_IN_STD(modf)
+__KILN_IN_STD(nan)
+__KILN_IN_STD(pow)
+__KILN_IN_STD(remquo)
+__KILN_IN_STD(scalbln)
+__KILN_IN_STD(scalbn)
+#undef __KILN_IN_STD
+
+/* From here on, functions are static because OpenCL has others with the same symbols. */
+
+#define __KILN_CLASSIFY(name)                                                                      \
+    static __KILN_DEVICE bool name(float x)                                                        \
+    {                                                                                              \
+        return __builtin_##name(x);                                                                \
+    }                                                                                              \
+    static __KILN_DEVICE bool name(double x)                                                       \
+    {                                                                                              \
+        return __builtin_##name(x);                                                                \
+    }                                                                                              \
+    namespace std                                                                                  \
+    {                                                                                              \
+    using ::name;                                                                                  \
+    }
+__KILN_CLASSIFY(isfinite)
+__KILN_CLASSIFY(isinf)
+__KILN_CLASSIFY(isnan)
+__KILN_CLASSIFY(signbit)
+#undef __KILN_CLASSIFY
+
+#define __KILN_ABS(name, type)                                                                     \
+    static __KILN_DEVICE type name(type x)                                                         \
+    {                                                                                              \
+        return __builtin_elementwise_abs(x);                                                       \
+    }
+__KILN_ABS(abs, int)
+__KILN_ABS(abs, long)
+__KILN_ABS(abs, long long)
+__KILN_ABS(abs, float)
+__KILN_ABS(abs, double)
+__KILN_ABS(labs, long)
+__KILN_ABS(llabs, long long)
+#undef __KILN_ABS
+
+namespace std
+{
+using ::abs;
+using ::labs;
+using ::llabs;
+} // namespace std
+
+/* These serve host code too. A float's minimum and maximum ignore a NaN, like fmin(). */
+#define __KILN_MIN_MAX(prefix, result, left, right)                                                \
+    static __KILN_ANYWHERE result prefix##min(left x, right y)                                     \
+    {                                                                                              \
+        return __builtin_elementwise_min((result)x, (result)y);                                    \
+    }                                                                                              \
+    static __KILN_ANYWHERE result prefix##max(left x, right y)                                     \
+    {                                                                                              \
+        return __builtin_elementwise_max((result)x, (result)y);                                    \
+    }
+#define __KILN_MIN_MAX_PAIR(weak, strong)                                                          \
+    __KILN_MIN_MAX(, weak, weak, weak)                                                             \
+    __KILN_MIN_MAX(, strong, strong, strong)                                                       \
+    __KILN_MIN_MAX(, strong, weak, strong)                                                         \
+    __KILN_MIN_MAX(, strong, strong, weak)
+__KILN_MIN_MAX_PAIR(int, unsigned)
+__KILN_MIN_MAX_PAIR(long, unsigned long)
+__KILN_MIN_MAX_PAIR(long long, unsigned long long)
+__KILN_MIN_MAX_PAIR(float, double)
+__KILN_MIN_MAX(u, unsigned, unsigned, unsigned)
+__KILN_MIN_MAX(ll, long long, long long, long long)
+__KILN_MIN_MAX(ull, unsigned long long, unsigned long long, unsigned long long)
+#undef __KILN_MIN_MAX_PAIR
+#undef __KILN_MIN_MAX

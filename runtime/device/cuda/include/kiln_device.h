@@ -1,0 +1,33 @@
+/* What every .cu file sees without an #include. It leaves out libc's and libstdc++'s large headers,
+ * which take longer to parse than most kernels take to build, but lives beside them. */
+#pragma once
+
+#define __CUDACC__ 1
+#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MINOR__ 5
+#define __CUDACC_VER_BUILD__ 0
+#define __CUDACC_EXTENDED_LAMBDA__ 1
+#define __CUDACC_RELAXED_CONSTEXPR__ 1
+
+#include <assert.h>
+#include <limits.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Programs count on these from <sys/types.h>, which nvcc includes for them. */
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+
+#include <host_defines.h>
+#include <kiln/dialect.h>
+#include <vector_functions.h>
+#include <vector_types.h>
+
+#include <kiln/detail/atomics.h>
+#include <kiln/detail/indices.h>
+#include <kiln/detail/intrinsics.h>
+#include <kiln/detail/libc.h>
+#include <kiln/detail/math.h>
+#include <kiln/detail/sync.h>
+#include <kiln/detail/textures.h>
