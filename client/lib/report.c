@@ -1,7 +1,6 @@
 #include "client/lib/report.h"
 
 #include "client/lib/error.h"
-#include "proto/device_limits.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -9,23 +8,17 @@
 #include <stdarg.h>
 #include <string.h>
 
-struct thread_report {
-    kiln_report report;
-    const kiln_error *errors[KILN_MAX_SINK_ERRORS];
-    char *text;
-};
-
-static _Thread_local struct thread_report last;
+static _Thread_local struct kiln_saved_report last;
 static pthread_key_t release_at_thread_exit;
 static bool have_key;
 
 static void clear(void *state)
 {
-    struct thread_report *report = state;
+    struct kiln_saved_report *report = state;
     for (size_t i = 0; i < report->report.error_count; i++)
         kiln_error_free(report->errors[i]);
     free(report->text);
-    *report = (struct thread_report){ 0 };
+    *report = (struct kiln_saved_report){ 0 };
 }
 
 __attribute__((constructor)) static void create_key(void)
@@ -37,6 +30,17 @@ const kiln_report *kiln_last_report(void)
 {
     static const kiln_report none = { .text = "" };
     return last.report.error_count ? &last.report : &none;
+}
+
+void kiln_report_save(struct kiln_saved_report *saved)
+{
+    *saved = KILN_EXCHANGE(last, (struct kiln_saved_report){ 0 });
+}
+
+void kiln_report_restore(const struct kiln_saved_report *saved)
+{
+    clear(&last);
+    last = *saved;
 }
 
 static char *format(const kiln_report *report)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kiln.h"
+#include "proto/device_limits.h"
 #include "proto/failure.h"
 
 /* Makes the report one error with this sentence, which may be long, and returns `code`. */
@@ -20,6 +21,17 @@ kiln_code kiln_report_outcome(const Kiln__Outcome *outcome);
 __attribute__((format(printf, 1, 2))) kiln_code kiln_report_errno(const char *format, ...);
 
 kiln_code kiln_report_no_memory(void);
+
+/* Between these two, a call that goes on to succeed may fail inside without harm to the report
+ * that the program is still reading. */
+struct kiln_saved_report {
+    kiln_report report;
+    const kiln_error *errors[KILN_MAX_SINK_ERRORS];
+    char *text;
+};
+
+void kiln_report_save(struct kiln_saved_report *saved);
+void kiln_report_restore(const struct kiln_saved_report *saved);
 
 /* Refuses the calling function's null argument. */
 #define KILN_REQUIRE(argument)                                                                     \

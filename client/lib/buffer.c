@@ -1,0 +1,176 @@
+/* A buffer's handle is no pointer: it holds the index of a slot and how often that has been used.
+ * Slots are never freed, so a stale handle is always recognised and never names another buffer. */
+#include "client/lib/buffer.h"
+
+#include <search.h>
+#include <sys/param.h>
+
+enum { INDEX_BITS = 24, CHUNK_SLOTS = 1 << 10, MAX_SLOTS = 1 << INDEX_BITS };
+
+static pthread_mutex_t slots_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct kiln_allocation *_Atomic chunks[MAX_SLOTS / CHUNK_SLOTS];
+static size_t slots_made;
+static struct kiln_allocation *unused_slots;
+
+static void lock_slots(void)
+{
+    pthread_mutex_lock(&slots_lock);
+}
+
+static void unlock_slots(void)
+{
+    pthread_mutex_unlock(&slots_lock);
+}
+
+__attribute__((constructor)) static void prepare_for_fork(void)
+{
+    pthread_atfork(lock_slots, unlock_slots, unlock_slots);
+}
+
+static struct kiln_allocation *take_slot(void)
+{
+    KILN_LOCKED(&slots_lock);
+    if (unused_slots)
+        return KILN_EXCHANGE(unused_slots, unused_slots->next_unused);
+    if (slots_made == MAX_SLOTS)
+        return NULL;
+    struct kiln_allocation *chunk =
+        chunks[slots_made / CHUNK_SLOTS] ?: calloc(CHUNK_SLOTS, sizeof *chunk);
+    if (!chunk)
+        return NULL;
+    chunks[slots_made / CHUNK_SLOTS] = chunk;
+    struct kiln_allocation *slot = &chunk[slots_made % CHUNK_SLOTS];
+    slot->next_handle = MAX_SLOTS + slots_made++;
+    return slot;
+}
+
+static void return_slot(void *data)
+{
+    struct kiln_allocation *slot = data;
+    slot->handle = NULL;
+    KILN_LOCKED(&slots_lock);
+    slot->next_unused = KILN_EXCHANGE(unused_slots, slot);
+}
+
+struct kiln_allocation *kiln_allocation_of(const kiln_buffer *buffer)
+{
+    size_t index = (uintptr_t)buffer % MAX_SLOTS;
+    struct kiln_allocation *chunk = chunks[index / CHUNK_SLOTS];
+    struct kiln_allocation *slot = chunk ? &chunk[index % CHUNK_SLOTS] : NULL;
+    return buffer && slot && slot->handle == buffer ? slot : NULL;
+}
+
+int kiln_allocation_for(const kiln_context *context, const kiln_buffer *buffer, const char *role,
+                        struct kiln_allocation **ret, struct kiln_failure *failure)
+{
+    struct kiln_allocation *allocation = kiln_allocation_of(buffer);
+    if (!allocation)
+        return KILN_FAIL(failure, INVALID, "%s is a buffer that has been freed", role);
+    if (allocation->context != context)
+        return KILN_FAIL(failure, INVALID, "%s is a buffer of another context", role);
+    *ret = allocation;
+    return 0;
+}
+
+/* Ranges that overlap are equal, so one byte finds the buffer that holds it. */
+static int compare_ranges(const void *left, const void *right)
+{
+    const struct kiln_allocation *a = left, *b = right;
+    if (a->address < b->address)
+        return b->address - a->address < MAX(a->size, 1) ? 0 : -1;
+    return a->address - b->address < MAX(b->size, 1) ? 0 : 1;
+}
+
+void kiln_allocation_retain(struct kiln_allocation *allocation)
+{
+    allocation->references++;
+}
+
+void kiln_allocation_release(struct kiln_allocation *allocation)
+{
+    if (!allocation || --allocation->references > 0)
+        return;
+    allocation->context->wide_buffers -= allocation->size > INT32_MAX;
+    kiln_outbox_post(&allocation->context->channel,
+                     KILN_REQUEST(FREE_BUFFER, free_buffer, allocation->id));
+    return_slot(allocation);
+}
+
+static bool enter(kiln_context *context, struct kiln_allocation *allocation)
+{
+    KILN_LOCKED(&context->lock);
+    return tsearch(allocation, &context->buffers, compare_ranges);
+}
+
+kiln_code kiln_buffer_create(kiln_context *context, uint64_t size, kiln_buffer **ret)
+{
+    KILN_REQUIRE(context);
+    KILN_REQUIRE(ret);
+    struct kiln_allocation *allocation = take_slot();
+    if (!allocation)
+        return kiln_report_no_memory();
+    KILN_AUTO_CALL struct kiln_call call = { 0 };
+    kiln_code code =
+        kiln_channel_ask(&context->channel, KILN_REQUEST(CREATE_BUFFER, create_buffer, size),
+                         KILN__REPLY__KIND_BUFFER, &call);
+    if (code) {
+        return_slot(allocation);
+        return code;
+    }
+
+    allocation->context = context;
+    allocation->id = call.reply->buffer->id;
+    allocation->address = call.reply->buffer->address;
+    allocation->size = size;
+    allocation->references = 1;
+    allocation->of_program = false;
+    allocation->handle = (kiln_buffer *)allocation->next_handle;
+    allocation->next_handle += MAX_SLOTS;
+    context->wide_buffers += size > INT32_MAX;
+    if (!enter(context, allocation)) {
+        kiln_allocation_release(allocation);
+        return kiln_report_no_memory();
+    }
+    *ret = allocation->handle;
+    return KILN_OK;
+}
+
+void kiln_buffer_free(kiln_buffer *buffer)
+{
+    struct kiln_allocation *allocation = kiln_allocation_of(buffer);
+    if (!allocation || allocation->of_program || allocation->context->inherited)
+        return;
+    kiln_context *context = allocation->context;
+    pthread_mutex_lock(&context->lock);
+    tdelete(allocation, &context->buffers, compare_ranges);
+    pthread_mutex_unlock(&context->lock);
+    allocation->handle = NULL;
+    kiln_allocation_release(allocation);
+}
+
+void kiln_context_free_buffers(kiln_context *context)
+{
+    tdestroy(KILN_STEAL(context->buffers), return_slot);
+}
+
+uint64_t kiln_buffer_size(const kiln_buffer *buffer)
+{
+    const struct kiln_allocation *allocation = kiln_allocation_of(buffer);
+    return allocation ? allocation->size : 0;
+}
+
+uint64_t kiln_buffer_address(const kiln_buffer *buffer)
+{
+    const struct kiln_allocation *allocation = kiln_allocation_of(buffer);
+    return allocation ? allocation->address : 0;
+}
+
+kiln_buffer *kiln_buffer_at(kiln_context *context, uint64_t address)
+{
+    if (!context || context->inherited)
+        return NULL;
+    struct kiln_allocation byte = { .address = address, .size = 1 };
+    KILN_LOCKED(&context->lock);
+    struct kiln_allocation **found = tfind(&byte, &context->buffers, compare_ranges);
+    return found ? (*found)->handle : NULL;
+}

@@ -1,0 +1,26 @@
+/* What lies behind a buffer's handle. */
+#pragma once
+
+#include "client/lib/context.h"
+
+struct kiln_allocation {
+    kiln_buffer *_Atomic handle; /* NULL once freed. */
+    kiln_context *context;
+    uint64_t id, address, size;
+    /* The handle, and each transfer that still needs the daemon to know the buffer. */
+    _Atomic uint32_t references;
+    bool of_program; /* Only its program may free it. */
+
+    uint64_t next_handle;
+    struct kiln_allocation *next_unused;
+};
+
+/* NULL unless the handle is that of a live buffer. Any value is safe. */
+struct kiln_allocation *kiln_allocation_of(const kiln_buffer *buffer);
+
+/* Likewise for a command: `role`, such as "the source", begins the sentence if it is not. */
+int kiln_allocation_for(const kiln_context *context, const kiln_buffer *buffer, const char *role,
+                        struct kiln_allocation **ret, struct kiln_failure *failure);
+
+void kiln_allocation_retain(struct kiln_allocation *allocation);
+void kiln_allocation_release(struct kiln_allocation *allocation);

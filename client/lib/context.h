@@ -1,0 +1,50 @@
+/* A context, and what its parts need of each other. Locks are taken in this order: a stream's, the
+ * context's, the outbox's, the channel's. */
+#pragma once
+
+#include "client/lib/channel.h"
+#include "client/lib/memory.h"
+#include "client/lib/report.h"
+#include "client/lib/settings.h"
+
+struct kiln_context {
+    struct kiln_channel channel;
+    struct kiln_memory memory;
+    kiln_context_options options;
+    struct kiln_settings settings;
+    Kiln__Device *hardware;
+    kiln_device device;
+    uint64_t id;
+    bool inherited; /* Through fork(): its locks may be held by threads that are not here. */
+
+    struct kiln_lane notifications;
+    _Atomic uint64_t findings;
+    _Atomic uint64_t last_id;      /* Of events and variants. */
+    _Atomic uint64_t wide_buffers; /* Those in which an offset can pass 31 bits. */
+
+    _Atomic uint64_t unpaced;      /* The weight submitted since the backlog was last looked at. */
+    _Atomic uint64_t staged_bytes; /* Copies of the program's data that wait for their write. */
+    _Atomic uint64_t holds;        /* Pending user events and host functions. */
+
+    pthread_mutex_t courier_lock;
+    kiln_stream *courier; /* Carries data where no memory is shared. */
+
+    pthread_mutex_t lock;
+    /* By id. A stream is kept for reuse once closed, since its events still point to it. */
+    kiln_stream *streams[KILN_MAX_STREAMS + 1];
+    void *buffers; /* A tsearch() tree, by address. */
+    kiln_event *events;
+    kiln_program *programs;
+
+    kiln_context *prev, *next; /* All of the process's. */
+};
+
+/* Prints a kernel's output or a finding, or hands it to the program. */
+void kiln_context_on_notice(const Kiln__Reply *reply, void *context);
+
+void kiln_context_fail_user_events(kiln_context *context);
+
+/* For a context that is closing, once no other thread is left. */
+void kiln_context_free_programs(kiln_context *context);
+void kiln_context_free_events(kiln_context *context);
+void kiln_context_free_buffers(kiln_context *context);

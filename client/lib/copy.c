@@ -1,0 +1,172 @@
+#include "client/lib/copy.h"
+
+#include "client/lib/stream.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    /* One core cannot use all the bandwidth, and from this share on a thread repays its start. */
+    MIN_SHARE_BYTES = 4 << 20,
+    MAX_SHARES = 4,
+    /* What the courier has in flight at once. */
+    MAX_READS = 64,
+    MAX_WRITE_BYTES = 4 << 20,
+};
+
+struct share {
+    uint8_t *to;
+    const uint8_t *from;
+    size_t bytes;
+    pthread_t thread;
+    bool delegated;
+};
+
+static void *copy_share(void *data)
+{
+    struct share *share = data;
+    return memcpy(share->to, share->from, share->bytes);
+}
+
+static void copy_bytes(uint8_t *to, const uint8_t *from, size_t bytes, size_t cores)
+{
+    size_t count = MIN(MIN(bytes / MIN_SHARE_BYTES, MAX_SHARES), cores);
+    bool overlap =
+        (uintptr_t)to - (uintptr_t)from < bytes || (uintptr_t)from - (uintptr_t)to < bytes;
+    if (count < 2 || overlap) {
+        memmove(to, from, bytes);
+        return;
+    }
+    struct share shares[MAX_SHARES];
+    size_t each = roundup(howmany(bytes, count), 4096);
+    for (size_t i = count; i-- > 0;) {
+        struct share *share = &shares[i];
+        *share = (struct share){ to + i * each, from + i * each, MIN(each, bytes - i * each) };
+        share->delegated =
+            i > 0 && kiln_thread_start(&share->thread, "kiln-copy", copy_share, share) == 0;
+        if (!share->delegated)
+            copy_share(share);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (shares[i].delegated)
+            pthread_join(shares[i].thread, NULL);
+}
+
+static uint64_t row_offset(const struct kiln_copy *copy, const struct kiln_side *side, uint64_t row)
+{
+    uint64_t rows = copy->extent.rows;
+    return side->offset + row / rows * side->slice_pitch + row % rows * side->row_pitch;
+}
+
+static uint8_t *row_address(const struct kiln_copy *copy, const struct kiln_side *side,
+                            uint64_t row)
+{
+    uint8_t *base = side->allocation ? (uint8_t *)side->allocation->address : side->host;
+    return base + row_offset(copy, side, row);
+}
+
+static uint64_t row_count(const struct kiln_copy *copy)
+{
+    return copy->extent.rows * copy->extent.slices;
+}
+
+static kiln_code upload(kiln_stream *courier, const struct kiln_copy *copy)
+{
+    Kiln__Write write = KILN__WRITE__INIT;
+    write.buffer = copy->to.allocation->id;
+    uint64_t in_flight = 0;
+    for (uint64_t row = 0; row < row_count(copy); row++) {
+        for (uint64_t done = 0; done < copy->extent.row_bytes; done += write.data.len) {
+            write.offset = row_offset(copy, &copy->to, row) + done;
+            write.data.data = row_address(copy, &copy->from, row) + done;
+            write.data.len = MIN(copy->extent.row_bytes - done, KILN_MAX_CHUNK_BYTES);
+            kiln_stream_submit(courier, KILN_COMMAND(WRITE, write, &write), false);
+            in_flight += MAX(write.data.len, KILN_KIB);
+            if (in_flight < MAX_WRITE_BYTES)
+                continue;
+            in_flight = 0;
+            kiln_code code = kiln_stream_sync(courier);
+            if (code)
+                return code;
+        }
+    }
+    return kiln_stream_sync(courier);
+}
+
+static kiln_code check_read(struct kiln_channel *channel, const struct kiln_call *call)
+{
+    kiln_code code = kiln_call_check(channel, call, KILN__REPLY__KIND_OUTCOME)
+                         ?: kiln_report_outcome(call->reply->outcome);
+    if (!code && call->room > 0)
+        return kiln_report_fail(KILN_ERROR_PROTOCOL, "a read came %zu bytes short", call->room);
+    return code;
+}
+
+static kiln_code download_rows(kiln_stream *courier, const struct kiln_copy *copy, uint64_t first)
+{
+    struct kiln_channel *channel = &courier->context->channel;
+    Kiln__Read read = KILN__READ__INIT;
+    read.buffer = copy->from.allocation->id;
+    read.size = copy->extent.row_bytes;
+    read.drain = true;
+
+    struct kiln_call calls[MAX_READS];
+    size_t count = 0;
+    kiln_code code = KILN_OK;
+    for (uint64_t row = first; row < row_count(copy) && count < MAX_READS; row++, count++) {
+        calls[count] =
+            (struct kiln_call){ .data = row_address(copy, &copy->to, row), .room = read.size };
+        if ((code = kiln_call_begin(channel, &calls[count], &read.tag)))
+            break;
+        read.offset = row_offset(copy, &copy->from, row);
+        kiln_stream_submit(courier, KILN_COMMAND(READ, read, &read), false);
+    }
+    kiln_outbox_flush(channel);
+    for (size_t i = 0; i < count; i++) {
+        kiln_call_await(&calls[i]);
+        code = code ?: check_read(channel, &calls[i]);
+        kiln_call_done(&calls[i]);
+    }
+    return code;
+}
+
+/* The stream that wants the data is held at its place meanwhile, so another has to carry it. */
+static kiln_code copy_inline(kiln_context *context, const struct kiln_copy *copy)
+{
+    KILN_LOCKED(&context->courier_lock);
+    if (copy->to.allocation)
+        return upload(context->courier, copy);
+    kiln_code code = KILN_OK;
+    for (uint64_t row = 0; row < row_count(copy) && !code; row += MAX_READS)
+        code = download_rows(context->courier, copy, row);
+    return code;
+}
+
+/* Makes rows that follow each other on both sides into one. */
+static void join_rows(struct kiln_copy *copy)
+{
+    kiln_extent *extent = &copy->extent;
+    for (int pass = 0; pass < 2; pass++) {
+        bool adjacent =
+            copy->to.row_pitch == extent->row_bytes && copy->from.row_pitch == extent->row_bytes;
+        if (extent->rows > 1 && !adjacent)
+            return;
+        *extent = (kiln_extent){ extent->row_bytes * extent->rows, extent->slices, 1 };
+        copy->to.row_pitch = copy->to.slice_pitch;
+        copy->from.row_pitch = copy->from.slice_pitch;
+    }
+}
+
+kiln_code kiln_copy_now(kiln_context *context, const struct kiln_copy *given)
+{
+    struct kiln_copy copy = *given;
+    if (copy.extent.row_bytes == 0 || row_count(&copy) == 0)
+        return KILN_OK;
+    join_rows(&copy);
+    if (!context->device.shares_memory && (copy.to.allocation || copy.from.allocation))
+        return copy_inline(context, &copy);
+    for (uint64_t row = 0; row < row_count(&copy); row++)
+        copy_bytes(row_address(&copy, &copy.to, row), row_address(&copy, &copy.from, row),
+                   copy.extent.row_bytes, context->device.workers);
+    return KILN_OK;
+}

@@ -1,0 +1,304 @@
+/* Turns a launch's options into a command. What is wrong with them goes to the sink, like all that
+ * the daemon refuses, so that a caller who ignores the result still cannot read stale data. */
+#include "client/lib/program.h"
+#include "client/lib/stream.h"
+#include "proto/range.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { ARGUMENTS_ON_STACK = 32, KNOWN_FLAGS = KILN_LAUNCH_CHECK | KILN_LAUNCH_BENIGN_RACES };
+
+struct launch {
+    kiln_kernel *kernel;
+    kiln_launch_options options;
+    Kiln__Launch message;
+    bool spread;
+    struct kiln_range_rules rules;
+    struct kiln_range range;
+    struct kiln_code_key key;
+};
+
+static int check_options(const kiln_launch_options *options, struct kiln_failure *failure)
+{
+    if (options->dimensions < 1 || options->dimensions > 3)
+        return KILN_FAIL(failure, INVALID, "a launch has 1 to 3 dimensions, not %" PRIu32,
+                         options->dimensions);
+    if ((unsigned)options->engine > KILN_ENGINE_FIBERS)
+        return KILN_FAIL(failure, INVALID, "there is no engine %d", options->engine);
+    if ((unsigned)options->placement > KILN_PLACEMENT_COOPERATIVE)
+        return KILN_FAIL(failure, INVALID, "there is no placement %d", options->placement);
+    if (options->flags & ~KNOWN_FLAGS)
+        return KILN_FAIL(failure, INVALID, "there are no launch flags %#" PRIx32,
+                         options->flags & ~KNOWN_FLAGS);
+    if (options->argument_count > 0 && !options->arguments)
+        return KILN_FAIL(failure, INVALID, "the list of %zu arguments is NULL",
+                         options->argument_count);
+    if (options->argument_count > KILN_MAX_ARGUMENT_BYTES)
+        return KILN_FAIL(failure, LIMIT, "%zu arguments are over the limit of %" PRIu64 " bytes",
+                         options->argument_count, KILN_MAX_ARGUMENT_BYTES);
+    return 0;
+}
+
+static int describe(struct launch *launch, struct kiln_failure *failure)
+{
+    const kiln_launch_options *options = &launch->options;
+    const kiln_program *program = launch->kernel->program;
+    Kiln__Launch *message = &launch->message;
+    *message = (Kiln__Launch)KILN__LAUNCH__INIT;
+#define SET_EXTENTS(list)                                                                          \
+    message->list = (uint64_t *)options->list,                                                     \
+    message->n_##list = options->list ? options->dimensions : 0
+    SET_EXTENTS(grid);
+    SET_EXTENTS(global_size);
+    SET_EXTENTS(global_offset);
+    SET_EXTENTS(block);
+    SET_EXTENTS(cluster);
+#undef SET_EXTENTS
+    message->dynamic_shared_bytes = options->dynamic_shared_bytes;
+    message->placement = (Kiln__Placement)options->placement;
+    message->globals = program->globals ? program->globals->id : 0;
+    message->report_benign_races = options->flags & KILN_LAUNCH_BENIGN_RACES;
+    message->timeout_ns = program->context->settings.timeout_ns;
+    if (options->timeout_seconds != 0 &&
+        !kiln_timeout_ns(options->timeout_seconds, &message->timeout_ns))
+        return KILN_FAIL(failure, INVALID, "a timeout cannot be %g seconds",
+                         options->timeout_seconds);
+    return 0;
+}
+
+static int resolve_range(struct launch *launch, struct kiln_failure *failure)
+{
+    const Kiln__Signature *signature = launch->kernel->signature;
+    const kiln_device *device = &launch->kernel->program->context->device;
+    kiln_placement placement = launch->options.placement;
+    if (placement == KILN_PLACEMENT_DEFAULT && signature->widest_barrier != KILN__LEVEL__LEVEL_NONE)
+        placement = device->placement;
+    launch->spread = placement == KILN_PLACEMENT_SPREAD;
+
+    launch->rules = (struct kiln_range_rules){
+        .required_block = signature->n_required_block == 3 ? signature->required_block : NULL,
+        .required_cluster = signature->n_required_cluster == 3 ? signature->required_cluster : NULL,
+        .max_units_per_block =
+            MIN(signature->max_units_per_block ?: UINT32_MAX, KILN_MAX_UNITS_PER_BLOCK),
+        .sees_blocks = signature->sees_blocks,
+    };
+    /* A block that is given and too large to spread is the daemon's to refuse. */
+    bool picked =
+        launch->options.global_size && !launch->options.block && !launch->rules.required_block;
+    struct kiln_range_rules rules = launch->rules;
+    if (launch->spread)
+        launch->rules.max_units_per_block = MIN(rules.max_units_per_block, device->workers);
+    return kiln_range_resolve(&launch->message, picked ? &launch->rules : &rules, &launch->range,
+                              failure);
+}
+
+static int choose_key(struct launch *launch, struct kiln_failure *failure)
+{
+    const kiln_context *context = launch->kernel->program->context;
+    const struct kiln_settings *settings = &context->settings;
+    struct kiln_code_key *key = &launch->key;
+    *key = (struct kiln_code_key){
+        .engine = launch->options.engine ?: settings->engine,
+        .checked = settings->check || launch->options.flags & KILN_LAUNCH_CHECK,
+    };
+    if (key->engine == KILN_ENGINE_SIMD && (key->checked || launch->spread))
+        return KILN_FAIL(failure, UNSUPPORTED, "the engine simd is forced, but %s needs fibers",
+                         key->checked ? "the checker" : "the placement spread");
+    /* An empty launch runs nothing, but its arguments are still held against a manifest. */
+    if (key->checked || launch->spread || launch->range.empty)
+        key->engine = KILN_ENGINE_FIBERS;
+    if (key->engine == KILN_ENGINE_FIBERS)
+        return 0;
+
+    memcpy(key->block, launch->range.block_size, sizeof key->block);
+    key->wide_range = launch->range.wide || context->wide_buffers > 0;
+    key->partial_blocks = launch->range.partial_blocks;
+    return 0;
+}
+
+static int prepare(struct launch *launch, struct kiln_failure *failure)
+{
+    return check_options(&launch->options, failure)
+               ?: describe(launch, failure)
+               ?: resolve_range(launch, failure)
+               ?: choose_key(launch, failure);
+}
+
+static int encode_buffer(const struct launch *launch, size_t index, Kiln__Argument *ret,
+                         struct kiln_failure *failure)
+{
+    const kiln_argument *argument = &launch->options.arguments[index];
+    const kiln_context *context = launch->kernel->program->context;
+    struct kiln_allocation *allocation = kiln_allocation_of(argument->buffer);
+    if (allocation && allocation->context == context) {
+        ret->kind_case = KILN__ARGUMENT__KIND_BUFFER;
+        ret->buffer = allocation->id;
+        ret->offset = argument->offset;
+        return 0;
+    }
+    const Kiln__Signature *signature = launch->kernel->signature;
+    char role[128];
+    (void)snprintf(role, sizeof role, "argument %zu ('%.64s')", index,
+                   index < signature->n_parameters ? signature->parameters[index]->name : "");
+    return kiln_allocation_for(context, argument->buffer, role, &allocation, failure);
+}
+
+static int encode_argument(const struct launch *launch, size_t index, Kiln__Argument *ret,
+                           struct kiln_failure *failure)
+{
+    const kiln_argument *argument = &launch->options.arguments[index];
+    *ret = (Kiln__Argument)KILN__ARGUMENT__INIT;
+    switch (argument->kind) {
+    case KILN_ARGUMENT_VALUE:
+        if (!argument->value && argument->size > 0)
+            return KILN_FAIL(failure, INVALID, "the value of argument %zu is NULL", index);
+        ret->kind_case = KILN__ARGUMENT__KIND_VALUE;
+        ret->value = (ProtobufCBinaryData){ argument->size, (uint8_t *)(argument->value ?: "") };
+        return 0;
+    case KILN_ARGUMENT_BUFFER:
+        ret->kind_case = KILN__ARGUMENT__KIND_ADDRESS;
+        return argument->buffer ? encode_buffer(launch, index, ret, failure) : 0;
+    case KILN_ARGUMENT_ADDRESS:
+        ret->kind_case = KILN__ARGUMENT__KIND_ADDRESS;
+        ret->address = argument->offset;
+        return 0;
+    case KILN_ARGUMENT_SHARED:
+        ret->kind_case = KILN__ARGUMENT__KIND_SHARED_BYTES;
+        ret->shared_bytes = argument->size;
+        return 0;
+    }
+    return KILN_FAIL(failure, INVALID, "argument %zu has the unknown kind %d", index,
+                     argument->kind);
+}
+
+static int encode_arguments(struct launch *launch, Kiln__Argument *arguments, Kiln__Argument **list,
+                            struct kiln_failure *failure)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < launch->options.argument_count; i++) {
+        if (encode_argument(launch, i, list[i] = &arguments[i], failure))
+            return failure->code;
+        if (arguments[i].kind_case == KILN__ARGUMENT__KIND_VALUE)
+            bytes += MIN(arguments[i].value.len, UINT64_MAX - bytes);
+    }
+    if (bytes > KILN_MAX_ARGUMENT_BYTES)
+        return KILN_FAIL(failure, LIMIT,
+                         "arguments of %" PRIu64 " bytes are over the limit of %" PRIu64, bytes,
+                         KILN_MAX_ARGUMENT_BYTES);
+    launch->message.n_arguments = launch->options.argument_count;
+    launch->message.arguments = list;
+    return 0;
+}
+
+/* NULL once the reason is in the sink. */
+static const struct kiln_loaded_variant *code_for(kiln_stream *stream, const struct launch *launch)
+{
+    kiln_kernel *kernel = launch->kernel;
+    const struct kiln_loaded_variant *variant =
+        launch->range.empty ? kernel->variants : kiln_kernel_find_variant(kernel, &launch->key);
+    if (variant && variant->manifest)
+        return variant;
+
+    struct kiln_saved_report saved;
+    kiln_report_save(&saved);
+    kiln_code code = kiln_kernel_variant(kernel, &launch->key, &variant);
+    if (code)
+        kiln_stream_refuse(stream, code, kiln_last_report()->errors[0]->sentence,
+                           kernel->signature->name);
+    kiln_report_restore(&saved);
+    return code ? NULL : variant;
+}
+
+static int submit(kiln_stream *stream, struct launch *launch, struct kiln_failure *failure)
+{
+    if (launch->kernel->program->context != stream->context)
+        return KILN_FAIL(failure, INVALID, "the kernel belongs to another context");
+    if (prepare(launch, failure))
+        return failure->code;
+
+    Kiln__Argument few[ARGUMENTS_ON_STACK], *few_listed[ARGUMENTS_ON_STACK];
+    size_t count = launch->options.argument_count;
+    KILN_AUTO_FREE Kiln__Argument *many = NULL;
+    if (count > ARGUMENTS_ON_STACK && !(many = calloc(count, sizeof *many + sizeof many)))
+        return KILN_FAIL(failure, NO_MEMORY, "no memory for %zu arguments", count);
+    if (encode_arguments(launch, many ?: few, many ? (Kiln__Argument **)(many + count) : few_listed,
+                         failure))
+        return failure->code;
+
+    const struct kiln_loaded_variant *variant = code_for(stream, launch);
+    if (variant) {
+        launch->message.variant = variant->id;
+        kiln_stream_submit(stream, KILN_COMMAND(LAUNCH, launch, &launch->message),
+                           variant->manifest->prints || variant->key.checked);
+    }
+    return 0;
+}
+
+static kiln_code begin(struct launch *launch, kiln_kernel *kernel,
+                       const kiln_launch_options *options)
+{
+    launch->kernel = kernel;
+    return kiln_copy_options(&launch->options, sizeof launch->options, options,
+                             "kiln_launch_options");
+}
+
+kiln_code kiln_launch(kiln_stream *stream, kiln_kernel *kernel, const kiln_launch_options *options)
+{
+    KILN_REQUIRE(stream);
+    KILN_REQUIRE(kernel);
+    struct launch launch;
+    kiln_code code = kiln_stream_check(stream) ?: begin(&launch, kernel, options);
+    struct kiln_failure failure;
+    if (!code && submit(stream, &launch, &failure))
+        kiln_stream_refuse(stream, (kiln_code)failure.code, failure.sentence,
+                           kernel->signature->name);
+    return code;
+}
+
+static uint64_t shared_bytes(const struct launch *launch, const Kiln__Manifest *manifest)
+{
+    const kiln_launch_options *options = &launch->options;
+    uint64_t bytes = manifest->shared_bytes + MIN(options->dynamic_shared_bytes, UINT32_MAX);
+    for (size_t i = 0; i < options->argument_count; i++)
+        if (options->arguments[i].kind == KILN_ARGUMENT_SHARED)
+            bytes = roundup(bytes, 128) + MIN(options->arguments[i].size, UINT32_MAX);
+    return bytes;
+}
+
+kiln_code kiln_plan_launch(kiln_kernel *kernel, const kiln_launch_options *options,
+                           kiln_launch_plan *plan)
+{
+    KILN_REQUIRE(kernel);
+    KILN_REQUIRE(plan);
+    if (plan->size < sizeof plan->size)
+        return kiln_report_fail(KILN_ERROR_INVALID,
+                                "set the plan's size to sizeof(kiln_launch_plan)");
+    kiln_context *context = kernel->program->context;
+    struct launch launch;
+    kiln_code code = kiln_channel_check(&context->channel) ?: begin(&launch, kernel, options);
+    if (code)
+        return code;
+    struct kiln_failure failure;
+    if (prepare(&launch, &failure))
+        return kiln_report_failure(&failure);
+    const struct kiln_loaded_variant *variant = NULL;
+    if ((code = kiln_kernel_variant(kernel, &launch.key, &variant)))
+        return code;
+
+    const Kiln__Manifest *manifest = variant->manifest;
+    const uint32_t *block = launch.range.block_size;
+    kiln_launch_plan result = {
+        .size = plan->size,
+        .engine = (kiln_engine)manifest->key->engine,
+        .block = { block[0], block[1], block[2] },
+        .max_units_per_block = launch.rules.max_units_per_block,
+        .max_resident_blocks = kiln_resident_blocks(manifest, block[0] * block[1] * block[2],
+                                                    shared_bytes(&launch, manifest),
+                                                    context->hardware->resident_bytes),
+    };
+    memcpy(plan, &result, MIN(plan->size, sizeof result));
+    return KILN_OK;
+}

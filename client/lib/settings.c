@@ -1,0 +1,76 @@
+#include "client/lib/settings.h"
+
+#include "client/lib/report.h"
+
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* An empty variable counts as unset. */
+static const char *variable(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+bool kiln_timeout_ns(double seconds, uint64_t *ret)
+{
+    const double century = 3.2e9;
+    if (!(seconds >= 0))
+        return false;
+    *ret = seconds > 0 ? ceil(fmin(seconds, century) * 1e9) : 0;
+    return true;
+}
+
+static kiln_code read_engine(kiln_engine *ret)
+{
+    const char *value = variable("KILN_ENGINE");
+    if (!value)
+        *ret = KILN_ENGINE_DEFAULT;
+    else if (strcmp(value, "simd") == 0)
+        *ret = KILN_ENGINE_SIMD;
+    else if (strcmp(value, "fibers") == 0)
+        *ret = KILN_ENGINE_FIBERS;
+    else
+        return kiln_report_fail(KILN_ERROR_INVALID,
+                                "KILN_ENGINE is '%s', but must be 'simd' or 'fibers'", value);
+    return KILN_OK;
+}
+
+static kiln_code read_check(bool *ret)
+{
+    const char *value = variable("KILN_CHECK") ?: "0";
+    *ret = strcmp(value, "1") == 0;
+    if (!*ret && strcmp(value, "0") != 0)
+        return kiln_report_fail(KILN_ERROR_INVALID, "KILN_CHECK is '%s', but must be 0 or 1",
+                                value);
+    return KILN_OK;
+}
+
+static kiln_code read_timeout(uint64_t *ret)
+{
+    const char *value = variable("KILN_TIMEOUT") ?: "0";
+    /* The program's own locale may have another decimal mark. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    if (!plain)
+        return kiln_report_no_memory();
+    char *end;
+    double seconds = strtod_l(value, &end, plain);
+    freelocale(plain);
+    if (*end || !kiln_timeout_ns(seconds, ret))
+        return kiln_report_fail(KILN_ERROR_INVALID,
+                                "KILN_TIMEOUT is '%s', but must be a number of seconds such as 2.5",
+                                value);
+    return KILN_OK;
+}
+
+kiln_code kiln_settings_read(struct kiln_settings *ret)
+{
+    kiln_code code =
+        read_engine(&ret->engine) ?: read_check(&ret->check) ?: read_timeout(&ret->timeout_ns);
+    const char *findings = variable("KILN_FINDINGS");
+    if (!code && findings && !(ret->findings_path = strdup(findings)))
+        return kiln_report_no_memory();
+    return code;
+}

@@ -1,0 +1,234 @@
+#include "client/lib/stream.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* With `id` zero, takes the lowest that is free. */
+static kiln_code reserve(kiln_context *context, uint32_t id, kiln_stream **ret)
+{
+    KILN_LOCKED(&context->lock);
+    if (id == 0) {
+        for (id = 1; id <= context->device.max_streams; id++)
+            if (!context->streams[id] || !context->streams[id]->reserved)
+                break;
+        if (id > context->device.max_streams)
+            return kiln_report_fail(KILN_ERROR_LIMIT,
+                                    "%" PRIu32 " streams are over the limit of %" PRIu64, id,
+                                    context->device.max_streams);
+    }
+    if (!context->streams[id]) {
+        struct kiln_progress_page *page = context->memory.progress;
+        if (!(context->streams[id] = malloc(sizeof(kiln_stream))))
+            return kiln_report_no_memory();
+        *context->streams[id] = (kiln_stream){ context, id, page ? &page->streams[id] : NULL };
+    }
+    *ret = context->streams[id];
+    (*ret)->reserved = true;
+    return KILN_OK;
+}
+
+static void unreserve(kiln_stream *stream)
+{
+    KILN_LOCKED(&stream->context->lock);
+    stream->reserved = false;
+}
+
+kiln_code kiln_stream_open_as(kiln_context *context, uint32_t id, kiln_stream **ret)
+{
+    kiln_stream *stream = NULL;
+    kiln_code code = kiln_channel_check(&context->channel) ?: reserve(context, id, &stream);
+    if (code)
+        return code;
+    /* The daemon clears the stream's progress before it answers. */
+    KILN_AUTO_CALL struct kiln_call call = { 0 };
+    code = kiln_channel_ask(&context->channel, KILN_REQUEST(OPEN_STREAM, open_stream, stream->id),
+                            KILN__REPLY__KIND_DONE, &call);
+    if (code) {
+        unreserve(stream);
+        return code;
+    }
+    stream->last = stream->noisy = stream->drained = stream->bypassed = 0;
+    stream->generation++;
+    *ret = stream;
+    return KILN_OK;
+}
+
+kiln_code kiln_stream_open(kiln_context *context, kiln_stream **ret)
+{
+    KILN_REQUIRE(context);
+    KILN_REQUIRE(ret);
+    return kiln_stream_open_as(context, 0, ret);
+}
+
+kiln_stream *kiln_stream_by_id(kiln_context *context, uint32_t id)
+{
+    KILN_LOCKED(&context->lock);
+    return context->streams[id];
+}
+
+static kiln_code check_open(const kiln_stream *stream)
+{
+    if (stream->generation % 2 == 0)
+        return kiln_report_fail(KILN_ERROR_INVALID, "the stream has been closed");
+    return KILN_OK;
+}
+
+kiln_code kiln_stream_check(kiln_stream *stream)
+{
+    return check_open(stream) ?: kiln_channel_check(&stream->context->channel);
+}
+
+kiln_code kiln_stream_check_can_wait(kiln_stream *stream)
+{
+    if (stream && kiln_current_lane() == &stream->steps)
+        return kiln_report_fail(KILN_ERROR_INVALID, "a host step cannot wait for its own stream");
+    return KILN_OK;
+}
+
+kiln_code kiln_stream_close(kiln_stream *stream)
+{
+    if (!stream || stream->context->inherited)
+        return KILN_OK;
+    kiln_code code = check_open(stream) ?: kiln_stream_check_can_wait(stream);
+    if (code)
+        return code;
+
+    stream->generation++;
+    KILN_AUTO_CALL struct kiln_call call = { 0 };
+    struct kiln_channel *channel = &stream->context->channel;
+    code = kiln_channel_ask(channel, KILN_REQUEST(CLOSE_STREAM, close_stream, stream->id),
+                            KILN__REPLY__KIND_OUTCOME, &call);
+    /* On a lost connection the receiver may still be handing out steps; the context ends those. */
+    if (code)
+        return code;
+    kiln_lane_stop(&stream->steps);
+    unreserve(stream);
+    return kiln_report_outcome(call.reply->outcome);
+}
+
+uint64_t kiln_stream_submit(kiln_stream *stream, const Kiln__Command *command, bool noisy)
+{
+    pthread_mutex_lock(&stream->lock);
+    uint64_t bypassed = KILN_EXCHANGE(stream->bypassed, 0);
+    uint64_t number = stream->last + bypassed + 1;
+    size_t bytes = kiln_outbox_submit(&stream->context->channel, stream->id, bypassed, command);
+    if (noisy)
+        stream->noisy = number;
+    atomic_store_explicit(&stream->last, number, memory_order_release);
+    pthread_mutex_unlock(&stream->lock);
+    if (stream != stream->context->courier)
+        kiln_pace(stream->context, bytes);
+    return number;
+}
+
+void kiln_stream_refuse(kiln_stream *stream, kiln_code code, const char *sentence,
+                        const char *kernel)
+{
+    /* A compiler's messages and a template's name can be longer than a frame. */
+    enum { MAX_SENTENCE_BYTES = 3000, MAX_NAME_BYTES = 500 };
+    Kiln__Error error = KILN__ERROR__INIT;
+    error.code = (Kiln__Code)code;
+    error.sentence = strndupa(sentence, MAX_SENTENCE_BYTES);
+    error.kernel = strndupa(kernel ?: "", MAX_NAME_BYTES);
+    kiln_stream_submit(stream, KILN_COMMAND(REFUSE, refuse, &error), false);
+}
+
+kiln_code kiln_stream_await_drain(kiln_stream *stream, const Kiln__Command *command,
+                                  struct kiln_call *call)
+{
+    struct kiln_channel *channel = &stream->context->channel;
+    uint64_t number = kiln_stream_submit(stream, command, false);
+    kiln_outbox_flush(channel);
+    kiln_call_await(call);
+    kiln_code code = kiln_call_check(channel, call, KILN__REPLY__KIND_OUTCOME);
+    if (code)
+        return code;
+    stream->drained = number;
+    return kiln_report_outcome(call->reply->outcome);
+}
+
+/* Whether the commands up to `last` have run and left nothing for the socket to bring. */
+static bool is_clear(kiln_stream *stream, uint64_t last, bool wait)
+{
+    uint64_t drained = stream->drained;
+    if (!stream->progress || stream->noisy > drained)
+        return false;
+    enum kiln_progress state = kiln_progress_peek(stream->progress, last, drained);
+    if (state == KILN_PROGRESS_PENDING && wait) {
+        kiln_outbox_flush(&stream->context->channel);
+        state = kiln_progress_await(stream->progress, last, drained);
+    }
+    return state == KILN_PROGRESS_SUCCEEDED;
+}
+
+bool kiln_stream_begin_bypass(kiln_stream *stream, bool wait)
+{
+    uint64_t last = stream->last;
+    if (!is_clear(stream, last, wait))
+        return false;
+    pthread_mutex_lock(&stream->lock);
+    if (stream->last == last)
+        return true;
+    pthread_mutex_unlock(&stream->lock);
+    return false;
+}
+
+void kiln_stream_end_bypass(kiln_stream *stream)
+{
+    stream->bypassed++;
+    pthread_mutex_unlock(&stream->lock);
+}
+
+kiln_code kiln_stream_flush(kiln_stream *stream)
+{
+    KILN_REQUIRE(stream);
+    kiln_outbox_flush(&stream->context->channel);
+    return kiln_stream_check(stream);
+}
+
+kiln_code kiln_stream_sync(kiln_stream *stream)
+{
+    KILN_REQUIRE(stream);
+    kiln_code code = kiln_stream_check(stream) ?: kiln_stream_check_can_wait(stream);
+    if (code)
+        return code;
+    if (kiln_stream_begin_bypass(stream, true)) {
+        kiln_stream_end_bypass(stream);
+        return KILN_OK;
+    }
+    KILN_AUTO_CALL struct kiln_call call = { .lane = &stream->steps };
+    Kiln__Command *drain = KILN_COMMAND(DRAIN, drain, 0);
+    return kiln_call_begin(&stream->context->channel, &call, &drain->drain)
+               ?: kiln_stream_await_drain(stream, drain, &call);
+}
+
+kiln_code kiln_stream_query(kiln_stream *stream, bool *ret_idle)
+{
+    KILN_REQUIRE(stream);
+    KILN_REQUIRE(ret_idle);
+    kiln_code code = kiln_stream_check(stream);
+    if (code)
+        return code;
+    if (is_clear(stream, stream->last, false)) {
+        *ret_idle = true;
+        return KILN_OK;
+    }
+    KILN_AUTO_CALL struct kiln_call call = { 0 };
+    code = kiln_channel_ask(&stream->context->channel,
+                            KILN_REQUEST(QUERY_BACKLOG, query_backlog, stream->id),
+                            KILN__REPLY__KIND_BACKLOG, &call);
+    if (!code)
+        *ret_idle = call.reply->backlog->commands == 0;
+    return code;
+}
+
+kiln_code kiln_stream_cancel(kiln_stream *stream)
+{
+    KILN_REQUIRE(stream);
+    Kiln__Cancel cancel = KILN__CANCEL__INIT;
+    cancel.stream = stream->id;
+    KILN_AUTO_CALL struct kiln_call call = { 0 };
+    return kiln_stream_check(stream)
+               ?: kiln_channel_ask(&stream->context->channel, KILN_REQUEST(CANCEL, cancel, &cancel),
+                                   KILN__REPLY__KIND_DONE, &call);
+}

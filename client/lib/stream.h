@@ -1,0 +1,63 @@
+/* The client's side of a stream: it numbers the commands, and knows when it may go round the
+ * daemon. */
+#pragma once
+
+#include "client/lib/context.h"
+
+struct kiln_stream {
+    kiln_context *context;
+    uint32_t id;
+    struct kiln_stream_progress *progress; /* NULL where no memory is shared. */
+    struct kiln_lane steps;
+    bool reserved; /* Its id is in use. Under the context's lock. */
+    /* Odd while the stream is open. It tells an event that its stream's id has a new owner. */
+    _Atomic uint64_t generation;
+
+    /* Orders the commands of several threads, and is held during a copy that bypasses the daemon.
+     */
+    pthread_mutex_t lock;
+    _Atomic uint64_t last; /* The last command that was sent. */
+    uint64_t bypassed;     /* The numbers taken since then. */
+    /* The last command that output or findings may precede, which only the socket brings. */
+    _Atomic uint64_t noisy;
+    _Atomic uint64_t drained; /* The last draining command whose outcome has arrived. */
+};
+
+/* A command of one kind, such as KILN_COMMAND(DRAIN, drain, tag). */
+#define KILN_COMMAND(KIND, field, value)                                                           \
+    (&(Kiln__Command){ PROTOBUF_C_MESSAGE_INIT(&kiln__command__descriptor),                        \
+                       .kind_case = KILN__COMMAND__KIND_##KIND, .field = (value) })
+
+kiln_code kiln_stream_open_as(kiln_context *context, uint32_t id, kiln_stream **ret);
+kiln_stream *kiln_stream_by_id(kiln_context *context, uint32_t id);
+
+/* Refuses a closed stream or a broken context. The functions below need it to have passed. */
+kiln_code kiln_stream_check(kiln_stream *stream);
+/* Refuses a host step that would wait for itself. */
+kiln_code kiln_stream_check_can_wait(kiln_stream *stream);
+
+/* Returns the command's number. May pause a producer that is far ahead. */
+uint64_t kiln_stream_submit(kiln_stream *stream, const Kiln__Command *command, bool noisy);
+/* Puts an error in the sink, in place of a command. `kernel` may be NULL. */
+void kiln_stream_refuse(kiln_stream *stream, kiln_code code, const char *sentence,
+                        const char *kernel);
+/* Submits a command that drains and carries the tag of `call`, and reports its outcome. */
+kiln_code kiln_stream_await_drain(kiln_stream *stream, const Kiln__Command *command,
+                                  struct kiln_call *call);
+
+/* True if everything has run with success, after waiting for that if asked. The caller then has the
+ * stream to itself, as its next command, until kiln_stream_end_bypass(). */
+bool kiln_stream_begin_bypass(kiln_stream *stream, bool wait);
+void kiln_stream_end_bypass(kiln_stream *stream);
+
+/* Holds back a producer once `bytes` more have been queued, if the daemon's backlog is long. */
+void kiln_pace(kiln_context *context, uint64_t bytes);
+
+/* What the progress page says of a command. Failures up to `forgiven` do not count. */
+enum kiln_progress { KILN_PROGRESS_PENDING, KILN_PROGRESS_SUCCEEDED, KILN_PROGRESS_ASK_DAEMON };
+
+enum kiln_progress kiln_progress_peek(struct kiln_stream_progress *progress, uint64_t command,
+                                      uint64_t forgiven);
+/* Gives up after some milliseconds, when the daemon's answer would add little. */
+enum kiln_progress kiln_progress_await(struct kiln_stream_progress *progress, uint64_t command,
+                                       uint64_t forgiven);

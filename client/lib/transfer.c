@@ -1,0 +1,289 @@
+/* Reads, writes, copies and fills. One that touches the program's memory is a plain copy when its
+ * stream is idle, and otherwise a host step. */
+#include "client/lib/copy.h"
+#include "client/lib/host_step.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+struct transfer {
+    kiln_context *context;
+    struct kiln_copy copy;
+    uint64_t staged_bytes;
+    uint8_t staged[]; /* The source of a write that must not keep the caller's. */
+};
+
+static bool is_empty(const kiln_extent *extent)
+{
+    return extent->row_bytes == 0 || extent->rows == 0 || extent->slices == 0;
+}
+
+static unsigned __int128 saturate(unsigned __int128 value)
+{
+    return value < UINT64_MAX ? value : UINT64_MAX;
+}
+
+/* Where the side's last row ends; UINT64_MAX if that overflows. */
+static uint64_t end_of(const struct kiln_side *side, const kiln_extent *extent)
+{
+    if (is_empty(extent))
+        return side->offset;
+    return saturate(saturate((unsigned __int128)(extent->slices - 1) * side->slice_pitch) +
+                    saturate((unsigned __int128)(extent->rows - 1) * side->row_pitch) +
+                    extent->row_bytes + side->offset);
+}
+
+static int check_pitches(const struct kiln_side *side, const kiln_extent *extent, const char *role,
+                         struct kiln_failure *failure)
+{
+    if (extent->rows > 1 && side->row_pitch < extent->row_bytes)
+        return KILN_FAIL(failure, INVALID,
+                         "%s has rows of %" PRIu64 " bytes, but a row pitch of %" PRIu64, role,
+                         extent->row_bytes, side->row_pitch);
+    struct kiln_side slice = { .row_pitch = side->row_pitch };
+    uint64_t slice_bytes = end_of(&slice, &(kiln_extent){ extent->row_bytes, extent->rows, 1 });
+    if (extent->slices > 1 && side->slice_pitch < slice_bytes)
+        return KILN_FAIL(failure, INVALID,
+                         "%s has slices of %" PRIu64 " bytes, but a slice pitch of %" PRIu64, role,
+                         slice_bytes, side->slice_pitch);
+    return 0;
+}
+
+/* The daemon checks what it is sent, but a copy that goes round it must be safe too. */
+static int resolve(const kiln_context *context, const kiln_region *region,
+                   const kiln_extent *extent, const char *role, struct kiln_side *ret,
+                   struct kiln_failure *failure)
+{
+    *ret = (struct kiln_side){ .host = region->host, .offset = region->offset };
+    ret->row_pitch = region->row_pitch ?: extent->row_bytes;
+    ret->slice_pitch =
+        region->slice_pitch ?: saturate((unsigned __int128)ret->row_pitch * extent->rows);
+    if ((region->buffer &&
+         kiln_allocation_for(context, region->buffer, role, &ret->allocation, failure)) ||
+        check_pitches(ret, extent, role, failure))
+        return failure->code;
+
+    uint64_t end = end_of(ret, extent);
+    if (end == UINT64_MAX || (!ret->allocation && end > UINTPTR_MAX - (uintptr_t)ret->host))
+        return KILN_FAIL(failure, INVALID,
+                         "%s overflows 64 bits with %" PRIu64 " x %" PRIu64 " x %" PRIu64
+                         " bytes at offset %" PRIu64,
+                         role, extent->row_bytes, extent->rows, extent->slices, ret->offset);
+    if (ret->allocation && end > ret->allocation->size)
+        return KILN_FAIL(failure, INVALID,
+                         "%s is out of range: %" PRIu64 " bytes at offset %" PRIu64
+                         " end at %" PRIu64 ", in a buffer of %" PRIu64 " bytes",
+                         role, end - ret->offset, ret->offset, end, ret->allocation->size);
+    return 0;
+}
+
+static Kiln__Region region_message(const struct kiln_side *side)
+{
+    Kiln__Region region = KILN__REGION__INIT;
+    region.buffer = side->allocation ? side->allocation->id : 0;
+    region.offset = side->offset;
+    region.row_pitch = side->row_pitch;
+    region.slice_pitch = side->slice_pitch;
+    return region;
+}
+
+static Kiln__Extent extent_message(const kiln_extent *extent)
+{
+    Kiln__Extent message = KILN__EXTENT__INIT;
+    message.row_bytes = extent->row_bytes;
+    message.rows = extent->rows;
+    message.slices = extent->slices;
+    return message;
+}
+
+static kiln_code refuse(kiln_stream *stream, const struct kiln_failure *failure, bool blocking)
+{
+    kiln_stream_refuse(stream, (kiln_code)failure->code, failure->sentence, NULL);
+    return blocking ? kiln_stream_sync(stream) : KILN_OK;
+}
+
+static const struct kiln_side *buffer_side(const struct kiln_copy *copy)
+{
+    return copy->to.allocation ? &copy->to : &copy->from;
+}
+
+static kiln_code copy_at_turn(void *data, bool skipped)
+{
+    struct transfer *transfer = data;
+    return skipped ? KILN_OK : kiln_copy_now(transfer->context, &transfer->copy);
+}
+
+static kiln_code copy_and_release(void *data, bool skipped)
+{
+    struct transfer *transfer = data;
+    kiln_code code = copy_at_turn(transfer, skipped);
+    kiln_allocation_release(buffer_side(&transfer->copy)->allocation);
+    transfer->context->staged_bytes -= transfer->staged_bytes;
+    free(transfer);
+    return code;
+}
+
+static kiln_code copy_later(kiln_stream *stream, Kiln__HostStep *step, const struct kiln_copy *copy,
+                            uint64_t staged_bytes)
+{
+    kiln_context *context = stream->context;
+    if (staged_bytes > 0)
+        kiln_pace(context, staged_bytes);
+    struct transfer *transfer = malloc(sizeof *transfer + staged_bytes);
+    if (!transfer)
+        return kiln_report_no_memory();
+    *transfer = (struct transfer){ context, *copy, staged_bytes };
+    if (staged_bytes > 0)
+        transfer->copy.from.host = memcpy(transfer->staged, copy->from.host, staged_bytes);
+    context->staged_bytes += staged_bytes;
+    if (buffer_side(copy)->allocation)
+        kiln_allocation_retain(buffer_side(copy)->allocation);
+
+    kiln_code code = kiln_step_submit(stream, step, copy_and_release, transfer, true);
+    if (code)
+        copy_and_release(transfer, true);
+    return code;
+}
+
+enum timing {
+    BLOCKING,
+    BORROWING, /* The program's memory is used when the command's turn comes. */
+    STAGING,   /* It is one row, and is read before the call returns. */
+};
+
+static void write_inline(kiln_stream *stream, const struct kiln_copy *copy)
+{
+    Kiln__Write write = KILN__WRITE__INIT;
+    write.buffer = copy->to.allocation->id;
+    write.offset = copy->to.offset;
+    write.data = (ProtobufCBinaryData){ copy->extent.row_bytes, copy->from.host };
+    kiln_stream_submit(stream, KILN_COMMAND(WRITE, write, &write), false);
+}
+
+static kiln_code copy_with_host(kiln_stream *stream, const struct kiln_copy *copy,
+                                enum timing timing)
+{
+    if (kiln_stream_begin_bypass(stream, timing == BLOCKING)) {
+        kiln_code code = kiln_copy_now(stream->context, copy);
+        kiln_stream_end_bypass(stream);
+        return code;
+    }
+    if (timing == STAGING && copy->extent.row_bytes <= KILN_MAX_CHUNK_BYTES) {
+        write_inline(stream, copy);
+        return KILN_OK;
+    }
+
+    Kiln__Region region = region_message(buffer_side(copy));
+    Kiln__Extent extent = extent_message(&copy->extent);
+    Kiln__HostStep step = KILN__HOST_STEP__INIT;
+    if (region.buffer) {
+        step.region = &region;
+        step.extent = &extent;
+    }
+    if (timing == BLOCKING)
+        return kiln_step_run(stream, &step, copy_at_turn,
+                             &(struct transfer){ stream->context, *copy });
+    return copy_later(stream, &step, copy, timing == STAGING ? copy->extent.row_bytes : 0);
+}
+
+static kiln_code transfer(kiln_stream *stream, const kiln_region *to, const kiln_region *from,
+                          const kiln_extent *extent, enum timing timing)
+{
+    kiln_code code = kiln_stream_check(stream);
+    if (code || (timing == BLOCKING && (code = kiln_stream_check_can_wait(stream))))
+        return code;
+    if (!is_empty(extent) && (!(to->buffer || to->host) || !(from->buffer || from->host)))
+        return kiln_report_fail(KILN_ERROR_INVALID, "a transfer's %s is NULL",
+                                to->buffer || to->host ? "source" : "destination");
+    struct kiln_copy copy = { .extent = *extent };
+    struct kiln_failure failure;
+    if (resolve(stream->context, to, extent, "the destination", &copy.to, &failure) ||
+        resolve(stream->context, from, extent, "the source", &copy.from, &failure))
+        return refuse(stream, &failure, timing == BLOCKING);
+    if (!to->buffer || !from->buffer)
+        return copy_with_host(stream, &copy, timing);
+
+    Kiln__Region regions[] = { region_message(&copy.to), region_message(&copy.from) };
+    Kiln__Extent size = extent_message(extent);
+    Kiln__Copy message = KILN__COPY__INIT;
+    message.to = &regions[0];
+    message.from = &regions[1];
+    message.extent = &size;
+    kiln_stream_submit(stream, KILN_COMMAND(COPY, copy, &message), false);
+    return timing == BLOCKING ? kiln_stream_sync(stream) : KILN_OK;
+}
+
+kiln_code kiln_transfer(kiln_stream *stream, const kiln_region *to, const kiln_region *from,
+                        const kiln_extent *extent, bool blocking)
+{
+    KILN_REQUIRE(stream);
+    KILN_REQUIRE(to);
+    KILN_REQUIRE(from);
+    KILN_REQUIRE(extent);
+    return transfer(stream, to, from, extent, blocking ? BLOCKING : BORROWING);
+}
+
+kiln_code kiln_write(kiln_stream *stream, kiln_buffer *buffer, uint64_t offset, const void *data,
+                     uint64_t size)
+{
+    KILN_REQUIRE(stream);
+    KILN_REQUIRE(buffer);
+    return transfer(stream, &(kiln_region){ .buffer = buffer, .offset = offset },
+                    &(kiln_region){ .host = (void *)data }, &(kiln_extent){ size, 1, 1 }, STAGING);
+}
+
+kiln_code kiln_read(kiln_stream *stream, kiln_buffer *buffer, uint64_t offset, void *data,
+                    uint64_t size)
+{
+    KILN_REQUIRE(stream);
+    KILN_REQUIRE(buffer);
+    return transfer(stream, &(kiln_region){ .host = data },
+                    &(kiln_region){ .buffer = buffer, .offset = offset },
+                    &(kiln_extent){ size, 1, 1 }, BLOCKING);
+}
+
+kiln_code kiln_map(kiln_stream *stream, kiln_buffer *buffer, void **ret)
+{
+    KILN_REQUIRE(stream);
+    KILN_REQUIRE(buffer);
+    KILN_REQUIRE(ret);
+    if (!stream->context->device.shares_memory)
+        return kiln_report_fail(KILN_ERROR_UNSUPPORTED,
+                                "a buffer cannot be mapped through a socket that passes no "
+                                "descriptors; read and write it instead");
+    kiln_code code = kiln_read(stream, buffer, 0, NULL, 0);
+    if (!code)
+        *ret = (void *)kiln_buffer_address(buffer);
+    return code;
+}
+
+kiln_code kiln_fill(kiln_stream *stream, const kiln_region *to, const kiln_extent *extent,
+                    const void *pattern, size_t pattern_size)
+{
+    KILN_REQUIRE(stream);
+    KILN_REQUIRE(to);
+    KILN_REQUIRE(to->buffer);
+    KILN_REQUIRE(extent);
+    KILN_REQUIRE(pattern);
+    kiln_code code = kiln_stream_check(stream);
+    if (code)
+        return code;
+    struct kiln_side side;
+    struct kiln_failure failure;
+    if (resolve(stream->context, to, extent, "the destination", &side, &failure))
+        return refuse(stream, &failure, false);
+    if (pattern_size > KILN_MAX_PATTERN_BYTES) {
+        KILN_FAIL(&failure, LIMIT, "a pattern of %zu bytes is over the limit of %d", pattern_size,
+                  KILN_MAX_PATTERN_BYTES);
+        return refuse(stream, &failure, false);
+    }
+
+    Kiln__Region region = region_message(&side);
+    Kiln__Extent size = extent_message(extent);
+    Kiln__Fill fill = KILN__FILL__INIT;
+    fill.to = &region;
+    fill.extent = &size;
+    fill.pattern = (ProtobufCBinaryData){ pattern_size, (uint8_t *)pattern };
+    kiln_stream_submit(stream, KILN_COMMAND(FILL, fill, &fill), false);
+    return KILN_OK;
+}
