@@ -19,6 +19,11 @@ char *plain_text(const char *text)
     return g_string_free(plain, FALSE);
 }
 
+const char *plural(long long count)
+{
+    return count == 1 ? "" : "s";
+}
+
 int complain(int status, const char *format, ...)
 {
     va_list arguments;
@@ -53,6 +58,7 @@ bool parse_options(char ***words, const struct usage *usage, const GOptionEntry 
     g_option_context_set_summary(context, usage->summary);
     g_option_context_set_description(context, usage->details);
     g_option_context_add_main_entries(context, entries, NULL);
+    g_option_context_set_strict_posix(context, usage->options_first);
 
     g_autoptr(GError) error = NULL;
     if (g_option_context_parse_strv(context, words, &error))

@@ -4,6 +4,9 @@
 #include "kiln.h"
 
 #include <glib.h>
+#include <stdio.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 enum { EXIT_USAGE = 2 };
 
@@ -19,6 +22,9 @@ int command_trace(char **words);
 /* A copy of `text` in which nothing can steer a terminal. */
 char *plain_text(const char *text);
 
+/* "s", unless the count is one. */
+const char *plural(long long count);
+
 /* Prints one line on standard error and returns `status`. */
 int complain(int status, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -30,6 +36,7 @@ bool refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 struct usage {
     const char *operands, *summary, *details;
+    bool options_first; /* All from the first operand on are operands. */
 };
 
 /* Takes the options out of `words`, leaving the command's name and its operands. */

@@ -10,6 +10,12 @@ static const struct command {
 } commands[] = {
     { "run", "Run a kernel on values given on the command line", command_run },
     { "build", "Compile a source to a module, and explain the code it gets", command_build },
+    { "check", "Run a program, and look for races and memory faults in its kernels",
+      command_check },
+    { "status", "Show the pool, the clients, their streams and the latest errors", command_status },
+    { "top", "Watch the pool and its clients", command_top },
+    { "cancel", "End the running and queued work of a client", command_cancel },
+    { "trace", "Record a timeline for Perfetto", command_trace },
 };
 
 static void print_help(FILE *to)

@@ -1,10 +1,7 @@
 /* The Python literals that a .npy header is written in. */
 #pragma once
 
-#include <glib.h>
-#include <jansson.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+#include "client/kctl/json.h"
 
 /* Reads dicts, lists, tuples, strings, booleans and numbers from 0 up. Strings keep their escapes.
  * Gives NULL unless `text` is exactly one literal. */

@@ -1,0 +1,59 @@
+#include "tests/random/trial.h"
+#include "tests/support/fixture.h"
+
+enum { QUICK_KERNELS = 24, CHECKED_KERNELS = 5 };
+
+TestSuite(random_kernels, .init = fixture_start, .fini = fixture_stop, .timeout = 500);
+
+static void expect_no_failure(struct trial *trial, const struct kernel *kernel,
+                              const char *complaint)
+{
+    cr_expect_fail("%s\nTo see the kernel: random-kernels %u --shrink%s", complaint,
+                   kernel->recipe.seed, trial->check ? " --check" : "");
+}
+
+static struct trial new_trial(void)
+{
+    return (struct trial){ fixture.context, fixture.stream, DEFAULT_SIZE,
+                           .on_failure = expect_no_failure };
+}
+
+Test(random_kernels, give_the_same_on_simd_as_on_fibers)
+{
+    struct trial trial = new_trial();
+    cr_assert(trial_run(&trial, 1, QUICK_KERNELS), "%s", kiln_last_report()->text);
+    cr_assert_eq(trial.compared, QUICK_KERNELS);
+    cr_assert_geq(100 * trial.on_simd, 95 * trial.compared, "only %u of %u ran on simd",
+                  trial.on_simd, trial.compared);
+}
+
+Test(random_kernels, give_the_checker_nothing_to_find)
+{
+    struct trial trial = new_trial();
+    trial.check = true;
+    cr_assert(trial_run(&trial, 1, CHECKED_KERNELS), "%s", kiln_last_report()->text);
+    cr_assert_gt(trial.compared, 0);
+}
+
+static char *leave_zeros(const struct kernel *kernel G_GNUC_UNUSED,
+                         const uint32_t *input G_GNUC_UNUSED, struct result *result G_GNUC_UNUSED)
+{
+    return NULL;
+}
+
+Test(random_kernels, show_up_a_runtime_that_runs_nothing)
+{
+    struct trial trial = { fixture.context, fixture.stream, DEFAULT_SIZE, .peer = leave_zeros };
+    cr_assert(trial_run(&trial, 1, 3), "%s", kiln_last_report()->text);
+    cr_assert_gt(trial.compared, 0);
+    cr_assert_eq(trial.failed, trial.compared);
+}
+
+Test(generator, makes_the_same_kernel_of_the_same_seed, .timeout = 60)
+{
+    for (uint32_t seed = 0; seed < 200; seed++) {
+        g_autoptr(kernel_t) first = kernel_generate((struct recipe){ seed, DEFAULT_SIZE });
+        g_autoptr(kernel_t) again = kernel_generate((struct recipe){ seed, DEFAULT_SIZE });
+        cr_assert_str_eq(first->source, again->source, "seed %u", seed);
+    }
+}
