@@ -1,0 +1,5 @@
+measure_dep = declare_dependency(
+  link_with: static_library('measure', 'measure.c', include_directories: root, dependencies: glib),
+  include_directories: root, dependencies: [glib, libm])
+
+subdir('opencl')
