@@ -59,7 +59,7 @@ EACH_REAL(SCALAR, DOTS)
     BUILTIN T##N normalize(T##N p)                                                                 \
     {                                                                                              \
         p *= rescue(dot(p, p), ENLARGE(T), SHRINK(T));                                             \
-        if (__builtin_expect(dot(p, p) == INFINITY, false)) {                                      \
+        if (RARELY(dot(p, p) == INFINITY)) {                                                       \
             T##N size = __builtin_elementwise_abs(p) == (T)INFINITY ? (T##N)1 : (T##N)0;           \
             p = __builtin_elementwise_copysign(size, p);                                           \
         }                                                                                          \

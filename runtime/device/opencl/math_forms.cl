@@ -72,20 +72,28 @@ EACH_REAL(EACH_WIDTH, POINTER_FORMS)
     {                                                                                              \
         return expression;                                                                         \
     }
-#define ALIASES(N, prefix)                                                                         \
-    UNARY_ALIAS(N, prefix##_cos, cos(x))                                                           \
-    UNARY_ALIAS(N, prefix##_sin, sin(x))                                                           \
-    UNARY_ALIAS(N, prefix##_tan, tan(x))                                                           \
-    UNARY_ALIAS(N, prefix##_exp, exp(x))                                                           \
-    UNARY_ALIAS(N, prefix##_exp2, exp2(x))                                                         \
-    UNARY_ALIAS(N, prefix##_exp10, exp10(x))                                                       \
-    UNARY_ALIAS(N, prefix##_log, log(x))                                                           \
-    UNARY_ALIAS(N, prefix##_log2, log2(x))                                                         \
-    UNARY_ALIAS(N, prefix##_log10, log10(x))                                                       \
+#define HALF_FORMS(N, ...)                                                                         \
+    UNARY_ALIAS(N, half_cos, cos(x))                                                               \
+    UNARY_ALIAS(N, half_sin, sin(x))                                                               \
+    UNARY_ALIAS(N, half_tan, tan(x))                                                               \
+    UNARY_ALIAS(N, half_exp, exp(x))                                                               \
+    UNARY_ALIAS(N, half_exp2, exp2(x))                                                             \
+    UNARY_ALIAS(N, half_exp10, exp10(x))                                                           \
+    UNARY_ALIAS(N, half_log, log(x))                                                               \
+    UNARY_ALIAS(N, half_log2, log2(x))                                                             \
+    UNARY_ALIAS(N, half_log10, log10(x))                                                           \
+    BINARY_ALIAS(N, half_powr, powr(x, y))
+EACH_WIDTH(HALF_FORMS)
+
+#define ARITHMETIC_FORMS(N, prefix)                                                                \
     UNARY_ALIAS(N, prefix##_recip, 1 / x)                                                          \
     UNARY_ALIAS(N, prefix##_sqrt, __builtin_elementwise_sqrt(x))                                   \
     UNARY_ALIAS(N, prefix##_rsqrt, 1 / __builtin_elementwise_sqrt(x))                              \
-    BINARY_ALIAS(N, prefix##_divide, x / y)                                                        \
-    BINARY_ALIAS(N, prefix##_powr, powr(x, y))
-EACH_WIDTH(ALIASES, half)
-EACH_WIDTH(ALIASES, native)
+    BINARY_ALIAS(N, prefix##_divide, x / y)
+EACH_WIDTH(ARITHMETIC_FORMS, half)
+EACH_WIDTH(ARITHMETIC_FORMS, native)
+
+#define NATIVE_VECTOR_FORMS(N, ...)                                                                \
+    EACH_NATIVE_UNARY(BY_ELEMENTS, N, float, (x[i]), float##N x)                                   \
+    BY_ELEMENTS(native_powr, N, float, (x[i], y[i]), float##N x, float##N y)
+EACH_VECTOR(NATIVE_VECTOR_FORMS)

@@ -16,12 +16,13 @@ compile_builtins = generator(
               '-emit-llvm', '-c', '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@'])
 builtin_modules = compile_builtins.process(
   'atomic.cl', 'common.cl', 'convert.cl', 'geometric.cl', 'integer.cl', 'load_store.cl',
-  'math_forms.cl', 'relational.cl', 'sub_group.cl', 'work_group.cl', 'work_item.cl')
+  'math/double.cl', 'math/float.cl', 'math_forms.cl', 'relational.cl', 'sub_group.cl',
+  'work_group.cl', 'work_item.cl')
 
 pack = executable('pack', 'pack.c', include_directories: root, dependencies: [glib, llvm],
                   override_options: 'b_sanitize=none')
 builtins_archive = custom_target(
   output: 'builtins.archive', input: builtin_modules,
-  command: [pack, '@OUTPUT@', get_option('libclc'), '@INPUT@'],
+  command: [pack, '@OUTPUT@', '@INPUT@'],
   install: true, install_dir: private_datadir)
 installed += builtins_archive

@@ -1,7 +1,7 @@
-/* Makes the archive of built-ins at build time: pack ARCHIVE LIBCLC MODULE...
+/* Makes the archive of built-ins at build time: pack ARCHIVE MODULE...
  *
- * Links the modules, takes from libclc what they call and do not define, and cuts the result into
- * shards. Loading a module costs time for each function in it, used or not, so shards are small. */
+ * Links the modules and cuts the result into shards. Loading a module costs time for each function
+ * in it, used or not, so shards are small. */
 #include "runtime/device/opencl/archive.h"
 
 #include <err.h>
@@ -18,7 +18,8 @@ enum { MAX_EXPORTS_PER_SHARD = 48 };
 
 /* Only what keeps the code small and free of branches: kernels are optimised after inlining. */
 static const char tidy_pipeline[] =
-    "function(sroa,simplifycfg),always-inline,globaldce,"
+    "function(sroa,lower-expect,simplifycfg,loop-unroll<O1>,instsimplify,simplifycfg),"
+    "always-inline,globaldce,"
     "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg),cgscc(function-attrs)";
 
 struct archive {
@@ -58,12 +59,9 @@ static int compare_names(const void *left, const void *right)
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-/* Lists the exports in order, and makes everything else internal. */
-static GPtrArray *choose_exports(LLVMModuleRef library)
+/* In the order of the index. */
+static GPtrArray *list_exports(LLVMModuleRef library)
 {
-    for (LLVMValueRef table = LLVMGetFirstGlobal(library); table; table = LLVMGetNextGlobal(table))
-        LLVMSetLinkage(table, LLVMInternalLinkage);
-
     GPtrArray *exports = g_ptr_array_new_with_free_func(g_free);
     for (LLVMValueRef function = LLVMGetFirstFunction(library); function;
          function = LLVMGetNextFunction(function)) {
@@ -71,10 +69,7 @@ static GPtrArray *choose_exports(LLVMModuleRef library)
         if (LLVMIsDeclaration(function)) {
             if (!LLVMGetIntrinsicID(function) && !g_str_has_prefix(name, "__kiln_"))
                 errx(EXIT_FAILURE, "%s is called but not defined", name);
-        } else if (LLVMGetLinkage(function) == LLVMInternalLinkage || strstr(name, "__clc_")) {
-            LLVMSetLinkage(function, LLVMInternalLinkage);
-        } else {
-            LLVMSetLinkage(function, LLVMExternalLinkage);
+        } else if (LLVMGetLinkage(function) != LLVMInternalLinkage) {
             g_ptr_array_add(exports, g_strdup(name));
         }
     }
@@ -125,15 +120,14 @@ static void cut(struct archive *archive, LLVMModuleRef module, char **exports, s
 
 int main(int argc, char **argv)
 {
-    if (argc < 4)
-        errx(2, "usage: pack ARCHIVE LIBCLC MODULE...");
+    if (argc < 3)
+        errx(2, "usage: pack ARCHIVE MODULE...");
 
     LLVMContextRef context = LLVMContextCreate();
     LLVMModuleRef library = LLVMModuleCreateWithNameInContext("builtins", context);
-    for (int i = 3; i < argc; i++)
+    for (int i = 2; i < argc; i++)
         link_file(library, argv[i]);
-    link_file(library, argv[2]);
-    g_autoptr(GPtrArray) exports = choose_exports(library);
+    g_autoptr(GPtrArray) exports = list_exports(library);
     run_passes(library, tidy_pipeline);
 
     struct archive archive = { 0 };

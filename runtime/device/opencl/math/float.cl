@@ -1,0 +1,4 @@
+/* The scalar math functions in single precision. */
+#define SINGLE_PRECISION 1
+#include "functions.clh"
+#include "native.clh"
