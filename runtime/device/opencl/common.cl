@@ -2,17 +2,17 @@
 #include "overloads.clh"
 
 #define UNARY(Type, name, expression)                                                              \
-    BUILTIN Type name(Type x)                                                                      \
+    SMALL_BUILTIN Type name(Type x)                                                                \
     {                                                                                              \
         return expression;                                                                         \
     }
 #define BINARY(Type, First, Second, name, expression)                                              \
-    BUILTIN Type name(First x, Second y)                                                           \
+    SMALL_BUILTIN Type name(First x, Second y)                                                     \
     {                                                                                              \
         return expression;                                                                         \
     }
 #define TERNARY(Type, First, Second, Third, name, expression)                                      \
-    BUILTIN Type name(First x, Second y, Third z)                                                  \
+    SMALL_BUILTIN Type name(First x, Second y, Third z)                                            \
     {                                                                                              \
         return expression;                                                                         \
     }
