@@ -25,10 +25,13 @@
 #define KILN_MAX_EVENTS 1048576
 #define KILN_MAX_VARIANTS 16384
 #define KILN_MAX_CONTEXTS 512
+#define KILN_SPARE_CONNECTIONS 64 /* What a user may have beyond the quota of contexts. */
 #define KILN_MAX_WORKERS 1024
 
 #define KILN_BUFFER_ALIGNMENT 256
 #define KILN_MAX_FRAME_BYTES (256 * KILN_KIB)
 #define KILN_MAX_CHUNK_BYTES (128 * KILN_KIB)
+#define KILN_MAX_UNREAD_BYTES (64 * KILN_MIB) /* Replies that a client leaves in the daemon. */
+#define KILN_MAX_NARROW_BYTES INT32_MAX       /* A larger buffer needs VariantKey.wide_range. */
 #define KILN_MAX_SINK_ERRORS 64
 #define KILN_ERROR_HISTORY 256

@@ -9,7 +9,7 @@
 struct kiln_range {
     bool empty;
     bool partial_blocks; /* Some block is smaller than block_size. */
-    bool wide;           /* A global size plus its offset passes 2^31 - 1. */
+    bool wide;           /* In some dimension, blocks * block_size + offset passes 2^31 - 1. */
     uint32_t dimensions;
     uint32_t blocks[3], block_size[3], cluster_size[3];
     uint64_t global_size[3], global_offset[3];

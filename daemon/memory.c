@@ -1,0 +1,338 @@
+#include "daemon/memory.h"
+
+#include "daemon/client.h"
+#include "daemon/id_table.h"
+#include "daemon/memfd.h"
+#include "daemon/server.h"
+#include "proto/cleanup.h"
+
+#include <inttypes.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE_BYTES (2 * KILN_MIB)
+#define INSPECTED_BYTES (64 * KILN_KIB) /* Up to this, reading is quicker than waking a thread. */
+#define PREFERRED_ADDRESS UINT64_C(0x200000000000)
+
+struct wipe {
+    struct span span;
+    struct buffer *buffer; /* The new buffer that waits for it, or NULL. */
+    uint64_t tag;
+    int error;
+};
+
+/* The gap after each buffer takes small overruns, and moves equal buffers to other cache sets. */
+static struct span span_of(const struct buffer *buffer)
+{
+    uint64_t size = (buffer->size + KILN_BUFFER_ALIGNMENT - 1) & -(uint64_t)KILN_BUFFER_ALIGNMENT;
+    return (struct span){ buffer->offset, size + KILN_BUFFER_ALIGNMENT };
+}
+
+uint64_t memory_address_bytes(uint64_t quota)
+{
+    uint64_t gaps = (uint64_t)KILN_MAX_BUFFERS * 2 * KILN_BUFFER_ALIGNMENT;
+    return (3 * quota + gaps + HUGE_PAGE_BYTES - 1) & -HUGE_PAGE_BYTES;
+}
+
+static void destroy(struct memory *memory)
+{
+    for (guint i = 0; i < memory->wiping->len; i++)
+        g_free(g_array_index(memory->wiping, struct wipe, i).buffer);
+    g_array_unref(memory->wiping);
+    close_in_background(memory->loop, memory->fd);
+    g_free(memory);
+}
+
+static void publish(struct memory *memory, struct buffer *buffer, uint64_t tag)
+{
+    buffer->id = ++memory->last_id;
+    g_hash_table_insert(memory->buffers, &buffer->id, buffer);
+    queue_join(&memory->unannounced, &buffer->unannounced, buffer);
+    if (buffer->size > KILN_MAX_NARROW_BYTES)
+        memory->wide_buffers = g_slist_prepend(memory->wide_buffers, buffer);
+
+    Kiln__Buffer answer = KILN__BUFFER__INIT;
+    answer.id = buffer->id;
+    answer.address = memory->address + buffer->offset;
+    client_send(memory->client, &REPLY(tag, BUFFER, .buffer = &answer));
+}
+
+static void give_back(struct memory *memory, struct buffer *buffer)
+{
+    allocator_give(&memory->allocator, span_of(buffer));
+    memory->buffer_count--;
+    memory->buffer_bytes -= buffer->size;
+    memory->account->used.memory_bytes -= buffer->size;
+    g_free(buffer);
+}
+
+static void run_wipes(struct job *job)
+{
+    const struct memory *memory = CONTAINER_OF(job, struct memory, wiper);
+    for (guint i = 0; i < memory->wiping->len; i++) {
+        struct wipe *wipe = &g_array_index(memory->wiping, struct wipe, i);
+        if (fallocate(memory->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, wipe->span.offset,
+                      wipe->span.size) < 0)
+            wipe->error = errno;
+    }
+}
+
+static void start_wipes(struct memory *memory)
+{
+    if (memory->wiping->len > 0 || memory->wipes->len == 0)
+        return;
+    memory->wipes = KILN_EXCHANGE(memory->wiping, memory->wipes);
+    job_start(memory->loop, &memory->wiper);
+}
+
+static void answer_wipe(struct memory *memory, const struct wipe *wipe)
+{
+    if (wipe->error == 0) {
+        publish(memory, wipe->buffer, wipe->tag);
+        return;
+    }
+    struct kiln_failure failure;
+    KILN_FAIL(&failure, SYSTEM, "kilnd cannot zero a buffer of %" PRIu64 " bytes: %s",
+              wipe->buffer->size, strerror(wipe->error));
+    give_back(memory, wipe->buffer);
+    client_send_refusal(memory->client, wipe->tag, &failure);
+}
+
+static void finish_wipes(struct job *job)
+{
+    struct memory *memory = CONTAINER_OF(job, struct memory, wiper);
+    if (!memory->client) {
+        destroy(memory);
+        return;
+    }
+    for (guint i = 0; i < memory->wiping->len; i++)
+        if (g_array_index(memory->wiping, struct wipe, i).buffer)
+            answer_wipe(memory, &g_array_index(memory->wiping, struct wipe, i));
+    g_array_set_size(memory->wiping, 0);
+    start_wipes(memory);
+}
+
+static void wipe_later(struct memory *memory, struct wipe wipe)
+{
+    g_array_append_val(memory->wipes, wipe);
+    start_wipes(memory);
+}
+
+/* An overrun may have written where no buffer was, so even a fresh range needs a look. */
+static bool reads_as_zero(const struct memory *memory, const struct buffer *buffer)
+{
+    static const uint8_t zeros[INSPECTED_BYTES];
+    uint8_t content[INSPECTED_BYTES];
+    bool wipe_under_way =
+        memory->wiping->len > 0; /* It might reach the range after its new owner. */
+    return !wipe_under_way && buffer->size <= sizeof content &&
+           pread(memory->fd, content, buffer->size, buffer->offset) == (ssize_t)buffer->size &&
+           memcmp(content, zeros, buffer->size) == 0;
+}
+
+static bool place(struct memory *memory, struct buffer *buffer)
+{
+    uint64_t size = span_of(buffer).size;
+    if (buffer->size >= HUGE_PAGE_BYTES) {
+        /* Sixteen starts that differ both within a page and within 64 KiB. */
+        uint64_t phase = memory->large_buffers++ * 5 % 16 * (4096 + KILN_BUFFER_ALIGNMENT);
+        if (allocator_take(&memory->allocator, size, HUGE_PAGE_BYTES, phase, &buffer->offset))
+            return true;
+    }
+    return allocator_take(&memory->allocator, size, KILN_BUFFER_ALIGNMENT, 0, &buffer->offset);
+}
+
+int memory_create_buffer(struct memory *memory, uint64_t size, uint64_t tag,
+                         struct kiln_failure *failure)
+{
+    struct account *account = memory->account;
+    if (memory->buffer_count >= KILN_MAX_BUFFERS)
+        return KILN_FAIL(failure, LIMIT, "one more buffer is over the limit of %d in a context",
+                         KILN_MAX_BUFFERS);
+    if (size > account->quota->memory_bytes - account->used.memory_bytes)
+        return KILN_FAIL(failure, LIMIT,
+                         "a buffer of %" PRIu64 " bytes is over the quota of %" PRIu64
+                         " bytes, of which the user's buffers take %" PRIu64,
+                         size, account->quota->memory_bytes, account->used.memory_bytes);
+
+    struct buffer placed = { .size = size };
+    if (!place(memory, &placed))
+        return KILN_FAIL(failure, NO_MEMORY,
+                         "no gap for a buffer of %" PRIu64
+                         " bytes is left in the context's %" PRIu64 " bytes of addresses",
+                         size, memory->size);
+    struct buffer *buffer = g_memdup2(&placed, sizeof placed);
+    struct span span = span_of(buffer);
+    memory->used_bytes = MAX(memory->used_bytes, span.offset + span.size);
+    memory->buffer_count++;
+    memory->buffer_bytes += size;
+    account->used.memory_bytes += size;
+
+    if (reads_as_zero(memory, buffer))
+        publish(memory, buffer, tag);
+    else
+        wipe_later(memory, (struct wipe){ span, buffer, tag });
+    return 0;
+}
+
+int memory_find_buffer(const struct memory *memory, uint64_t id, const char *role,
+                       const struct buffer **ret, struct kiln_failure *failure)
+{
+    const struct buffer *buffer = g_hash_table_lookup(memory->buffers, &id);
+    if (!buffer)
+        return KILN_FAIL(failure, INVALID, "%s is buffer %" PRIu64 ", which %s", role, id,
+                         id > 0 && id <= memory->last_id ? "was freed" : "does not exist");
+    *ret = buffer;
+    return 0;
+}
+
+const struct buffer *memory_wide_buffer_at(const struct memory *memory, uint64_t address)
+{
+    for (const GSList *link = memory->wide_buffers; link; link = link->next) {
+        const struct buffer *buffer = link->data;
+        if (address - memory->address - buffer->offset <= buffer->size)
+            return buffer;
+    }
+    return NULL;
+}
+
+static void retire(struct memory *memory, struct buffer *buffer)
+{
+    uint64_t address = memory->address + buffer->offset;
+    if (!buffer->unannounced.data)
+        g_array_append_val(memory->unannounced_frees, address);
+    queue_leave(&memory->unannounced, &buffer->unannounced);
+    wipe_later(memory, (struct wipe){ span_of(buffer) });
+    give_back(memory, buffer);
+}
+
+static void retire_past_eras(struct memory *memory)
+{
+    for (struct era *era; (era = g_queue_peek_head(&memory->eras))->commands == 0;) {
+        for (; era->freed; era->freed = g_slist_delete_link(era->freed, era->freed))
+            retire(memory, era->freed->data);
+        if (memory->eras.length == 1)
+            return;
+        g_free(g_queue_pop_head(&memory->eras));
+    }
+}
+
+int memory_free_buffer(struct memory *memory, uint64_t id, struct kiln_failure *failure)
+{
+    const struct buffer *buffer = NULL;
+    if (memory_find_buffer(memory, id, "what was to be freed", &buffer, failure))
+        return failure->code;
+    g_hash_table_steal(memory->buffers, &id);
+    memory->wide_buffers = g_slist_remove(memory->wide_buffers, buffer);
+    struct era *era = memory->eras.tail->data;
+    era->freed = g_slist_prepend(era->freed, (void *)buffer);
+    retire_past_eras(memory);
+    return 0;
+}
+
+struct era *memory_hold(struct memory *memory)
+{
+    struct era *era = memory->eras.tail->data;
+    if (era->freed)
+        g_queue_push_tail(&memory->eras, era = g_new0(struct era, 1));
+    era->commands++;
+    return era;
+}
+
+void memory_release(struct memory *memory, struct era *era)
+{
+    if (--era->commands == 0)
+        retire_past_eras(memory);
+}
+
+void memory_unannounce_all(struct memory *memory)
+{
+    g_array_set_size(memory->unannounced_frees, 0);
+    GHashTableIter buffers;
+    g_hash_table_iter_init(&buffers, memory->buffers);
+    for (struct buffer *buffer; g_hash_table_iter_next(&buffers, NULL, (void **)&buffer);)
+        queue_join(&memory->unannounced, &buffer->unannounced, buffer);
+    FOR_EACH (struct era, era, &memory->eras)
+        for (GSList *link = era->freed; link; link = link->next)
+            queue_join(&memory->unannounced, &((struct buffer *)link->data)->unannounced,
+                       link->data);
+}
+
+/* What is free here is likely to be free in an executor, which otherwise starts again. */
+static int pick_address(uint64_t size, uint64_t *ret, struct kiln_failure *failure)
+{
+    void *range = mmap((void *)PREFERRED_ADDRESS, size + HUGE_PAGE_BYTES, PROT_NONE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (range == MAP_FAILED)
+        return KILN_FAIL(failure, NO_MEMORY, "kilnd finds no range of %" PRIu64 " addresses: %m",
+                         size);
+    munmap(range, size + HUGE_PAGE_BYTES);
+    *ret = ((uintptr_t)range + HUGE_PAGE_BYTES - 1) & -HUGE_PAGE_BYTES;
+    return 0;
+}
+
+int memory_open(struct client *client, const Kiln__OpenContext *request, struct memory **ret,
+                struct kiln_failure *failure)
+{
+    uint64_t limit = memory_address_bytes(client->identity.account->quota->memory_bytes);
+    uint64_t size = request->size ? request->size : limit, address = request->address;
+    if (size > limit)
+        return KILN_FAIL(failure, LIMIT,
+                         "a range of %" PRIu64 " addresses is over the limit of %" PRIu64, size,
+                         limit);
+    if (address % HUGE_PAGE_BYTES != 0 || address + size < address)
+        return KILN_FAIL(failure, INVALID,
+                         "a context's memory cannot start at %#" PRIx64
+                         ": it needs a multiple of 2 MiB, with room for %" PRIu64 " bytes",
+                         address, size);
+    int fd;
+    if ((address == 0 && pick_address(size, &address, failure)) ||
+        memfd_open("kiln-memory", size, &fd, failure))
+        return failure->code;
+
+    struct memory *memory = g_new(struct memory, 1);
+    *memory = (struct memory){
+        .loop = &client->server->loop,
+        .client = client,
+        .account = client->identity.account,
+        .fd = fd,
+        .address = address,
+        .size = size,
+        .buffers = id_table_new(g_free),
+        .wiper = { run_wipes, finish_wipes },
+        .wipes = g_array_new(false, false, sizeof(struct wipe)),
+        .wiping = g_array_new(false, false, sizeof(struct wipe)),
+        .unannounced_frees = g_array_new(false, false, sizeof(uint64_t)),
+    };
+    allocator_init(&memory->allocator, size);
+    g_queue_push_tail(&memory->eras, g_new0(struct era, 1));
+    *ret = memory;
+    return 0;
+}
+
+static void refuse_waiting_buffers(struct memory *memory, const GArray *wipes)
+{
+    struct kiln_failure failure;
+    KILN_FAIL(&failure, INVALID, "the context was closed");
+    for (guint i = 0; i < wipes->len; i++)
+        if (g_array_index(wipes, struct wipe, i).buffer)
+            client_send_refusal(memory->client, g_array_index(wipes, struct wipe, i).tag, &failure);
+}
+
+/* Every command has ended, so one era is left and it is empty. */
+void memory_close(struct memory *memory)
+{
+    refuse_waiting_buffers(memory, memory->wiping);
+    refuse_waiting_buffers(memory, memory->wipes);
+    memory->client = NULL;
+    memory->account->used.memory_bytes -= memory->buffer_bytes;
+    for (guint i = 0; i < memory->wipes->len; i++)
+        g_free(g_array_index(memory->wipes, struct wipe, i).buffer);
+    g_array_unref(memory->wipes);
+    g_array_unref(memory->unannounced_frees);
+    g_queue_clear_full(&memory->eras, g_free);
+    g_hash_table_unref(memory->buffers);
+    g_slist_free(memory->wide_buffers);
+    allocator_done(&memory->allocator);
+    if (memory->wiping->len == 0)
+        destroy(memory);
+}

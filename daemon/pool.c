@@ -1,0 +1,119 @@
+#include "daemon/pool.h"
+
+#include "daemon/executor.h"
+#include "daemon/server.h"
+#include "daemon/trace.h"
+
+#include <sys/timerfd.h>
+
+enum { AUDIT_MS = 40 };
+
+static struct context *context_of(struct tenant *tenant)
+{
+    return tenant ? CONTAINER_OF(tenant, struct context, tenant) : NULL;
+}
+
+struct context *pool_holder(const struct pool *pool, unsigned core)
+{
+    return context_of(pool->scheduler.holders[core]);
+}
+
+/* It runs only while some context has work, so that an idle daemon never wakes. */
+static void audit(uv_timer_t *timer)
+{
+    struct server *server = CONTAINER_OF(timer, struct server, pool.audit);
+    FOR_EACH (struct context, context, &server->contexts) {
+        struct executor *executor = context->executor;
+        if (!executor || !lease_audit(&executor->lease, uv_hrtime()) || executor->was_stopped)
+            continue;
+        executor->was_stopped = true;
+        struct log_subject subject = identity_subject(context_owner(context));
+        log_line(LOG_NOTICE, &subject, "its executor runs without a lease, and is paused for that");
+    }
+    if (server->pool.scheduler.active->len == 0)
+        uv_timer_stop(timer);
+}
+
+/* A timer that fires early is set again, which spares most plans the system call. */
+static void set_timer(struct pool *pool)
+{
+    uint64_t at = pool->scheduler.next_plan_at, second = 1000 * NS_PER_MS;
+    if (at == 0 || (pool->timer_set_for != 0 && pool->timer_set_for <= at))
+        return;
+    timerfd_settime(pool->timer_fd, TFD_TIMER_ABSTIME,
+                    &(struct itimerspec){ .it_value = { at / second, at % second } }, NULL);
+    pool->timer_set_for = at;
+}
+
+static void plan(struct pool *pool, uint64_t now)
+{
+    scheduler_plan(&pool->scheduler, now);
+    const GPtrArray *changed = pool->scheduler.changed;
+    for (guint i = 0; i < changed->len; i++) {
+        struct context *context = context_of(changed->pdata[i]);
+        lease_shrink(&context->executor->lease, &context->tenant.lease, now);
+    }
+    for (guint i = 0; i < changed->len; i++) {
+        struct context *context = context_of(changed->pdata[i]);
+        lease_extend(&context->executor->lease, &context->tenant.lease, now);
+    }
+    set_timer(pool);
+    if (pool->scheduler.active->len > 0 && !uv_is_active((uv_handle_t *)&pool->audit))
+        uv_timer_start(&pool->audit, audit, AUDIT_MS, AUDIT_MS);
+    trace_cores(CONTAINER_OF(pool, struct server, pool), now);
+}
+
+static void on_timer(uv_poll_t *poll, int status, int events)
+{
+    (void)status, (void)events;
+    struct pool *pool = CONTAINER_OF(poll, struct pool, timer);
+    uint64_t expirations, now = uv_hrtime(), due = pool->scheduler.next_plan_at;
+    if (read(pool->timer_fd, &expirations, sizeof expirations) < 0)
+        return;
+    pool->timer_set_for = 0;
+    if (due != 0 && due <= now)
+        plan(pool, now);
+    else
+        set_timer(pool);
+}
+
+void pool_demand(struct pool *pool, struct context *context, const struct demand *demand)
+{
+    const struct demand *before = &context->tenant.demand;
+    struct core_set held = cores_common(demand->held, pool->scheduler.cores);
+    bool resized = demand->workers != before->workers || demand->gang != before->gang;
+    if (!resized && memcmp(&held, &before->held, sizeof held) == 0)
+        return;
+    uint64_t now = uv_hrtime();
+    scheduler_demand(&pool->scheduler, &context->tenant, demand, now);
+    /* Workers park after every plan, so planning again for that would end each slice at once. */
+    if (resized || pool->scheduler.next_plan_at == 0)
+        plan(pool, now);
+}
+
+void pool_withdraw(struct pool *pool, struct context *context)
+{
+    uint64_t now = uv_hrtime();
+    scheduler_remove(&pool->scheduler, &context->tenant, now);
+    plan(pool, now);
+}
+
+int pool_init(struct pool *pool, struct loop *loop, unsigned cores, struct kiln_failure *failure)
+{
+    pool->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    if (pool->timer_fd < 0)
+        return KILN_FAIL(failure, SYSTEM, "cannot create a timer: %m");
+    scheduler_init(&pool->scheduler, cores);
+    loop_watch(loop, &pool->timer, pool->timer_fd);
+    uv_poll_start(&pool->timer, UV_READABLE, on_timer);
+    uv_timer_init(&loop->uv, &pool->audit);
+    return 0;
+}
+
+void pool_done(struct pool *pool)
+{
+    uv_close((uv_handle_t *)&pool->timer, NULL);
+    uv_close((uv_handle_t *)&pool->audit, NULL);
+    close(pool->timer_fd);
+    scheduler_done(&pool->scheduler);
+}

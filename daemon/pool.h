@@ -1,0 +1,30 @@
+/* Runs the scheduler on the real clock, and carries out its plans. */
+#pragma once
+
+#include "daemon/loop.h"
+#include "daemon/scheduler.h"
+
+struct context;
+
+struct pool {
+    struct scheduler scheduler;
+    int timer_fd; /* libuv's timers count whole milliseconds, and a slice can be shorter. */
+    uv_poll_t timer;
+    uint64_t timer_set_for;
+    uv_timer_t audit;
+};
+
+int pool_init(struct pool *pool, struct loop *loop, unsigned cores, struct kiln_failure *failure);
+void pool_done(struct pool *pool);
+
+/* A context has a part in the pool only while it has an executor. */
+void pool_demand(struct pool *pool, struct context *context, const struct demand *demand);
+void pool_withdraw(struct pool *pool, struct context *context);
+
+/* NULL if the core is free. */
+struct context *pool_holder(const struct pool *pool, unsigned core);
+
+static inline bool pool_is_shared(const struct pool *pool)
+{
+    return pool->scheduler.active->len > 1;
+}

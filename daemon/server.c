@@ -1,0 +1,77 @@
+#include "daemon/server.h"
+
+#include "daemon/client.h"
+#include "daemon/id_table.h"
+#include "proto/paths.h"
+
+#include <sys/resource.h>
+
+static uint64_t raise_descriptor_limit(void)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+    return limit.rlim_max;
+}
+
+int server_init(struct server *server, const struct options *options, struct kiln_failure *failure)
+{
+    uint64_t memory = machine_memory_bytes(), descriptors = raise_descriptor_limit();
+    *server = (struct server){
+        .options = options,
+        .socket = "",
+        .uid = geteuid(),
+        .since_us = g_get_real_time(),
+        .resident_bytes = MIN(memory / 2, MAX(memory / 16, 1024 * KILN_MIB)),
+        .max_variants = MIN(4 * KILN_MAX_VARIANTS, descriptors / 4),
+    };
+    if (machine_survey(&server->machine, options->cpus, options->workers, failure))
+        return failure->code;
+    g_autofree char *executor = kiln_installed_path("/proc/self/exe", KILN_PREFIX_FROM_BINDIR,
+                                                    KILN_LIBEXECDIR "/kiln-exec");
+    if (!executor)
+        return KILN_FAIL(failure, SYSTEM, "cannot find the folder that holds kilnd: %m");
+    int r = loop_init(&server->loop);
+    if (r < 0)
+        return KILN_FAIL(failure, SYSTEM, "cannot start the event loop: %s", uv_strerror(r));
+    if (pool_init(&server->pool, &server->loop, server->machine.workers, failure)) {
+        loop_done(&server->loop);
+        return failure->code;
+    }
+    server->executor_path = g_canonicalize_filename(executor, NULL);
+    server->accounts = id_table_new(g_free);
+    return 0;
+}
+
+void server_done(struct server *server)
+{
+    struct kiln_failure failure;
+    KILN_FAIL(&failure, DISCONNECTED, "kilnd has stopped");
+    server->deserted = NULL;
+    FOR_EACH (struct client, client, &server->clients)
+        client_close(client, &failure);
+    pool_done(&server->pool);
+    loop_done(&server->loop);
+    history_done(&server->errors);
+    history_done(&server->findings);
+    g_hash_table_unref(server->accounts);
+    g_free(server->executor_path);
+}
+
+struct account *server_account(struct server *server, uid_t uid)
+{
+    struct account *account = g_hash_table_lookup(server->accounts, &(uint64_t){ uid });
+    if (!account) {
+        account = g_new(struct account, 1);
+        *account = (struct account){ .uid = uid, .quota = &server->options->quota };
+        g_hash_table_insert(server->accounts, &account->uid, account);
+    }
+    return account;
+}
+
+bool server_shows(const struct server *server, const struct account *viewer,
+                  const struct account *owner)
+{
+    return viewer == owner || viewer->uid == 0 || viewer->uid == server->uid;
+}

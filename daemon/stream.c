@@ -1,0 +1,247 @@
+/* How commands enter and leave a stream. advance.c decides when. */
+#include "daemon/stream.h"
+
+#include "daemon/event.h"
+#include "daemon/executor.h"
+#include "daemon/futex.h"
+#include "daemon/server.h"
+#include "daemon/trace.h"
+#include "proto/cleanup.h"
+
+#include <inttypes.h>
+
+#define MAX_COMMAND_NUMBER (UINT64_C(1) << 62)
+
+int stream_find(const struct context *context, uint32_t id, struct stream **ret,
+                struct kiln_failure *failure)
+{
+    if (!(*ret = id <= KILN_MAX_STREAMS ? context->streams_by_id[id] : NULL))
+        return KILN_FAIL(failure, INVALID, "stream %" PRIu32 " is not open", id);
+    return 0;
+}
+
+int stream_open(struct context *context, uint32_t id, struct kiln_failure *failure)
+{
+    if (id > KILN_MAX_STREAMS)
+        return KILN_FAIL(failure, LIMIT, "stream %" PRIu32 " is over the limit of %d", id,
+                         KILN_MAX_STREAMS);
+    if (id == 0 || context->streams_by_id[id])
+        return KILN_FAIL(failure, INVALID, "%" PRIu32 " is not a new id for a stream", id);
+    struct stream *stream = context->streams_by_id[id] = g_new(struct stream, 1);
+    *stream = (struct stream){
+        .context = context,
+        .id = id,
+        .epoch = ++context->last_epoch,
+        .progress = &context->progress->streams[id],
+    };
+    struct kiln_stream_progress *progress = stream->progress;
+    progress->executed = progress->settled = progress->failed = progress->awaited = 0;
+    queue_join(&context->streams, &stream->link, stream);
+    return 0;
+}
+
+int stream_close(struct context *context, uint32_t id, uint64_t tag, struct kiln_failure *failure)
+{
+    struct stream *stream;
+    if (stream_find(context, id, &stream, failure))
+        return failure->code;
+    if (stream->closing)
+        return KILN_FAIL(failure, INVALID, "stream %" PRIu32 " is already closing", id);
+    stream->closing = true;
+    stream->close_tag = tag;
+    stream_wake(stream);
+    return 0;
+}
+
+void stream_line_up(struct stream *stream, GQueue *line)
+{
+    if (stream->line)
+        queue_leave(stream->line, &stream->line_link);
+    if ((stream->line = line))
+        queue_join(line, &stream->line_link, stream);
+}
+
+void stream_wake(struct stream *stream)
+{
+    if (stream->line != &stream->context->ready)
+        stream_line_up(stream, &stream->context->ready);
+    context_wake(stream->context);
+}
+
+void streams_wake(GQueue *line)
+{
+    while (line->head)
+        stream_wake(line->head->data);
+}
+
+#define COUNT(stream, field, change)                                                               \
+    ((stream)->tally.field += (change), (stream)->context->tally.field += (change))
+
+static void append(struct stream *stream, struct command *command)
+{
+    command->stream = stream;
+    command->number = stream->last_number;
+    queue_join(&stream->commands, &command->link, command);
+    stream->unfed = stream->unfed ?: &command->link;
+    COUNT(stream, queued, 1);
+    COUNT(stream, queued_bytes, command->charge);
+}
+
+static void remove_first(struct stream *stream)
+{
+    struct command *command = stream_first(stream);
+    if (stream->unfed == &command->link)
+        stream->unfed = command->link.next;
+    queue_leave(&stream->commands, &command->link);
+    COUNT(stream, queued, -1);
+    COUNT(stream, queued_bytes, -command->charge);
+    command_free(stream->context, command);
+}
+
+/* Past the quota one refusal stands for a whole run of commands, so that a flood takes no memory.
+ * What the client waits for is kept even then, out of a reserve. */
+static int receive(struct stream *stream, const Kiln__Command *message,
+                   struct kiln_failure *failure)
+{
+    struct context *context = stream->context;
+    stream->last_number++;
+    if (!context_check_room(context, 1, command_size(context, message), failure)) {
+        append(stream, command_new(context, message));
+        return 0;
+    }
+    struct command *last = g_queue_peek_tail(&stream->commands);
+    bool awaited = command_is_awaited(message);
+    if (!awaited && last && last->over_quota) {
+        last->followers++;
+        return 0;
+    }
+    if (last && account_check_reserve(context_account(context), failure))
+        return failure->code;
+    last = awaited ? command_new(context, message) : command_new_refused(context, failure);
+    last->over_quota = !awaited;
+    append(stream, last);
+    return 0;
+}
+
+int stream_submit(struct context *context, const Kiln__Submit *submit, struct kiln_failure *failure)
+{
+    struct stream *stream;
+    if (stream_find(context, submit->stream, &stream, failure))
+        return failure->code;
+    if (submit->bypassed > MAX_COMMAND_NUMBER - MIN(stream->last_number, MAX_COMMAND_NUMBER))
+        return KILN_FAIL(failure, INVALID, "%" PRIu64 " bypassed commands overflow their numbers",
+                         submit->bypassed);
+    stream->last_number += submit->bypassed;
+    if (!stream->line)
+        stream_wake(stream);
+    /* What has ended must not count against the quota. */
+    if (context->executor)
+        feed_collect(&context->executor->feed);
+    context_wake(context);
+    for (size_t i = 0; i < submit->n_commands; i++) {
+        if (receive(stream, submit->commands[i], failure)) {
+            client_dismiss(context->client, failure);
+            return failure->code;
+        }
+    }
+    return 0;
+}
+
+static void wake_client(struct kiln_stream_progress *progress, uint64_t reached)
+{
+    uint64_t awaited = progress->awaited;
+    if (awaited == 0 || awaited > reached)
+        return;
+    progress->awaited = 0;
+    progress->wakeups++;
+    futex_wake(&progress->wakeups);
+}
+
+static void record_error(struct stream *stream, struct command *command)
+{
+    struct server *server = stream->context->server;
+    struct error *error = KILN_STEAL(command->error);
+    error_blame(error, stream->id, command->number, command_kernel(command));
+    history_add(&server->errors, error);
+    trace_error(server, error);
+    sink_add(&stream->sink, error);
+}
+
+static void send_outcome(struct stream *stream, const struct command *command)
+{
+    struct context *context = stream->context;
+    if (!command->drains)
+        client_send_outcome(context->client, command->tag, sink_cause(&stream->sink));
+    else if (sink_drain(&stream->sink, context->client, command->tag))
+        stream->epoch = ++context->last_epoch;
+}
+
+void stream_end_first(struct stream *stream, uint64_t time_ns)
+{
+    struct command *command = stream_first(stream);
+    bool failed = command->error;
+    bool skipped = !failed && !command->drains && sink_cause(&stream->sink);
+    if (failed)
+        record_error(stream, command);
+    stream->sink.skipped += skipped + command->followers;
+    COUNT(stream, failed, failed);
+    COUNT(stream, skipped, skipped + command->followers);
+    COUNT(stream, finished, !failed && !skipped);
+    if (failed || skipped) {
+        stream->progress->failed = command->number + command->followers;
+        wake_client(stream->progress, UINT64_MAX);
+    }
+
+    if (command->event && command->event->recorder == command)
+        event_resolve(command->event, sink_cause(&stream->sink), time_ns);
+    if (command->owes_outcome)
+        send_outcome(stream, command);
+    if (command->sequence == 0 && !sink_cause(&stream->sink)) {
+        stream->progress->settled = command->number;
+        wake_client(stream->progress, command->number);
+    }
+    remove_first(stream);
+}
+
+int stream_finish_host_step(struct context *context, const Kiln__FinishHostStep *request,
+                            struct kiln_failure *failure)
+{
+    struct stream *stream;
+    if (stream_find(context, request->stream, &stream, failure))
+        return failure->code;
+    struct command *step = stream_first(stream);
+    if (!step || step->kind != COMMAND_HOST_STEP || !step->begun)
+        return KILN_FAIL(failure, INVALID, "stream %" PRIu32 " is not at a host step", stream->id);
+    if (request->error)
+        step->error = error_copy(context_owner(context), request->error, KILN__CODE__HOST);
+    stream_end_first(stream, uv_hrtime());
+    stream_wake(stream);
+    return 0;
+}
+
+bool stream_cancel(struct stream *stream, const char *reason)
+{
+    if (!stream_first(stream))
+        return false;
+    stream->cancelled_until = stream->last_number;
+    g_free(KILN_EXCHANGE(stream->cancel_reason, g_strdup(reason)));
+    if (stream_last_fed(stream))
+        executor_abort(stream->context->executor, stream);
+    stream_wake(stream);
+    return true;
+}
+
+void stream_destroy(struct stream *stream)
+{
+    struct context *context = stream->context;
+    stream_line_up(stream, NULL);
+    /* An error that had not reached its place is logged all the same. */
+    for (struct command *command; (command = stream_first(stream)); remove_first(stream))
+        if (command->error)
+            record_error(stream, command);
+    sink_discard(&stream->sink);
+    context->streams_by_id[stream->id] = NULL;
+    queue_leave(&context->streams, &stream->link);
+    g_free(stream->cancel_reason);
+    g_free(stream);
+}
