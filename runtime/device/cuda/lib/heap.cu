@@ -62,3 +62,33 @@ __device__ void free(void *memory)
         __atomic_store_n(&freed->next, (unsigned)seen, __ATOMIC_RELAXED);
     while (!replace_first(freed->home, &seen, freed->place));
 }
+
+__device__ void *operator new(size_t bytes)
+{
+    return malloc(bytes);
+}
+
+__device__ void *operator new[](size_t bytes)
+{
+    return malloc(bytes);
+}
+
+__device__ void operator delete(void *memory) noexcept
+{
+    free(memory);
+}
+
+__device__ void operator delete[](void *memory) noexcept
+{
+    free(memory);
+}
+
+__device__ void operator delete(void *memory, size_t) noexcept
+{
+    free(memory);
+}
+
+__device__ void operator delete[](void *memory, size_t) noexcept
+{
+    free(memory);
+}

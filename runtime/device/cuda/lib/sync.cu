@@ -9,7 +9,7 @@ typedef unsigned __attribute__((may_alias)) counter;
 /* Units that have returned cannot clear a vote of their own, so the votes go into one counter. */
 __device__ int __syncthreads_count(int predicate)
 {
-    counter *count = &block_result<unsigned>();
+    counter *count = (counter *)block_result();
     once([=] { *count = 0; });
     unsigned votes = __ballot_sync(all_lanes, predicate);
     if ((votes & -votes) == 1u << lane())

@@ -1,23 +1,44 @@
-/* How the headers share the dialect's collective memory, and work that runs once for a block. */
+/* How the headers share the dialect's collective memory, and work that runs once for a block.
+ * The memory holds values of any type in turn, so they are copied as bytes. */
 #pragma once
 
 namespace __kiln
 {
 
-constexpr unsigned warp_slot_bytes = 256, result_bytes = 128;
+/* The levels of __kiln_sync_object(). */
+constexpr unsigned block_level = 2, cluster_level = 3, grid_level = 4;
 
-/* For groups of several warps, which must synchronise after reading it. */
-template <class Value> __KILN_DEVICE Value &warp_slot(unsigned warp)
+/* A key for __kiln_sync_object() that is neither an address nor a numbered barrier. */
+__KILN_DEVICE unsigned long private_key(unsigned long kind, unsigned long number)
 {
-    static_assert(sizeof(Value) <= warp_slot_bytes, "the value is too large to pass between warps");
-    return *(Value *)((char *)__kiln_collective_memory() + result_bytes + warp * warp_slot_bytes);
+    return ((kind ^ kind >> 31) * 0x9e3779b97f4a7c15 + number) | 1ul << 63;
 }
 
+constexpr unsigned result_bytes = 128, warp_slot_bytes = 256;
+
 /* First written inside once(), whose barrier waits for the readers of the previous result. */
-template <class Value> __KILN_DEVICE Value &block_result()
+__KILN_DEVICE void *block_result()
 {
-    static_assert(sizeof(Value) <= result_bytes, "the result is too large to give to a block");
-    return *(Value *)__kiln_collective_memory();
+    return __kiln_collective_memory();
+}
+
+__KILN_DEVICE void *warp_slot_address(unsigned warp)
+{
+    return (char *)__kiln_collective_memory() + result_bytes + warp * warp_slot_bytes;
+}
+
+/* For groups of several warps, which must synchronise before and after reading the slots. */
+template <class Value> __KILN_DEVICE void put_in_warp_slot(const Value &value)
+{
+    static_assert(sizeof value <= warp_slot_bytes, "the value is too large to pass between warps");
+    __builtin_memcpy(warp_slot_address(__kiln_unit_rank() / 32), &value, sizeof value);
+}
+
+/* `any` only gives the type, which may have no default constructor. */
+template <class Value> __KILN_DEVICE Value warp_slot(unsigned warp, Value any)
+{
+    __builtin_memcpy((void *)&any, warp_slot_address(warp), sizeof any);
+    return any;
 }
 
 template <class Body> __KILN_DEVICE void once(Body &&body)
@@ -28,20 +49,17 @@ template <class Body> __KILN_DEVICE void once(Body &&body)
     }
 }
 
-/* Every unit gets what `body` returned. The bytes are copied since the memory holds values of any
- * type in turn. */
+/* Every unit gets what `body` returned. */
 template <class Value, class Body> __KILN_DEVICE Value once_for_all(Body &&body)
 {
-    Value value;
+    static_assert(sizeof(Value) <= result_bytes, "the result is too large to give to a block");
     once([&]() __KILN_FLAT {
         Value result = body();
-        __builtin_memcpy((void *)&block_result<Value>(), &result, sizeof result);
+        __builtin_memcpy(block_result(), &result, sizeof result);
     });
-    __builtin_memcpy((void *)&value, &block_result<Value>(), sizeof value);
+    Value value;
+    __builtin_memcpy((void *)&value, block_result(), sizeof value);
     return value;
 }
-
-/* Keys of __kiln_sync_object() with this bit cannot be an address or a numbered barrier. */
-constexpr unsigned long private_key = 1ul << 63;
 
 } // namespace __kiln

@@ -34,11 +34,15 @@ template <class Integer, class Real> __KILN_ANYWHERE constexpr Real limit_of()
     return (Real)(1ull << (8 * sizeof(Integer) - 2)) * ((Integer)-1 < 0 ? 2 : 4);
 }
 
+/* The sign of x - nearest, where `nearest` is x as a float or a double. */
+template <class Integer, class Real> __KILN_ANYWHERE int conversion_error(Integer x, Real nearest)
+{
+    return nearest >= limit_of<Integer, Real>() ? -1 : compare(x, (Integer)nearest);
+}
+
 template <rounding Mode, class Real, class Integer> __KILN_ANYWHERE Real from_integer(Integer x)
 {
-    Real nearest = (Real)x;
-    return correct<Mode>(nearest,
-                         nearest >= limit_of<Integer, Real>() ? -1 : compare(x, (Integer)nearest));
+    return correct<Mode>((Real)x, conversion_error(x, (Real)x));
 }
 
 template <rounding Mode> __KILN_ANYWHERE float from_double(double x)

@@ -49,9 +49,10 @@ __KILN_DOT_PRODUCTS(unsigned, uchar4, ushort2)
     __KILN_PACKED(name##s, unsigned, unsigned) __KILN_PACKED(name##u, unsigned, unsigned)
 #define __KILN_PACKED_TESTS(name)                                                                  \
     __KILN_PACKED(name##eq, unsigned, unsigned)                                                    \
-    __KILN_PACKED(name##ne, unsigned, unsigned) __KILN_PACKED_BY_SIGN(name##ge)                    \
-        __KILN_PACKED_BY_SIGN(name##gt) __KILN_PACKED_BY_SIGN(name##le)                            \
-            __KILN_PACKED_BY_SIGN(name##lt)
+    __KILN_PACKED(name##ne, unsigned, unsigned)                                                    \
+    __KILN_PACKED_BY_SIGN(name##ge)                                                                \
+    __KILN_PACKED_BY_SIGN(name##gt) __KILN_PACKED_BY_SIGN(name##le)                                \
+        __KILN_PACKED_BY_SIGN(name##lt)
 __KILN_PACKED(abs, unsigned)
 __KILN_PACKED(absss, unsigned)
 __KILN_PACKED(neg, unsigned)
@@ -171,3 +172,20 @@ template <class Value> __KILN_DEVICE Value __ldcg(const Value *from)
 {
     return __ldcv(from);
 }
+
+/* All memory has one kind of address. That of shared memory may be cut to 32 bits, as on a GPU. */
+__device__ size_t __cvta_generic_to_global(const void *) __asm__("__kiln_address_of");
+__device__ size_t __cvta_generic_to_shared(const void *) __asm__("__kiln_address_of");
+__device__ size_t __cvta_generic_to_constant(const void *) __asm__("__kiln_address_of");
+__device__ size_t __cvta_generic_to_local(const void *) __asm__("__kiln_address_of");
+__device__ void *__cvta_global_to_generic(size_t) __asm__("__kiln_pointer_to");
+__device__ void *__cvta_constant_to_generic(size_t) __asm__("__kiln_pointer_to");
+__device__ void *__cvta_local_to_generic(size_t) __asm__("__kiln_pointer_to");
+__device__ void *__cvta_shared_to_generic(size_t);
+
+/* Libraries name these in code that never runs, so it is only a call in a kernel that is refused.
+ */
+__device__ bool __isGlobal(const void *) __asm__("llvm.nvvm.isspacep.global");
+__device__ bool __isShared(const void *) __asm__("llvm.nvvm.isspacep.shared");
+__device__ bool __isConstant(const void *) __asm__("llvm.nvvm.isspacep.const");
+__device__ bool __isLocal(const void *) __asm__("llvm.nvvm.isspacep.local");

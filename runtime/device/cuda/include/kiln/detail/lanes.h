@@ -45,6 +45,12 @@ __KILN_DEVICE unsigned first_lanes(unsigned lanes, unsigned long count)
                : lanes & lanes_below(lane_of_rank(lanes, count));
 }
 
+/* Those of `lanes` whose ranks among them are `first` and the `count` - 1 after it. */
+__KILN_DEVICE unsigned lanes_of_ranks(unsigned lanes, unsigned long first, unsigned long count)
+{
+    return first_lanes(lanes & ~first_lanes(lanes, first), count);
+}
+
 __KILN_DEVICE unsigned source_at(unsigned index, unsigned width)
 {
     return (lane() & -width) | (index & (width - 1));

@@ -23,6 +23,14 @@ template <class Then, class Else> struct conditional<false, Then, Else> : identi
 template <bool Condition, class Then, class Else>
 using either = typename conditional<Condition, Then, Else>::type;
 
+template <class Type, class = void> struct is_number {
+    static constexpr bool value = false;
+};
+template <class Type>
+struct is_number<Type, only_if<!__is_class(Type), decltype((void)(Type() * 1.0f))>> {
+    static constexpr bool value = true;
+};
+
 template <class To, class From> __KILN_ANYWHERE To bits_as(const From &from)
 {
     static_assert(sizeof(To) == sizeof(From), "the sizes differ");

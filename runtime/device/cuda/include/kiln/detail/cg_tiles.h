@@ -1,0 +1,308 @@
+/* The cooperative groups that a kernel makes by partitioning: tiles and coalesced groups. */
+#pragma once
+
+#include "cg_levels.h"
+#include "collective.h"
+
+namespace cooperative_groups
+{
+
+/* A group's place among those that its parent was cut into. */
+class __partition
+{
+  public:
+    __KILN_DEVICE __partition(unsigned rank, unsigned count) : __part(rank), __parts(count)
+    {
+    }
+
+    __KILN_DEVICE unsigned meta_group_rank() const
+    {
+        return __part;
+    }
+
+    __KILN_DEVICE unsigned meta_group_size() const
+    {
+        return __parts;
+    }
+
+  private:
+    unsigned __part, __parts;
+};
+
+/* A set of one warp's lanes. `Group::__pack` turns bits by lane into bits by rank. */
+template <class Group> class __lane_group : public thread_group
+{
+  public:
+    __KILN_DEVICE __lane_group(unsigned lanes, unsigned rank, unsigned count)
+        : thread_group{ rank, count, lanes, nullptr }
+    {
+    }
+
+    __KILN_DEVICE void sync() const
+    {
+        __kiln_warp_sync(__lanes);
+    }
+
+    __KILN_DEVICE unsigned thread_rank() const
+    {
+        return __rank;
+    }
+
+    __KILN_DEVICE int any(int vote) const
+    {
+        return __kiln_warp_ballot(__lanes, vote != 0) != 0;
+    }
+
+    __KILN_DEVICE int all(int vote) const
+    {
+        return !any(!vote);
+    }
+
+    __KILN_DEVICE unsigned ballot(int vote) const
+    {
+        return __by_rank(__kiln_warp_ballot(__lanes, vote != 0));
+    }
+
+    template <class Value> __KILN_DEVICE unsigned match_any(Value value) const
+    {
+        return __by_rank(__kiln::match_any(__lanes, value));
+    }
+
+    template <class Value> __KILN_DEVICE unsigned match_all(Value value, int &all_equal) const
+    {
+        all_equal = __kiln::match_any(__lanes, value) == __lanes;
+        return all_equal ? __kiln::lanes_below(__count) : 0;
+    }
+
+  private:
+    __KILN_DEVICE unsigned __by_rank(unsigned lanes) const
+    {
+        return static_cast<const Group *>(this)->__pack(lanes);
+    }
+};
+
+class coalesced_group : public __lane_group<coalesced_group>, public __partition
+{
+  public:
+    __KILN_DEVICE explicit coalesced_group(unsigned lanes, __partition place = { 0, 1 })
+        : __lane_group(lanes, __kiln::rank_among(lanes), __builtin_popcount(lanes)),
+          __partition(place)
+    {
+    }
+
+    __KILN_DEVICE unsigned num_threads() const
+    {
+        return __count;
+    }
+
+    __KILN_DEVICE unsigned size() const
+    {
+        return __count;
+    }
+
+    template <class Value> __KILN_DEVICE Value shfl(Value value, unsigned rank) const
+    {
+        return __kiln::shuffle(__lanes, value, __kiln::lane_of_rank(__lanes, rank));
+    }
+
+    template <class Value> __KILN_DEVICE Value shfl_up(Value value, unsigned delta) const
+    {
+        return shfl(value, delta <= thread_rank() ? thread_rank() - delta : thread_rank());
+    }
+
+    template <class Value> __KILN_DEVICE Value shfl_down(Value value, unsigned delta) const
+    {
+        return shfl(value, delta < size() - thread_rank() ? thread_rank() + delta : thread_rank());
+    }
+
+    __KILN_DEVICE unsigned __pack(unsigned lanes) const
+    {
+        unsigned packed = 0;
+#pragma unroll
+        for (unsigned lane = 0; lane < 32; lane++)
+            packed |= (lanes >> lane & 1)
+                      << __builtin_popcount(__lanes & __kiln::lanes_below(lane));
+        return packed;
+    }
+};
+
+template <unsigned Size, bool WithinWarp = Size <= 32> class __tile;
+
+template <unsigned Size> class __tile<Size, true> : public __lane_group<__tile<Size>>
+{
+  public:
+    __KILN_DEVICE __tile()
+        : __lane_group<__tile>(__kiln::segment_lanes(Size), __kiln_unit_rank() % Size, Size)
+    {
+    }
+
+#define __KILN_SHUFFLE(name, source)                                                               \
+    template <class Value> __KILN_DEVICE Value name(Value value, unsigned operand) const           \
+    {                                                                                              \
+        return __kiln::shuffle(this->__lanes, value, __kiln::source(operand, Size));               \
+    }
+    __KILN_SHUFFLE(shfl, source_at)
+    __KILN_SHUFFLE(shfl_up, source_up)
+    __KILN_SHUFFLE(shfl_down, source_down)
+    __KILN_SHUFFLE(shfl_xor, source_xor)
+#undef __KILN_SHUFFLE
+
+    static __KILN_DEVICE unsigned __pack(unsigned lanes)
+    {
+        return lanes >> (__kiln::lane() & -Size);
+    }
+};
+
+template <unsigned Size> class __tile<Size, false>
+{
+  public:
+    static __KILN_DEVICE void sync()
+    {
+        if (__kiln::block_units() <= Size)
+            __kiln_sync_block_any();
+        else
+            __kiln_sync_object(__kiln::block_level, __kiln::private_key(Size, __first_warp()),
+                               Size);
+    }
+
+    static __KILN_DEVICE unsigned thread_rank()
+    {
+        return __kiln_unit_rank() % Size;
+    }
+
+    template <class Value> static __KILN_DEVICE Value shfl(Value value, unsigned rank)
+    {
+        return __fold_warps(__kiln::shuffle(__kiln::all_lanes, value, rank), rank % Size / 32 + 1,
+                            [](Value, Value later) __KILN_FLAT { return later; });
+    }
+
+    static __KILN_DEVICE int any(int vote)
+    {
+        return __fold_warps(__any_sync(__kiln::all_lanes, vote), Size / 32,
+                            [](int x, int y) __KILN_FLAT { return x | y; });
+    }
+
+    static __KILN_DEVICE int all(int vote)
+    {
+        return !any(!vote);
+    }
+
+    __KILN_DEVICE operator thread_group() const
+    {
+        return { thread_rank(), Size, 0, sync };
+    }
+
+    /* Combines what the last lanes of the tile's first `warps` warps pass, one warp at least. */
+    template <class Value, class Operation>
+    static __KILN_DEVICE Value __fold_warps(Value value, unsigned warps, Operation &&operation)
+    {
+        if (__kiln::lane() == 31)
+            __kiln::put_in_warp_slot(value);
+        sync();
+        value = __kiln::warp_slot(__first_warp(), value);
+        for (unsigned warp = 1; warp < warps; warp++)
+            value = operation(value, __kiln::warp_slot(__first_warp() + warp, value));
+        sync();
+        return value;
+    }
+
+  private:
+    static __KILN_DEVICE unsigned __first_warp()
+    {
+        return (__kiln_unit_rank() & -Size) / 32;
+    }
+};
+
+template <unsigned Size, class Parent = void> class thread_block_tile;
+
+template <unsigned Size>
+class thread_block_tile<Size, void> : public __tile<Size>, public __partition
+{
+    static_assert(Size > 0 && Size <= 1024 && (Size & (Size - 1)) == 0,
+                  "a tile's size is a power of two, up to 1,024");
+
+  public:
+    using __partition::__partition;
+
+    static __KILN_DEVICE constexpr unsigned num_threads()
+    {
+        return Size;
+    }
+
+    static __KILN_DEVICE constexpr unsigned size()
+    {
+        return Size;
+    }
+};
+
+template <unsigned Size, class Parent> class thread_block_tile : public thread_block_tile<Size>
+{
+  public:
+    using thread_block_tile<Size>::thread_block_tile;
+};
+
+__KILN_DEVICE thread_block_tile<1> this_thread()
+{
+    return { 0, 1 };
+}
+
+__KILN_DEVICE coalesced_group coalesced_threads()
+{
+    return coalesced_group(__kiln_warp_active());
+}
+
+template <unsigned Size>
+__KILN_DEVICE thread_block_tile<Size, thread_block> tiled_partition(const thread_block &parent)
+{
+    return { parent.thread_rank() / Size, (parent.size() + Size - 1) / Size };
+}
+
+template <unsigned Size, unsigned Whole, class Above>
+__KILN_DEVICE thread_block_tile<Size, thread_block_tile<Whole, Above>>
+tiled_partition(const thread_block_tile<Whole, Above> &parent)
+{
+    static_assert(Size <= Whole, "a tile cannot be larger than its parent");
+    return { parent.thread_rank() / Size, Whole / Size };
+}
+
+__KILN_DEVICE coalesced_group __tile_of_lanes(unsigned lanes, unsigned rank, unsigned count,
+                                              unsigned size)
+{
+    if (size == 0 || size > 32 || (size & (size - 1)) != 0)
+        __kiln_assert_failed(
+            "a tile whose size is given at run time has 1, 2, 4, 8, 16 or 32 threads");
+    return coalesced_group(__kiln::lanes_of_ranks(lanes, __kiln::rank_among(lanes) & -size, size),
+                           { rank / size, (count + size - 1) / size });
+}
+
+__KILN_DEVICE coalesced_group tiled_partition(const coalesced_group &parent, unsigned size)
+{
+    return __tile_of_lanes(parent.__lanes, parent.thread_rank(), parent.size(), size);
+}
+
+__KILN_DEVICE thread_group tiled_partition(const thread_group &parent, unsigned size)
+{
+    return __tile_of_lanes(parent.__lanes ?: __kiln::existing_lanes(), parent.thread_rank(),
+                           parent.size(), size);
+}
+
+/* The parts are ranked by their first lanes. */
+template <class Group, class Label>
+__KILN_DEVICE coalesced_group labeled_partition(const __lane_group<Group> &parent, Label label)
+{
+    unsigned lanes = __kiln::match_any(parent.__lanes, label), first = __builtin_ctz(lanes);
+    unsigned firsts = __kiln_warp_ballot(parent.__lanes, first == __kiln::lane());
+    return coalesced_group(lanes,
+                           { (unsigned)__builtin_popcount(firsts & __kiln::lanes_below(first)),
+                             (unsigned)__builtin_popcount(firsts) });
+}
+
+template <class Group>
+__KILN_DEVICE coalesced_group binary_partition(const __lane_group<Group> &parent, bool predicate)
+{
+    unsigned ayes = __kiln_warp_ballot(parent.__lanes, predicate);
+    unsigned noes = __kiln_warp_ballot(parent.__lanes, !predicate);
+    return coalesced_group(predicate ? ayes : noes, { predicate && noes, ayes && noes ? 2u : 1u });
+}
+
+} // namespace cooperative_groups

@@ -1,0 +1,87 @@
+/* A 16-bit floating-point type and its pair. cuda_fp16.h and cuda_bf16.h each include this once,
+ * after saying what the types and functions are called and which format they have. */
+
+struct __align__(2) __KILN_ONE_RAW {
+    unsigned short x;
+};
+
+struct __align__(4) __KILN_TWO_RAW {
+    unsigned short x, y;
+};
+
+struct __align__(2) __KILN_ONE {
+    __KILN_ONE() = default;
+
+    __KILN_ANYWHERE constexpr __KILN_ONE(const __KILN_ONE_RAW &raw) : __x(raw.x)
+    {
+    }
+
+    __KILN_ANYWHERE operator __KILN_ONE_RAW() const volatile
+    {
+        return { __x };
+    }
+
+    /* A template, so that a literal still converts for the ordinary assignment. */
+    template <class Raw, class = __kiln::only_if<
+                             __is_same(Raw, __KILN_ONE_RAW) || __is_same(Raw, __KILN_ONE), void>>
+    __KILN_ANYWHERE void operator=(const volatile Raw &other) volatile
+    {
+        __x = *(const volatile unsigned short *)&other;
+    }
+
+#ifdef __KILN_IMPLICIT_CONVERSIONS
+    template <class Number, class = __kiln::only_if<__kiln::is_number<Number>::value, void>>
+    __KILN_ANYWHERE __KILN_ONE(Number value)
+        : __x(__kiln::narrow<__KILN_FORMAT, __kiln::rounding::rn>(+value))
+    {
+    }
+
+    __KILN_ANYWHERE operator float() const volatile
+    {
+        return __KILN_FORMAT::widen(__x);
+    }
+#endif
+
+  protected:
+    unsigned short __x;
+};
+
+struct __align__(4) __KILN_TWO {
+    __KILN_ONE x, y;
+
+    __KILN_TWO() = default;
+
+    __KILN_ANYWHERE constexpr __KILN_TWO(const __KILN_ONE &low, const __KILN_ONE &high)
+        : x(low), y(high)
+    {
+    }
+
+    __KILN_ANYWHERE __KILN_TWO(const __KILN_TWO_RAW &raw)
+        : x(__KILN_ONE_RAW{ raw.x }), y(__KILN_ONE_RAW{ raw.y })
+    {
+    }
+
+    __KILN_ANYWHERE operator __KILN_TWO_RAW() const
+    {
+        return __kiln::bits_as<__KILN_TWO_RAW>(*this);
+    }
+};
+
+#define __KILN_WIDEN __KILN_NAMED(__, 2float)
+#define __KILN_NARROW __KILN_NAMED(__float2, )
+
+#include "narrow_conversions.h"
+
+#include "narrow_arithmetic.h"
+
+#undef __KILN_NARROW
+#undef __KILN_WIDEN
+#undef __KILN_OPERATORS_OF_TWO
+#undef __KILN_OPERATORS_OF_ONE
+#undef __KILN_IMPLICIT_CONVERSIONS
+#undef __KILN_FORMAT
+#undef __KILN_NAMED
+#undef __KILN_TWO_RAW
+#undef __KILN_ONE_RAW
+#undef __KILN_TWO
+#undef __KILN_ONE

@@ -1,0 +1,256 @@
+/* Instructions that compute on registers. */
+#include "ptx.h"
+
+#include <cuda_bf16.h>
+
+template <class Integer> constexpr bool is_signed = (Integer)-1 < 0;
+template <class Integer> constexpr unsigned width_of = 8 * sizeof(Integer);
+/* Twice as wide. */
+template <class Integer>
+using wide = __kiln::either<sizeof(Integer) == 8,
+                            __kiln::either<is_signed<Integer>, __int128, unsigned __int128>,
+                            __kiln::either<is_signed<Integer>, s64, u64>>;
+
+template <class Integer> static __device__ Integer high_product(Integer a, Integer b)
+{
+    return (wide<Integer>)a * b >> width_of<Integer>;
+}
+
+/* Moves and choices ---------------------------------------------------------------------------- */
+
+#define SELECT(type, ...)                                                                          \
+    PTX("selp." #type, type, (type a, type b, pred c), c ? a : b) UNARY(type, "mov", a)
+FOR_BITS(SELECT)
+FOR_INTEGERS(SELECT)
+FOR_REALS(SELECT)
+UNARY(pred, "mov", a)
+
+#define TEST(type, name, expression)                                                               \
+    PTX("setp." name "." #type, pred, (type a, type b), expression)                                \
+    PTX("setp." name "." #type "|p", pred, (type a, type b), !(expression))
+#define EQUALITIES(type, ...) TEST(type, "eq", a == b) TEST(type, "ne", a < b || b < a)
+#define ORDERS(type, lt, le, gt, ge)                                                               \
+    TEST(type, lt, a < b) TEST(type, le, a <= b) TEST(type, gt, a > b) TEST(type, ge, a >= b)
+FOR_BITS(EQUALITIES)
+FOR_INTEGERS(EQUALITIES)
+FOR_REALS(EQUALITIES)
+FOR_INTEGERS(ORDERS, "lt", "le", "gt", "ge")
+FOR_REALS(ORDERS, "lt", "le", "gt", "ge")
+FOR_UNSIGNED(ORDERS, "lo", "ls", "hi", "hs")
+FOR_REALS(TEST, "neu", a != b)
+
+/* Integers ------------------------------------------------------------------------------------- */
+
+FOR_INTEGERS(BINARY, "add", (u64)a + b)
+FOR_INTEGERS(BINARY, "sub", (u64)a - b)
+FOR_INTEGERS(BINARY, "mul.lo", (u64)a *b)
+FOR_INTEGERS(BINARY, "mul.hi", high_product(a, b))
+FOR_INTEGERS(TERNARY, "mad.lo", (u64)a *b + c)
+FOR_INTEGERS(TERNARY, "mad.hi", (u64)high_product(a, b) + c)
+FOR_INTEGERS(BINARY, "div", a / b)
+FOR_INTEGERS(BINARY, "rem", a % b)
+FOR_INTEGERS(BINARY, "min", a < b ? a : b)
+FOR_INTEGERS(BINARY, "max", a > b ? a : b)
+FOR_SIGNED(UNARY, "neg", -(u64)a)
+FOR_SIGNED(UNARY, "abs", a < 0 ? -(u64)a : a)
+
+#define WIDENING(type, result)                                                                     \
+    PTX("mul.wide." #type, result, (type a, type b), (result)a *b)                                 \
+    PTX("mad.wide." #type, result, (type a, type b, result c), (u64)((result)a * b) + c)
+WIDENING(u16, u32)
+WIDENING(s16, s32)
+WIDENING(u32, u64)
+WIDENING(s32, s64)
+PTX("dp4a.u32.u32", u32, (u32 a, u32 b, u32 c), __dp4a(a, b, c))
+PTX("dp4a.s32.s32", s32, (s32 a, s32 b, s32 c), __dp4a(a, b, c))
+
+/* a + Sign * (b + carry), which reads and writes the flag as asked. */
+template <int Sign, bool Reads, bool Writes, class Word>
+static __device__ Word with_carry(bool *carry, Word a, Word b)
+{
+    wide<Word> exact = a + Sign * ((wide<Word>)b + (Reads && *carry));
+    if (Writes)
+        *carry = exact >> width_of<Word> != 0;
+    return exact;
+}
+
+#define CARRY_FORM(type, word, c, cc, reads, writes)                                               \
+    PTX("add" c cc "." #type, word, (bool *carry, word a, word b),                                 \
+        with_carry<1, reads, writes>(carry, a, b))                                                 \
+    PTX("sub" c cc "." #type, word, (bool *carry, word a, word b),                                 \
+        with_carry<-1, reads, writes>(carry, a, b))                                                \
+    PTX("mad" c ".lo" cc "." #type, word, (bool *carry, word a, word b, word sum),                 \
+        with_carry<1, reads, writes>(carry, a * b, sum))                                           \
+    PTX("mad" c ".hi" cc "." #type, word, (bool *carry, type a, type b, word sum),                 \
+        with_carry<1, reads, writes>(carry, (word)high_product(a, b), sum))
+#define CARRY_FORMS(type, word)                                                                    \
+    CARRY_FORM(type, word, "", ".cc", false, true)                                                 \
+    CARRY_FORM(type, word, "c", "", true, false)                                                   \
+    CARRY_FORM(type, word, "c", ".cc", true, true)
+CARRY_FORMS(u32, u32)
+CARRY_FORMS(s32, u32)
+CARRY_FORMS(u64, u64)
+CARRY_FORMS(s64, u64)
+
+/* Bits ----------------------------------------------------------------------------------------- */
+
+#define LOGIC(type, ...)                                                                           \
+    BINARY(type, "and", (a & b)) BINARY(type, "or", a | b) BINARY(type, "xor", a ^ b)
+FOR_BITS(LOGIC)
+FOR_BITS(UNARY, "not", ~a)
+LOGIC(pred)
+UNARY(pred, "not", !a)
+
+/* A shift by the width or more leaves only zeros, or the sign. */
+template <class Integer> static __device__ Integer shift_left(Integer a, u32 count)
+{
+    return count < width_of<Integer> ? a << count : 0;
+}
+
+template <class Integer> static __device__ Integer shift_right(Integer a, u32 count)
+{
+    return count < width_of<Integer> ? a >> count : a >> (width_of<Integer> - 1) >> 1;
+}
+
+#define SHIFT(type, name, function)                                                                \
+    PTX(name "." #type, type, (type a, u32 count), function(a, count))
+FOR_BITS(SHIFT, "shl", shift_left)
+FOR_BITS(SHIFT, "shr", shift_right)
+FOR_INTEGERS(SHIFT, "shr", shift_right)
+TERNARY(b32, "shf.l.wrap", __funnelshift_l(a, b, c))
+TERNARY(b32, "shf.l.clamp", __funnelshift_lc(a, b, c))
+TERNARY(b32, "shf.r.wrap", __funnelshift_r(a, b, c))
+TERNARY(b32, "shf.r.clamp", __funnelshift_rc(a, b, c))
+PTX("vadd.u32.u32.u32.add", u32, (u32 a, u32 b, u32 c), a + b + c)
+PTX("vshl.u32.u32.u32.clamp.add", u32, (u32 a, u32 count, u32 c), shift_left(a, count) + c)
+PTX("vshr.u32.u32.u32.clamp.add", u32, (u32 a, u32 count, u32 c), shift_right(a, count) + c)
+
+template <class Word> static __device__ Word low_bits(u32 count)
+{
+    return ~shift_left(~Word(0), count);
+}
+
+template <class Word, class Integer> static __device__ Word extract(Integer a, u8 start, u8 length)
+{
+    Word field = shift_right(a, start), kept = low_bits<Word>(length);
+    bool negative = is_signed<Integer> && (field & (kept ^ kept >> 1)) != 0;
+    return negative ? field | ~kept : field & kept;
+}
+
+template <class Word> static __device__ Word insert(Word field, Word into, u8 start, u8 length)
+{
+    Word place = shift_left(low_bits<Word>(length), start);
+    return (into & ~place) | (shift_left(field, start) & place);
+}
+
+#define FIELDS(bits)                                                                               \
+    PTX("bfe.u" #bits, u##bits, (u##bits a, u32 start, u32 length),                                \
+        extract<u##bits>(a, start, length))                                                        \
+    PTX("bfe.s" #bits, u##bits, (s##bits a, u32 start, u32 length),                                \
+        extract<u##bits>(a, start, length))                                                        \
+    PTX("bfi.b" #bits, u##bits, (u##bits a, u##bits b, u32 start, u32 length),                     \
+        insert(a, b, start, length))                                                               \
+    PTX("bfind.u" #bits, u32, (u##bits a), bits - 1 - __builtin_clzg(a, bits))                     \
+    PTX("bfind.s" #bits, u32, (s##bits a),                                                         \
+        bits - 1 - __builtin_clzg((u##bits)(a < 0 ? ~a : a), bits))                                \
+    PTX("clz.b" #bits, u32, (u##bits a), __builtin_clzg(a, bits))                                  \
+    PTX("popc.b" #bits, u32, (u##bits a), __builtin_popcountg(a))                                  \
+    UNARY(b##bits, "brev", __builtin_bitreverse##bits(a))
+FIELDS(32)
+FIELDS(64)
+BINARY(b32, "bmsk.clamp", shift_left(low_bits<u32>(b), a))
+BINARY(b32, "bmsk.wrap", low_bits<u32>(b % 32) << a % 32)
+
+/* The top bit of a byte's selector asks for its sign in place of the byte. */
+static __device__ u32 permute(u32 low, u32 high, u32 selectors)
+{
+    u32 bytes = __byte_perm(low, high, selectors), signs = (bytes >> 7 & 0x01010101) * 0xff,
+        wanted = 0;
+    for (int i = 0; i < 4; i++)
+        wanted |= (selectors >> (4 * i + 3) & 1) * 0xff << 8 * i;
+    return (bytes & ~wanted) | (signs & wanted);
+}
+TERNARY(b32, "prmt", permute(a, b, c))
+
+static __device__ u32 look_up(u32 a, u32 b, u32 c, u32 table)
+{
+    u32 result = 0;
+#pragma unroll
+    for (int row = 0; row < 8; row++)
+        result |=
+            -(table >> row & 1) & (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
+    return result;
+}
+PTX("lop3.b32", u32, (u32 a, u32 b, u32 c, u32 table), look_up(a, b, c, table))
+
+/* Floating point ------------------------------------------------------------------------------- */
+
+/* PTX's rp and rm are CUDA's ru and rd. */
+#define FOR_ROUNDINGS(each, ...)                                                                   \
+    each(rn, "rn", __VA_ARGS__) each(rz, "rz", __VA_ARGS__) each(ru, "rp", __VA_ARGS__)            \
+        each(rd, "rm", __VA_ARGS__)
+
+#define ROUNDED(mode, name, type, letter, fused)                                                   \
+    BINARY(type, "add." name, __##letter##add_##mode(a, b))                                        \
+    BINARY(type, "sub." name, __##letter##sub_##mode(a, b))                                        \
+    BINARY(type, "mul." name, __##letter##mul_##mode(a, b))                                        \
+    BINARY(type, "div." name, __##letter##div_##mode(a, b))                                        \
+    UNARY(type, "rcp." name, __##letter##rcp_##mode(a))                                            \
+    UNARY(type, "sqrt." name, __##letter##sqrt_##mode(a))                                          \
+    TERNARY(type, "fma." name, fused##_##mode(a, b, c))                                            \
+    TERNARY(type, "mad." name, fused##_##mode(a, b, c))
+FOR_ROUNDINGS(ROUNDED, f32, f, __fmaf)
+FOR_ROUNDINGS(ROUNDED, f64, d, __fma)
+FOR_REALS(BINARY, "add", a + b)
+FOR_REALS(BINARY, "sub", a - b)
+FOR_REALS(BINARY, "mul", (a * b))
+FOR_REALS(BINARY, "min", min(a, b))
+FOR_REALS(BINARY, "max", max(a, b))
+FOR_REALS(BINARY, "copysign", copysign(b, a))
+FOR_REALS(UNARY, "neg", -a)
+FOR_REALS(UNARY, "abs", abs(a))
+FOR_REALS(UNARY, "rcp.approx", 1 / a)
+FOR_REALS(UNARY, "rsqrt.approx", rsqrt(a))
+BINARY(f32, "div.approx", a / b)
+BINARY(f32, "div.full", a / b)
+UNARY(f32, "sqrt.approx", sqrtf(a))
+UNARY(f32, "ex2.approx", exp2f(a))
+UNARY(f32, "lg2.approx", __log2f(a))
+UNARY(f32, "sin.approx", __sinf(a))
+UNARY(f32, "cos.approx", __cosf(a))
+UNARY(f32, "tanh.approx", tanhf(a))
+
+/* Conversions ---------------------------------------------------------------------------------- */
+
+#define RESIZE(from, to) PTX("cvt." #to "." #from, to, (from a), (to)a)
+#define RESIZE_TO(to) RESIZE(u8, to) RESIZE(s8, to) FOR_INTEGERS(RESIZE, to)
+RESIZE_TO(u8)
+RESIZE_TO(s8)
+RESIZE_TO(u16)
+RESIZE_TO(s16)
+RESIZE_TO(u32)
+RESIZE_TO(s32)
+RESIZE_TO(u64)
+RESIZE_TO(s64)
+RESIZE(f32, f64)
+
+#define BETWEEN(integer, real, mode, name)                                                         \
+    PTX("cvt." name "i." #integer "." #real, integer, (real a),                                    \
+        __kiln::to_integer<__kiln::rounding::mode, integer>(a))                                    \
+    PTX("cvt." name "." #real "." #integer, real, (integer a),                                     \
+        __kiln::from_integer<__kiln::rounding::mode, real>(a))
+#define CONVERSIONS(mode, name, whole)                                                             \
+    FOR_INTEGERS(BETWEEN, f32, mode, name)                                                         \
+    FOR_INTEGERS(BETWEEN, f64, mode, name)                                                         \
+    PTX("cvt." name "i.f32.f32", f32, (f32 a), whole(a))                                           \
+    PTX("cvt." name "i.f64.f64", f64, (f64 a), whole(a))                                           \
+    PTX("cvt." name ".f32.f64", f32, (f64 a), __double2float_##mode(a))                            \
+    PTX("cvt." name ".f16.f32", b16, (f32 a), __half_as_ushort(__float2half_##mode(a)))            \
+    PTX("cvt." name ".bf16.f32", b16, (f32 a), __bfloat16_as_ushort(__float2bfloat16_##mode(a)))
+CONVERSIONS(rn, "rn", rint)
+CONVERSIONS(rz, "rz", trunc)
+CONVERSIONS(ru, "rp", ceil)
+CONVERSIONS(rd, "rm", floor)
+PTX("cvt.f32.f16", f32, (b16 a), __ushort_as_half(a))
+PTX("cvt.f32.bf16", f32, (b16 a), __ushort_as_bfloat16(a))
+PTX("cvt.sat.f32.f32", f32, (f32 a), __saturatef(a))

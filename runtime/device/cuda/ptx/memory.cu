@@ -1,0 +1,64 @@
+/* Loads, stores, atomics and fences. Their spaces, scopes and cache hints are gone by now. */
+#include "ptx.h"
+
+typedef u64 b128 __attribute__((ext_vector_type(2)));
+
+PTX("shared address", void *, (void *address), __cvta_shared_to_generic((size_t)address))
+UNARY(u64, "cvta.shared", (u64)__cvta_shared_to_generic(a))
+UNARY(u64, "cvta.to.shared", a)
+UNARY(u64, "cvta.global", a)
+UNARY(u64, "cvta.to.global", a)
+
+#define ACCESSES(type, ...)                                                                        \
+    typedef type any_##type __attribute__((may_alias));                                            \
+    PTX("ld." #type, type, (const any_##type *from), *from)                                        \
+    PTX("ldu." #type, type, (const any_##type *from), *from)                                       \
+    PTX("ld.volatile." #type, type, (const volatile any_##type *from), *from)                      \
+    PTX("st." #type, void, (any_##type * to, type value), (void)(*to = value))                     \
+    PTX("st.volatile." #type, void, (volatile any_##type * to, type value), (void)(*to = value))
+#define ATOMIC_ACCESSES(type, ...)                                                                 \
+    ACCESSES(type)                                                                                 \
+    PTX("ld.relaxed." #type, type, (const type *from), __atomic_load_n(from, __ATOMIC_RELAXED))    \
+    PTX("st.relaxed." #type, void, (type * to, type value),                                        \
+        __atomic_store_n(to, value, __ATOMIC_RELAXED))
+ATOMIC_ACCESSES(b8)
+FOR_BITS(ATOMIC_ACCESSES)
+ACCESSES(b128)
+
+PTX("prefetch", void, (const void *address), (void)address)
+PTX("prefetchu", void, (const void *address), (void)address)
+
+/* A copy is complete at once, so there is nothing to wait for. */
+PTX("cp.async/3", void, (void *to, const void *from, u32 bytes), (void)memcpy(to, from, bytes))
+PTX("cp.async/4", void, (char *to, const void *from, u32 bytes, u32 given), memcpy(to, from, given),
+    (void)memset(to + given, 0, bytes - given))
+PTX("cp.async.commit_group", void, (), (void)0)
+PTX("cp.async.wait_group", void, (u32), (void)0)
+PTX("cp.async.wait_all", void, (), (void)0)
+
+#define ATOMIC(name, function, type)                                                               \
+    PTX("atom." name "." #type, type, (type * at, type value), function(at, value))                \
+    PTX("red." name "." #type, void, (type * at, type value), (void)function(at, value))
+#define ON_WORDS(name, function, kind)                                                             \
+    ATOMIC(name, function, kind##32) ATOMIC(name, function, kind##64)
+ON_WORDS("add", atomicAdd, u)
+ON_WORDS("add", atomicAdd, f)
+ATOMIC("add", atomicAdd, s32)
+ON_WORDS("min", atomicMin, u)
+ON_WORDS("min", atomicMin, s)
+ON_WORDS("max", atomicMax, u)
+ON_WORDS("max", atomicMax, s)
+ON_WORDS("and", atomicAnd, b)
+ON_WORDS("or", atomicOr, b)
+ON_WORDS("xor", atomicXor, b)
+ON_WORDS("exch", atomicExch, b)
+ATOMIC("inc", atomicInc, u32)
+ATOMIC("dec", atomicDec, u32)
+
+#define COMPARE_AND_SWAP(type, ...)                                                                \
+    PTX("atom.cas." #type, type, (type * at, type expected, type value),                           \
+        atomicCAS(at, expected, value))
+FOR_BITS(COMPARE_AND_SWAP)
+
+PTX("fence", void, (), __threadfence())
+PTX("membar", void, (), __threadfence())

@@ -1,0 +1,39 @@
+/* The meaning of PTX instructions, after the PTX ISA manual, for runtime/compiler/ptx.
+ *
+ * A function is named after its instruction. It takes the source operands and returns the target.
+ * - A pointer is an [address], except the first parameter of those that use the carry flag.
+ * - A name may end in "/N" for the form with N operands, or in "|p" for a second target. */
+#pragma once
+
+typedef unsigned char b8, u8;
+typedef unsigned short b16, u16;
+typedef unsigned int b32, u32;
+typedef unsigned long long b64, u64;
+typedef signed char s8;
+typedef short s16;
+typedef int s32;
+typedef long long s64;
+typedef float f32;
+typedef double f64;
+typedef bool pred;
+
+#define PTX(name, result, parameters, ...)                                                         \
+    PTX_NUMBERED(__COUNTER__, name, result, parameters, __VA_ARGS__)
+#define PTX_NUMBERED(number, ...) PTX_DEFINE(number, __VA_ARGS__)
+#define PTX_DEFINE(number, name, result, parameters, ...)                                          \
+    __device__ result instruction_##number parameters __asm__("ptx " name);                        \
+    __device__ result instruction_##number parameters                                              \
+    {                                                                                              \
+        return __VA_ARGS__;                                                                        \
+    }
+
+#define FOR_BITS(each, ...) each(b16, __VA_ARGS__) each(b32, __VA_ARGS__) each(b64, __VA_ARGS__)
+#define FOR_UNSIGNED(each, ...) each(u16, __VA_ARGS__) each(u32, __VA_ARGS__) each(u64, __VA_ARGS__)
+#define FOR_SIGNED(each, ...) each(s16, __VA_ARGS__) each(s32, __VA_ARGS__) each(s64, __VA_ARGS__)
+#define FOR_INTEGERS(each, ...) FOR_UNSIGNED(each, __VA_ARGS__) FOR_SIGNED(each, __VA_ARGS__)
+#define FOR_REALS(each, ...) each(f32, __VA_ARGS__) each(f64, __VA_ARGS__)
+
+/* For those: an instruction on values of one type, which are a, b and c. */
+#define UNARY(type, name, ...) PTX(name "." #type, type, (type a), __VA_ARGS__)
+#define BINARY(type, name, ...) PTX(name "." #type, type, (type a, type b), __VA_ARGS__)
+#define TERNARY(type, name, ...) PTX(name "." #type, type, (type a, type b, type c), __VA_ARGS__)
