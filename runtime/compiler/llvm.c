@@ -10,6 +10,7 @@ int kiln_run_passes(LLVMModuleRef module, LLVMTargetMachineRef machine, const ch
                     struct kiln_failure *failure)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMPassBuilderOptionsSetSLPVectorization(options, true);
     LLVMErrorRef error = LLVMRunPasses(module, pipeline, machine, options);
     LLVMDisposePassBuilderOptions(options);
     if (!error)
@@ -31,13 +32,18 @@ bool kiln_debugging(const char *word)
            g_strv_contains((const char *const *)words, "all");
 }
 
+void kiln_note_time(const char *step)
+{
+    if (kiln_debugging("time"))
+        (void)fprintf(stderr, "; %s ended at %.1f ms of CPU time\n", step,
+                      1e3 * (double)clock() / CLOCKS_PER_SEC);
+}
+
 int kiln_after_pass(LLVMModuleRef module, const char *pass, struct kiln_failure *failure)
 {
     if (!g_getenv("KILN_DEBUG"))
         return 0;
-    if (kiln_debugging("passes"))
-        (void)fprintf(stderr, "; %s ended at %.1f ms of CPU time\n", pass,
-                      1e3 * (double)clock() / CLOCKS_PER_SEC);
+    kiln_note_time(pass);
     if (kiln_debugging(pass)) {
         char *text = LLVMPrintModuleToString(module);
         (void)fprintf(stderr, "; After %s\n%s", pass, text);
@@ -92,6 +98,39 @@ unsigned kiln_space_of(LLVMValueRef pointer)
 LLVMValueRef kiln_callee(LLVMValueRef value)
 {
     return LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
+}
+
+GPtrArray *kiln_calls_of(LLVMValueRef function)
+{
+    GPtrArray *calls = g_ptr_array_new();
+    if (!function)
+        return calls;
+    FOR_EACH_USE (use, function) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsACallInst(user) && use == LLVMGetOperandUse(user, LLVMGetNumOperands(user) - 1))
+            g_ptr_array_add(calls, user);
+    }
+    return calls;
+}
+
+static LLVMTypeRef variable_type(LLVMValueRef variable)
+{
+    return LLVMIsAAllocaInst(variable) ? LLVMGetAllocatedType(variable)
+                                       : LLVMGlobalGetValueType(variable);
+}
+
+uint64_t kiln_variable_bytes(LLVMModuleRef module, LLVMValueRef variable)
+{
+    LLVMValueRef count =
+        LLVMIsAAllocaInst(variable) ? LLVMIsAConstantInt(LLVMGetOperand(variable, 0)) : NULL;
+    return LLVMABISizeOfType(LLVMGetModuleDataLayout(module), variable_type(variable)) *
+           (count ? LLVMConstIntGetZExtValue(count) : 1);
+}
+
+uint64_t kiln_variable_alignment(LLVMModuleRef module, LLVMValueRef variable)
+{
+    return MAX(LLVMGetAlignment(variable),
+               LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(module), variable_type(variable)));
 }
 
 LLVMValueRef kiln_pointer_root(LLVMValueRef pointer)
@@ -192,6 +231,15 @@ void kiln_build_before(LLVMBuilderRef builder, LLVMValueRef instruction)
 {
     LLVMPositionBuilderBefore(builder, instruction);
     LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(instruction));
+}
+
+LLVMValueRef kiln_build_local(LLVMBuilderRef builder, LLVMTypeRef type)
+{
+    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder));
+    g_auto(LLVMBuilderRef) at_entry = LLVMCreateBuilderInContext(context_of(function));
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(function);
+    LLVMPositionBuilder(at_entry, entry, LLVMGetFirstInstruction(entry));
+    return LLVMBuildAlloca(at_entry, type, "");
 }
 
 LLVMValueRef kiln_build_offset(LLVMBuilderRef builder, LLVMValueRef pointer, uint64_t bytes)

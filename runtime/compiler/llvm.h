@@ -20,6 +20,12 @@
     KILN_WALK(LLVMValueRef, instruction, kiln_first_instruction(function), kiln_next_instruction)
 #define FOR_EACH_USE(use, value) KILN_WALK(LLVMUseRef, use, LLVMGetFirstUse(value), LLVMGetNextUse)
 
+/* Over a GPtrArray of values, which may grow meanwhile. */
+#define FOR_EACH_VALUE(value, array)                                                               \
+    for (LLVMValueRef value, value##_at = NULL;                                                    \
+         (uintptr_t)value##_at < (array)->len && (value = (array)->pdata[(uintptr_t)value##_at]);  \
+         value##_at = (LLVMValueRef)((uintptr_t)value##_at + 1))
+
 /* The body may erase the current item. */
 #define KILN_WALK(type, item, first, next)                                                         \
     for (type item = (first), item##_after = NULL; item && (item##_after = next(item), true);      \
@@ -33,6 +39,14 @@ enum kiln_space {
     KILN_SPACE_CONSTANT = 4,
 };
 
+/* Returns from the calling function if `call` gives a code. */
+#define KILN_TRY(call)                                                                             \
+    do {                                                                                           \
+        int code_ = (call);                                                                        \
+        if (code_)                                                                                 \
+            return code_;                                                                          \
+    } while (0)
+
 /* For g_auto(). */
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC(LLVMBuilderRef, LLVMDisposeBuilder, NULL)
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC(LLVMModuleRef, LLVMDisposeModule, NULL)
@@ -45,6 +59,9 @@ int kiln_run_passes(LLVMModuleRef module, LLVMTargetMachineRef machine, const ch
  * broken, and prints it if KILN_DEBUG asks for that pass. */
 int kiln_after_pass(LLVMModuleRef module, const char *pass, struct kiln_failure *failure);
 
+/* With KILN_DEBUG=time, prints how far the process had got when `step` ended. */
+void kiln_note_time(const char *step);
+
 /* Whether KILN_DEBUG lists `word`, or "all". */
 bool kiln_debugging(const char *word);
 
@@ -53,6 +70,18 @@ LLVMValueRef kiln_next_instruction(LLVMValueRef instruction);
 LLVMValueRef kiln_function_of(LLVMValueRef instruction);
 const char *kiln_name_of(LLVMValueRef value);
 unsigned kiln_space_of(LLVMValueRef pointer);
+
+/* The direct calls of `function`, which may be NULL. */
+GPtrArray *kiln_calls_of(LLVMValueRef function);
+
+/* The size and alignment of a global variable or of an alloca whose size is fixed. */
+uint64_t kiln_variable_bytes(LLVMModuleRef module, LLVMValueRef variable);
+uint64_t kiln_variable_alignment(LLVMModuleRef module, LLVMValueRef variable);
+
+static inline uint64_t kiln_align(uint64_t offset, uint64_t alignment)
+{
+    return (offset + alignment - 1) / alignment * alignment;
+}
 
 /* The function that `value` calls directly, or NULL. */
 LLVMValueRef kiln_callee(LLVMValueRef value);
@@ -79,6 +108,8 @@ LLVMBuilderRef kiln_new_builder(LLVMModuleRef module);
 LLVMModuleRef kiln_builder_module(LLVMBuilderRef builder);
 /* Builds before `instruction`, and with its source location. */
 void kiln_build_before(LLVMBuilderRef builder, LLVMValueRef instruction);
+/* Makes a private variable for the builder's function. */
+LLVMValueRef kiln_build_local(LLVMBuilderRef builder, LLVMTypeRef type);
 LLVMValueRef kiln_build_offset(LLVMBuilderRef builder, LLVMValueRef pointer, uint64_t bytes);
 /* Calls an intrinsic that is overloaded on the type of its first operand alone. */
 LLVMValueRef kiln_build_intrinsic(LLVMBuilderRef builder, const char *name, LLVMValueRef *operands,

@@ -1,12 +1,21 @@
-llvm = declare_dependency(
-  include_directories: include_directories(
-    run_command(llvm_config, '--includedir', check: true).stdout().strip(), is_system: true),
-  link_args: run_command(llvm_config, '--ldflags', '--libs', check: true).stdout().split())
-
 subdir('simd')
 
-compiler_sources = files('llvm.c', 'ops.c')
+compiler_sources = files(
+  'build.c', 'calls.c', 'llvm.c', 'location.c', 'ops.c', 'shared.c', 'tool.c',
+  'front/clang.c', 'front/dependencies.c', 'front/options.c', 'front/signature.c', 'front/types.c',
+  'module/builtins.c', 'module/function_pointers.c', 'module/globals.c', 'module/library_calls.c',
+  'module/measure.c', 'module/module.c', 'module/ptx.c',
+  'variant/arithmetic.c', 'variant/entry.c', 'variant/inline.c', 'variant/line_table.c',
+  'variant/load.c', 'variant/lockstep.c', 'variant/lower_ops.c', 'variant/manifest.c',
+  'variant/number_sites.c', 'variant/pass_unit.c', 'variant/polls.c', 'variant/sites.c',
+  'variant/target.c', 'variant/variables.c', 'variant/variant.c',
+)
+
+# libstdc++ has the demangler.
+compiler_needs = [glib, llvm, proto_dep, builtins_archive_dep, cc.find_library('stdc++')]
 compiler_library = static_library('compiler', compiler_sources, simd_sources,
-                                  dependencies: [glib, llvm, proto_dep])
-compiler_dep = declare_dependency(link_with: compiler_library,
-                                  dependencies: [glib, llvm, proto_dep])
+                                  dependencies: compiler_needs)
+compiler_dep = declare_dependency(link_with: compiler_library, dependencies: compiler_needs)
+
+installed += executable('kiln-compile', 'main.c', dependencies: compiler_dep, install: true,
+                        install_dir: private_bindir)

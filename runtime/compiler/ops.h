@@ -2,6 +2,8 @@
  * runtime/device/dialect.h, and a few of its own. */
 #pragma once
 
+#include "proto/device_limits.h"
+
 #include <llvm-c/Core.h>
 #include <stdbool.h>
 
@@ -63,3 +65,7 @@ LLVMValueRef kiln_declare_op(LLVMModuleRef module, enum kiln_op op);
 
 /* Calls `op` as runtime/device/dialect.h declares it, for passes that come before the sites. */
 LLVMValueRef kiln_build_dialect_op(LLVMBuilderRef builder, enum kiln_op op, LLVMValueRef *operands);
+
+/* The shared variable that stands for __kiln_collective_memory() in an executable module. */
+#define KILN_COLLECTIVE_MEMORY "kiln.collective_memory"
+enum { KILN_COLLECTIVE_MEMORY_BYTES = 8 * KILN_MAX_UNITS_PER_BLOCK + 128 };

@@ -1,0 +1,137 @@
+/* Modules from sources, and from other modules. */
+#include "client/lib/module/compiler.h"
+#include "client/lib/module/files.h"
+#include "client/lib/module/handle.h"
+#include "client/lib/report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+
+static kiln_code build(const Kiln__CompileRequest *request, XXH128_hash_t digest, kiln_module **ret)
+{
+    XXH128_hash_t key;
+    if (!kiln_cache_key(&request->base, digest, &key))
+        return kiln_report_no_memory();
+    KILN_AUTO(kiln_reply) Kiln__CompileReply *reply = NULL;
+    kiln_code code = kiln_ask_compiler(request, key, &reply, &(bool){ false });
+    return code ? code : kiln_module_adopt(KILN_STEAL(reply->module), reply->text, ret);
+}
+
+static kiln_code refuse_size(const char *name)
+{
+    return kiln_report_fail(KILN_ERROR_LIMIT,
+                            "%s is over the limit of %" PRIu64 " bytes for a source",
+                            *name ? name : "the text", KILN_MAX_SOURCE_BYTES);
+}
+
+static kiln_code digest_file(const char *path, XXH128_hash_t *ret)
+{
+    KILN_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    size_t size;
+    KILN_AUTO_FREE uint8_t *text =
+        fd < 0 ? NULL : kiln_read_whole(fd, KILN_MAX_SOURCE_BYTES, &size);
+    if (!text)
+        return errno == EFBIG ? refuse_size(path) : kiln_report_errno("cannot read %s", path);
+    *ret = XXH3_128bits(text, size);
+    return KILN_OK;
+}
+
+static kiln_code check_source(const kiln_source *source)
+{
+    if ((unsigned)source->language > KILN_LANGUAGE_CUDA ||
+        (unsigned)source->kind > KILN_MODULE_LIBRARY)
+        return kiln_report_fail(KILN_ERROR_INVALID, "the source's language or kind is not known");
+    if (!source->text && !source->path)
+        return kiln_report_fail(KILN_ERROR_INVALID, "a source needs a path or a text");
+    for (size_t i = 0; i < source->option_count; i++)
+        KILN_REQUIRE(source->options && source->options[i]);
+    for (size_t i = 0; i < source->header_count; i++) {
+        KILN_REQUIRE(source->headers && source->headers[i].name && source->headers[i].text);
+        if (strlen(source->headers[i].text) > KILN_MAX_SOURCE_BYTES)
+            return refuse_size(source->headers[i].name);
+    }
+    return KILN_OK;
+}
+
+/* One allocation holds the list and its entries. */
+static Kiln__SourceText **list_headers(const kiln_source *source)
+{
+    size_t count = source->header_count;
+    Kiln__SourceText **list = calloc(count + 1, sizeof *list + sizeof **list);
+    for (size_t i = 0; list && i < count; i++) {
+        const kiln_header *header = &source->headers[i];
+        list[i] = (Kiln__SourceText *)(list + count) + i;
+        kiln__source_text__init(list[i]);
+        list[i]->name = (char *)header->name;
+        list[i]->text = (ProtobufCBinaryData){ strlen(header->text), (uint8_t *)header->text };
+    }
+    return list;
+}
+
+kiln_code kiln_module_compile(const kiln_source *source, kiln_module **ret)
+{
+    KILN_REQUIRE(ret);
+    kiln_source given;
+    kiln_code code = kiln_copy_options(&given, sizeof given, source, "kiln_source");
+    if (code || (code = check_source(&given)))
+        return code;
+
+    KILN_AUTO_FREE Kiln__SourceText **headers = list_headers(&given);
+    if (!headers)
+        return kiln_report_no_memory();
+    Kiln__SourceJob job = KILN__SOURCE_JOB__INIT;
+    job.language = (Kiln__Language)given.language;
+    job.kind = (Kiln__ModuleKind)given.kind;
+    job.path = (char *)(given.path ? given.path : "");
+    job.options = (char **)given.options;
+    job.n_options = given.option_count;
+    job.headers = headers;
+    job.n_headers = given.header_count;
+    job.has_text = given.text != NULL;
+    if (job.has_text)
+        job.text = (ProtobufCBinaryData){ given.length ? given.length : strlen(given.text),
+                                          (uint8_t *)given.text };
+    if (job.text.len > KILN_MAX_SOURCE_BYTES)
+        return refuse_size(job.path);
+    XXH128_hash_t digest = { 0 };
+    if (!job.has_text && (code = digest_file(job.path, &digest)))
+        return code;
+
+    Kiln__CompileRequest request = KILN__COMPILE_REQUEST__INIT;
+    request.job_case = KILN__COMPILE_REQUEST__JOB_SOURCE;
+    request.source = &job;
+    return build(&request, digest, ret);
+}
+
+kiln_code kiln_module_link(kiln_module *const *parts, size_t count, kiln_module_kind kind,
+                           kiln_module **ret)
+{
+    KILN_REQUIRE(parts);
+    KILN_REQUIRE(ret);
+    if (count == 0 || (kind != KILN_MODULE_EXECUTABLE && kind != KILN_MODULE_LIBRARY))
+        return kiln_report_fail(KILN_ERROR_INVALID,
+                                "a link makes an executable or a library out of one part or more");
+    KILN_AUTO_FREE Kiln__Module **messages = calloc(count, sizeof *messages);
+    if (!messages)
+        return kiln_report_no_memory();
+    for (size_t i = 0; i < count; i++) {
+        KILN_REQUIRE(parts[i]);
+        messages[i] = parts[i]->message;
+        if (parts[i]->info.kind == KILN_MODULE_EXECUTABLE)
+            return kiln_report_fail(KILN_ERROR_INVALID, "part %zu is already an executable", i);
+        if (messages[i]->language != messages[0]->language)
+            return kiln_report_fail(KILN_ERROR_INVALID,
+                                    "OpenCL C and CUDA cannot be linked together");
+    }
+
+    Kiln__LinkJob job = KILN__LINK_JOB__INIT;
+    job.parts = messages;
+    job.n_parts = count;
+    job.kind = (Kiln__ModuleKind)kind;
+    Kiln__CompileRequest request = KILN__COMPILE_REQUEST__INIT;
+    request.job_case = KILN__COMPILE_REQUEST__JOB_LINK;
+    request.link = &job;
+    return build(&request, (XXH128_hash_t){ 0 }, ret);
+}

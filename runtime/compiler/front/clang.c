@@ -1,0 +1,156 @@
+#include "proto/paths.h"
+#include "runtime/compiler/front/front.h"
+#include "runtime/compiler/location.h"
+#include "runtime/compiler/tool.h"
+
+#include <string.h>
+
+#define ADD(words, ...) add_words(words, (const char *const[]){ __VA_ARGS__, NULL })
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+static void add_words(GPtrArray *words, const char *const *more)
+{
+    for (; *more; more++)
+        g_ptr_array_add(words, (char *)*more);
+}
+
+/* Kernels are written against GPU compilers, which make little of what C leaves undefined. So
+ * types may be punned, loops may be endless, values may be unset, and a null pointer faults. */
+static void add_common_flags(GPtrArray *words)
+{
+    ADD(words, KILN_CLANG, "--no-default-config", "-c", "-emit-llvm", "-fno-temp-file",
+        "-fno-crash-diagnostics", "-fno-color-diagnostics", "-O2", "-Xclang",
+        "-disable-llvm-passes", "-Xclang", "-no-emit-llvm-uselists", "-fno-discard-value-names",
+        "-Xclang", "-debug-info-kind=limited", "-Xclang", "-dwarf-version=4",
+        "-fdebug-compilation-dir=.", "-fno-ident", "-fno-strict-aliasing", "-fno-finite-loops",
+        "-fno-delete-null-pointer-checks", "-Xclang", "-no-enable-noundef-analysis",
+        "-fno-math-errno", "-ffp-contract=on");
+}
+
+static void add_opencl_flags(GPtrArray *words, const char *standard)
+{
+    ADD(words, "-x", "cl", "-target", "nvptx64--", standard, "-cl-kernel-arg-info", "-nostdlibinc",
+        "-U__NVPTX__", "-U__PTX__", "-D__OPENCL_VERSION__=300", "-D__KILN__", "-Xclang",
+        "-cl-ext=-all,+cl_khr_byte_addressable_store,+cl_khr_fp64,+cl_khr_subgroups,"
+        "+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,"
+        "+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics,"
+        "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,+__opencl_c_fp64,"
+        "+__opencl_c_atomic_order_acq_rel,+__opencl_c_atomic_order_seq_cst,+__opencl_c_subgroups,"
+        "+__opencl_c_generic_address_space,+__opencl_c_program_scope_global_variables");
+    /* clang leaves these features to its header, which defines them for SPIR alone. */
+    if (strcmp(standard, "-cl-std=CL3.0") == 0)
+        ADD(words, "-D__opencl_c_work_group_collective_functions",
+            "-D__opencl_c_atomic_scope_device", "-D__opencl_c_atomic_scope_all_devices");
+    if (strcmp(standard, "-cl-std=CL2.0") >= 0)
+        ADD(words, "-Dcl_khr_subgroup_shuffle", "-Dcl_khr_subgroup_shuffle_relative");
+}
+
+static void add_cuda_flags(GPtrArray *words, const char *standard)
+{
+    char *headers = kiln_data_path("include/cuda");
+    ADD(words, "-x", "cuda", standard, "--cuda-device-only", "-nocudainc", "-nocudalib",
+        "--cuda-path=/nonexistent", "--cuda-gpu-arch=sm_90", "--cuda-feature=+ptx80", "-cuid=kiln",
+        "-Xclang", "-target-sdk-version=12.5", "-Xclang", "-fcuda-allow-variadic-functions",
+        "-D__KILN__", "-isystem", headers, "-include", "kiln_device.h",
+        g_strconcat("-fdebug-prefix-map=", headers, "=" KILN_HEADER_FOLDER, NULL));
+}
+
+static void append_line_marker(GString *text, const char *name)
+{
+    g_string_append(text, "#line 1 \"");
+    for (const char *at = name; *at; at++)
+        if (g_ascii_iscntrl(*at) || strchr("\"\\?", *at))
+            g_string_append_printf(text, "\\%03o", *at);
+        else
+            g_string_append_c(text, *at);
+    g_string_append(text, "\"\n");
+}
+
+/* Has clang find `text` at `path`, or with NULL compile it, and call it `name`. */
+static int add_text(GPtrArray *words, const char *path, const char *name, ProtobufCBinaryData text,
+                    struct kiln_failure *failure)
+{
+    size_t mark = strlen(BYTE_ORDER_MARK);
+    if (text.len < mark || memcmp(text.data, BYTE_ORDER_MARK, mark) != 0)
+        mark = 0;
+    g_autoptr(GString) marked = g_string_new(NULL);
+    append_line_marker(marked, name);
+    if (text.len > mark)
+        g_string_append_len(marked, (char *)text.data + mark, (gssize)(text.len - mark));
+
+    char *file;
+    KILN_TRY(kiln_memory_file(marked->str, marked->len, &file, failure));
+    if (path)
+        ADD(words, "-Xclang", "-remap-file", "-Xclang", g_strconcat(path, ";", file, NULL));
+    else
+        ADD(words, file);
+    return 0;
+}
+
+static int add_headers(GPtrArray *words, const Kiln__SourceJob *job, struct kiln_failure *failure)
+{
+    if (job->n_headers > 0)
+        ADD(words, "-I" KILN_TEXT_FOLDER);
+    /* Of two with one name the first counts, and clang takes the last. */
+    for (size_t i = job->n_headers; i-- > 0;) {
+        const char *name = job->headers[i]->name;
+        if (!*name || strchr(name, ';'))
+            return KILN_FAIL(failure, INVALID, "a header cannot have the name '%s'", name);
+        g_autofree char *path = g_strconcat(*name == '/' ? "" : KILN_TEXT_FOLDER "/", name, NULL);
+        KILN_TRY(add_text(words, path, name, job->headers[i]->text, failure));
+    }
+    return 0;
+}
+
+static int add_source(struct kiln_options *options, const Kiln__SourceJob *job,
+                      struct kiln_failure *failure)
+{
+    char *folder = g_path_get_dirname(job->path);
+    g_ptr_array_add(options->folders, folder);
+    if (!job->has_text) {
+        ADD(options->words,
+            strchr("-@", *job->path) ? g_strconcat("./", job->path, NULL) : job->path);
+        return 0;
+    }
+    ADD(options->words, g_strconcat("-I", folder, NULL));
+    return add_text(options->words, NULL, *job->path ? job->path : KILN_NAMELESS_SOURCE, job->text,
+                    failure);
+}
+
+static int make_command(const Kiln__SourceJob *job, struct kiln_options *options, GPtrArray *words,
+                        struct kiln_failure *failure)
+{
+    KILN_TRY(kiln_translate_options(job, options, failure));
+    KILN_TRY(add_source(options, job, failure));
+    add_common_flags(words);
+    if (job->language == KILN__LANGUAGE__LANGUAGE_CUDA)
+        add_cuda_flags(words, options->standard ? options->standard : "-std=c++17");
+    else
+        add_opencl_flags(words, options->standard ? options->standard : "-cl-std=CL1.2");
+    KILN_TRY(add_headers(words, job, failure));
+    g_ptr_array_extend(words, options->words, NULL, NULL);
+    return 0;
+}
+
+int kiln_run_clang(struct kiln_build *build, const Kiln__SourceJob *job, LLVMModuleRef *ret)
+{
+    struct kiln_failure *failure = &build->failure;
+    struct kiln_options options = { g_ptr_array_new(), g_ptr_array_new() };
+    g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(0, NULL, true);
+    g_autofree char *bitcode_path = NULL, *rule_path = NULL;
+    KILN_TRY(kiln_memory_file(NULL, 0, &bitcode_path, failure));
+    KILN_TRY(kiln_memory_file(NULL, 0, &rule_path, failure));
+    KILN_TRY(make_command(job, &options, words, failure));
+    ADD(words, "-o", bitcode_path, "-Xclang", "-dependency-file", "-Xclang", rule_path, "-Xclang",
+        "-MT", "-Xclang", "module", "-Xclang", "-sys-header-deps");
+    KILN_TRY(kiln_run_tool((const char *const *)words->pdata, build->log, failure));
+
+    g_autoptr(GBytes) bitcode = NULL;
+    g_autoptr(GBytes) rule = NULL;
+    KILN_TRY(kiln_read_file(bitcode_path, &bitcode, failure));
+    KILN_TRY(kiln_read_file(rule_path, &rule, failure));
+    g_autofree char *rule_text = g_strndup(g_bytes_get_data(rule, NULL), g_bytes_get_size(rule));
+    kiln_note_dependencies(build, rule_text, options.folders);
+    return kiln_read_bitcode(build, g_bytes_get_data(bitcode, NULL), g_bytes_get_size(bitcode),
+                             ret);
+}

@@ -1,0 +1,36 @@
+/* The front end: clang turns either language into bitcode for nvptx64. */
+#pragma once
+
+#include "runtime/compiler/build.h"
+
+/* Runs clang, logs its messages and notes the files that it read. */
+int kiln_run_clang(struct kiln_build *build, const Kiln__SourceJob *job, LLVMModuleRef *ret);
+
+struct kiln_options {
+    GPtrArray *words;   /* For clang. */
+    GPtrArray *folders; /* Searched for headers, in order. */
+    const char *standard;
+};
+
+/* Fails with INVALID for an option that the language does not have. */
+int kiln_translate_options(const Kiln__SourceJob *job, struct kiln_options *options,
+                           struct kiln_failure *failure);
+
+/* Notes the files of a rule as `clang -MD` writes it, and those that would hide them. */
+void kiln_note_dependencies(struct kiln_build *build, const char *rule, const GPtrArray *folders);
+
+/* Puts the user's own texts and files, after kiln_run_clang(), into the module. */
+void kiln_keep_sources(const struct kiln_build *build, const Kiln__SourceJob *job,
+                       Kiln__Module *message);
+
+/* What messages call a source that is given as text and has no name. */
+#define KILN_NAMELESS_SOURCE "<source>"
+
+/* Stands for the folder of the headers that are given as text. */
+#define KILN_TEXT_FOLDER "/<text>"
+
+/* Describes the kernels as they are declared, and then drops what only that needed. */
+int kiln_read_signatures(struct kiln_build *build, LLVMModuleRef module, Kiln__Module *message);
+
+/* The type of a kernel's parameter, from debug information. */
+Kiln__ParameterType *kiln_parameter_type(LLVMValueRef kernel, unsigned index);

@@ -1,0 +1,121 @@
+/* Users' build options. Only those listed reach clang. */
+#include "runtime/compiler/front/front.h"
+
+#include <string.h>
+
+enum { OPENCL = 1 << KILN__LANGUAGE__LANGUAGE_OPENCL, CUDA = 1 << KILN__LANGUAGE__LANGUAGE_CUDA };
+
+enum handling {
+    PASS,
+    IGNORE, /* It allows something that Kiln gains nothing from. */
+    VALUE,  /* Joined to it, or in the next word. */
+    FOLDER,
+    STANDARD,
+    ARCHITECTURE,
+};
+
+static const struct rule {
+    const char *pattern;
+    unsigned languages;
+    enum handling handling;
+    const char *replacement;
+} rules[] = {
+    { "-D*", OPENCL | CUDA, VALUE },
+    { "-U*", OPENCL | CUDA, VALUE },
+    { "-include*", OPENCL | CUDA, VALUE },
+    { "-I*", OPENCL | CUDA, FOLDER },
+    { "-isystem*", OPENCL | CUDA, FOLDER },
+    { "-w", OPENCL | CUDA, PASS },
+    { "-W?*", OPENCL | CUDA, PASS },
+    { "-g", OPENCL | CUDA, IGNORE },
+    { "-O?", OPENCL | CUDA, IGNORE },
+
+    { "-cl-std=CL1.0", OPENCL, STANDARD },
+    { "-cl-std=CL1.1", OPENCL, STANDARD },
+    { "-cl-std=CL1.2", OPENCL, STANDARD },
+    { "-cl-std=CL2.0", OPENCL, STANDARD },
+    { "-cl-std=CL3.0", OPENCL, STANDARD },
+    { "-cl-single-precision-constant", OPENCL, PASS },
+    { "-cl-mad-enable", OPENCL, PASS },
+    { "-cl-no-signed-zeros", OPENCL, PASS },
+    { "-cl-unsafe-math-optimizations", OPENCL, PASS },
+    { "-cl-finite-math-only", OPENCL, PASS },
+    { "-cl-fast-relaxed-math", OPENCL, PASS },
+    { "-cl-uniform-work-group-size", OPENCL, PASS },
+    { "-cl-fp32-correctly-rounded-divide-sqrt", OPENCL, IGNORE },
+    { "-cl-denorms-are-zero", OPENCL, IGNORE },
+    { "-cl-kernel-arg-info", OPENCL, IGNORE },
+    { "-cl-no-subgroup-ifp", OPENCL, IGNORE },
+    { "-cl-opt-disable", OPENCL, IGNORE },
+    { "-cl-strict-aliasing", OPENCL, IGNORE },
+
+    { "-std=c++??", CUDA, STANDARD },
+    { "-std=gnu++??", CUDA, STANDARD },
+    { "-arch=sm_??*", CUDA, ARCHITECTURE },
+    { "--use_fast_math", CUDA, PASS, "-D__USE_FAST_MATH__" },
+    { "--fmad=false", CUDA, PASS, "-ffp-contract=off" },
+    { "--fmad=true", CUDA, IGNORE },
+};
+
+static const struct rule *rule_for(const char *word, Kiln__Language language)
+{
+    /* -Wl, and its kin are no warnings. */
+    if (g_pattern_match_simple("-W?,*", word))
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
+        if (rules[i].languages & 1U << language && g_pattern_match_simple(rules[i].pattern, word))
+            return &rules[i];
+    return NULL;
+}
+
+static void add(struct kiln_options *options, const char *word)
+{
+    g_ptr_array_add(options->words, (char *)word);
+}
+
+/* clang's driver would read a word that starts with '@' as a file of options. */
+static void add_with_value(struct kiln_options *options, const struct rule *rule, const char *value)
+{
+    int length = (int)strlen(rule->pattern) - 1;
+    add(options, g_strdup_printf("%.*s%s", length, rule->pattern, value));
+    if (rule->handling == FOLDER)
+        g_ptr_array_add(options->folders, (char *)value);
+}
+
+int kiln_translate_options(const Kiln__SourceJob *job, struct kiln_options *options,
+                           struct kiln_failure *failure)
+{
+    for (size_t i = 0; i < job->n_options; i++) {
+        const char *word = job->options[i];
+        const struct rule *rule = rule_for(word, job->language);
+        if (!rule)
+            return KILN_FAIL(failure, INVALID, "%s has no build option '%s'",
+                             job->language == KILN__LANGUAGE__LANGUAGE_CUDA ? "CUDA" : "OpenCL C",
+                             word);
+        switch (rule->handling) {
+        case PASS:
+            add(options, rule->replacement ? rule->replacement : word);
+            break;
+        case IGNORE:
+            break;
+        case STANDARD:
+            options->standard = word;
+            break;
+        case ARCHITECTURE:
+            add(options, "-U__CUDA_ARCH__");
+            add(options, g_strdup_printf("-D__CUDA_ARCH__=%lu0",
+                                         strtoul(word + strlen("-arch=sm_"), NULL, 10)));
+            break;
+        case VALUE:
+        case FOLDER: {
+            const char *value = word + strlen(rule->pattern) - 1;
+            if (!*value && i + 1 < job->n_options)
+                value = job->options[++i];
+            if (!*value)
+                return KILN_FAIL(failure, INVALID, "the build option '%s' needs a value", word);
+            add_with_value(options, rule, value);
+        }
+        }
+    }
+    return 0;
+}

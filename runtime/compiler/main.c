@@ -1,0 +1,61 @@
+/* kiln-compile: does one job of proto/compile.proto for libkiln. */
+#include "runtime/compiler/module/module.h"
+#include "runtime/compiler/tool.h"
+#include "runtime/compiler/variant/variant.h"
+
+#include <err.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+static Kiln__CompileRequest *read_request(void)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(STDIN_FILENO, FALSE, NULL);
+    if (!file)
+        return NULL;
+    return kiln__compile_request__unpack(NULL, g_mapped_file_get_length(file),
+                                         (const uint8_t *)g_mapped_file_get_contents(file));
+}
+
+static int run(struct kiln_build *build, const Kiln__CompileRequest *request,
+               Kiln__CompileReply *reply)
+{
+    switch (request->job_case) {
+    case KILN__COMPILE_REQUEST__JOB_SOURCE:
+        return kiln_compile_source(build, request->source, &reply->module);
+    case KILN__COMPILE_REQUEST__JOB_LINK:
+        return kiln_link_modules(build, request->link, &reply->module);
+    default:
+        return kiln_compile_variant(build, request->variant, &reply->variant);
+    }
+}
+
+static bool write_reply(const Kiln__CompileReply *reply)
+{
+    g_autofree uint8_t *bytes = g_malloc(kiln__compile_reply__get_packed_size(reply));
+    size_t size = kiln__compile_reply__pack(reply, bytes);
+    return fwrite(bytes, 1, size, stdout) == size && fflush(stdout) == 0;
+}
+
+int main(void)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    Kiln__CompileRequest *request = read_request();
+    if (!request || request->job_case == KILN__COMPILE_REQUEST__JOB__NOT_SET)
+        errx(2, "this program is run by libkiln; use `kctl build`");
+
+    struct kiln_build build;
+    kiln_build_init(&build);
+    Kiln__CompileReply reply = KILN__COMPILE_REPLY__INIT;
+    reply.code = run(&build, request, &reply);
+    if (reply.code)
+        g_string_append(build.log, build.failure.sentence);
+    reply.text = build.log->str;
+    reply.dependencies = (Kiln__Dependency **)build.dependencies->pdata;
+    reply.n_dependencies = build.dependencies->len;
+    reply.complete = true;
+
+    /* LLVM's destructors would only cost time. */
+    _exit(write_reply(&reply) ? EXIT_SUCCESS : EXIT_FAILURE);
+}

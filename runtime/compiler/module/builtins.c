@@ -1,0 +1,112 @@
+/* Gives a module the built-in functions that it calls, and no others. */
+#include "runtime/compiler/location.h"
+#include "runtime/compiler/module/module.h"
+#include "runtime/compiler/ops.h"
+#include "runtime/compiler/tool.h"
+#include "runtime/device/opencl/archive.h"
+
+#include <llvm-c/DebugInfo.h>
+
+static bool needs_body(LLVMValueRef function)
+{
+    return LLVMIsDeclaration(function) && LLVMGetFirstUse(function) &&
+           !LLVMGetIntrinsicID(function) && !kiln_op_declared_by(function);
+}
+
+static bool needs_any_body(LLVMModuleRef module)
+{
+    FOR_EACH_FUNCTION (function, module)
+        if (needs_body(function))
+            return true;
+    return false;
+}
+
+static int link_cuda_library(struct kiln_build *build, LLVMModuleRef module)
+{
+    g_autofree char *path = kiln_data_path("cuda.bc");
+    g_autoptr(GBytes) bitcode = NULL;
+    KILN_TRY(kiln_read_file(path, &bitcode, &build->failure));
+    LLVMModuleRef library;
+    KILN_TRY(kiln_read_lazily(build, g_bytes_get_data(bitcode, NULL), g_bytes_get_size(bitcode),
+                              &library));
+    /* The linker then takes only what is called, and prefers the user's own definition. */
+    FOR_EACH_FUNCTION (function, library)
+        if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
+            LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
+    return kiln_link_into(module, library);
+}
+
+/* Each link walks all of its destination, so the shards are gathered apart from the user's code. */
+static int link_shards(struct kiln_build *build, LLVMModuleRef module, GVariant *archive)
+{
+    LLVMModuleRef library = LLVMModuleCreateWithNameInContext("", build->context);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) shards = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    FOR_EACH_FUNCTION (function, module) {
+        size_t size;
+        const char *symbol = kiln_name_of(function);
+        const void *shard = needs_body(function) ? kiln_archive_find(archive, symbol, &size) : NULL;
+        if (shard)
+            LLVMAddFunction(library, symbol, LLVMGlobalGetValueType(function));
+        if (shard && g_hash_table_add(seen, (void *)shard))
+            g_ptr_array_add(shards, g_bytes_new_static(shard, size));
+    }
+    for (unsigned i = 0; i < shards->len; i++) {
+        LLVMModuleRef part;
+        KILN_TRY(kiln_read_lazily(build, g_bytes_get_data(shards->pdata[i], NULL),
+                                  g_bytes_get_size(shards->pdata[i]), &part));
+        KILN_TRY(kiln_link_into(library, part));
+    }
+    return kiln_link_into(module, library);
+}
+
+int kiln_link_builtins(struct kiln_build *build, LLVMModuleRef module, Kiln__Language language)
+{
+    if (language == KILN__LANGUAGE__LANGUAGE_CUDA && needs_any_body(module))
+        KILN_TRY(link_cuda_library(build, module));
+    g_autofree char *path = kiln_data_path("builtins.archive");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GVariant) archive = kiln_archive_open(path, &error);
+    if (!archive)
+        return KILN_FAIL(&build->failure, SYSTEM, "%s", error->message);
+    return link_shards(build, module, archive);
+}
+
+/* An instruction that uses `value`, directly or in a constant, preferably one with a line. */
+static LLVMValueRef a_user_of(LLVMValueRef value)
+{
+    LLVMValueRef found = NULL;
+    FOR_EACH_USE (use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsAConstantExpr(user))
+            user = a_user_of(user);
+        if (LLVMIsAInstruction(user) && LLVMInstructionGetDebugLoc(user))
+            found = user;
+    }
+    return found;
+}
+
+static int refuse_symbol(struct kiln_build *build, LLVMValueRef value)
+{
+    const char *symbol = kiln_name_of(value);
+    g_autofree char *name = kiln_demangle(symbol);
+    if (g_str_has_prefix(symbol, "llvm."))
+        return kiln_error_at(build, a_user_of(value), "Kiln does not support the GPU intrinsic %s",
+                             symbol);
+    return kiln_error_at(build, a_user_of(value), "'%s' is used but never defined", name);
+}
+
+int kiln_require_definitions(struct kiln_build *build, LLVMModuleRef module)
+{
+    int code = 0;
+    FOR_EACH_FUNCTION (function, module) {
+        const char *symbol = kiln_name_of(function);
+        if (g_str_has_prefix(symbol, "llvm.nvvm.") || needs_body(function))
+            code = refuse_symbol(build, function);
+    }
+    FOR_EACH_GLOBAL (variable, module)
+        if (LLVMIsDeclaration(variable) && LLVMGetFirstUse(variable) &&
+            kiln_space_of(variable) != KILN_SPACE_SHARED)
+            code = refuse_symbol(build, variable);
+    return code;
+}

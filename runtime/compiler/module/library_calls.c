@@ -1,0 +1,127 @@
+/* Turns the calls that clang leaves to a C library into operations of the dialect. */
+#include "runtime/compiler/module/module.h"
+#include "runtime/compiler/ops.h"
+#include "runtime/device/abi.h"
+
+typedef LLVMValueRef lowering(LLVMBuilderRef builder, LLVMValueRef call);
+
+static LLVMValueRef generic_operand(LLVMBuilderRef builder, LLVMValueRef call, unsigned index)
+{
+    LLVMTypeRef pointer = LLVMPointerTypeInContext(LLVMGetTypeContext(LLVMTypeOf(call)), 0);
+    return LLVMBuildPointerCast(builder, LLVMGetOperand(call, index), pointer, "");
+}
+
+/* Stores the values after the format as __kiln_print reads them. */
+static LLVMValueRef pack_arguments(LLVMBuilderRef builder, LLVMValueRef call)
+{
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    g_autoptr(GPtrArray) types = g_ptr_array_new();
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(call));
+    for (unsigned i = 1; i < LLVMGetNumArgOperands(call); i++) {
+        LLVMValueRef value = LLVMGetOperand(call, i);
+        LLVMTypeRef type = LLVMTypeOf(value), scalar = kiln_scalar_type(type);
+        for (unsigned lane = 0; lane < (type == scalar ? 1 : LLVMGetVectorSize(type)); lane++) {
+            LLVMValueRef index = LLVMConstInt(LLVMInt32TypeInContext(context), lane, false);
+            g_ptr_array_add(values, type == scalar
+                                        ? value
+                                        : LLVMBuildExtractElement(builder, value, index, ""));
+            g_ptr_array_add(types, scalar);
+        }
+    }
+    LLVMTypeRef type =
+        LLVMStructTypeInContext(context, (LLVMTypeRef *)types->pdata, types->len, false);
+    LLVMValueRef packed = kiln_build_local(builder, type);
+    for (unsigned i = 0; i < values->len; i++)
+        LLVMBuildStore(builder, values->pdata[i],
+                       LLVMBuildStructGEP2(builder, type, packed, i, ""));
+    return packed;
+}
+
+/* OpenCL's gives 0, or -1 on failure. */
+static LLVMValueRef lower_printf(LLVMBuilderRef builder, LLVMValueRef call)
+{
+    LLVMValueRef operands[] = { generic_operand(builder, call, 0), pack_arguments(builder, call) };
+    LLVMValueRef taken = kiln_build_dialect_op(builder, KILN_OP_PRINT, operands);
+    return LLVMBuildAShr(builder, taken, kiln_constant(LLVMTypeOf(taken), 31), "");
+}
+
+static LLVMValueRef lower_vprintf(LLVMBuilderRef builder, LLVMValueRef call)
+{
+    LLVMValueRef operands[] = { generic_operand(builder, call, 0),
+                                generic_operand(builder, call, 1) };
+    return kiln_build_dialect_op(builder, KILN_OP_PRINT, operands);
+}
+
+static LLVMValueRef build_stop(LLVMBuilderRef builder, enum kiln_trap kind, LLVMValueRef text)
+{
+    LLVMContextRef context = LLVMGetModuleContext(kiln_builder_module(builder));
+    LLVMValueRef operands[] = { LLVMConstInt(LLVMInt32TypeInContext(context), kind, false),
+                                text ? text : LLVMConstNull(LLVMPointerTypeInContext(context, 0)) };
+    return kiln_build_dialect_op(builder, KILN_OP_TRAP, operands);
+}
+
+static LLVMValueRef lower_trap(LLVMBuilderRef builder, LLVMValueRef call)
+{
+    (void)call;
+    return build_stop(builder, KILN_TRAP_EXPLICIT, NULL);
+}
+
+static LLVMValueRef lower_assertion(LLVMBuilderRef builder, LLVMValueRef call)
+{
+    return build_stop(builder, KILN_TRAP_ASSERTION, generic_operand(builder, call, 0));
+}
+
+/* All that is known of it is its size, so it can be a variable like any other. */
+static LLVMValueRef lower_collective_memory(LLVMBuilderRef builder, LLVMValueRef call)
+{
+    LLVMModuleRef module = kiln_builder_module(builder);
+    LLVMValueRef memory = LLVMGetNamedGlobal(module, KILN_COLLECTIVE_MEMORY);
+    if (!memory) {
+        LLVMTypeRef type = LLVMArrayType2(LLVMInt8TypeInContext(LLVMGetModuleContext(module)),
+                                          KILN_COLLECTIVE_MEMORY_BYTES);
+        memory =
+            LLVMAddGlobalInAddressSpace(module, type, KILN_COLLECTIVE_MEMORY, KILN_SPACE_SHARED);
+        LLVMSetInitializer(memory, LLVMGetUndef(type));
+        LLVMSetLinkage(memory, LLVMInternalLinkage);
+        LLVMSetAlignment(memory, KILN_ABI_ALIGNMENT);
+    }
+    return LLVMConstPointerCast(memory, LLVMTypeOf(call));
+}
+
+static const struct {
+    const char *symbol;
+    unsigned operands;
+    lowering *lower;
+} lowerings[] = {
+    { "printf", 1, lower_printf },
+    { "vprintf", 2, lower_vprintf },
+    { "llvm.trap", 0, lower_trap },
+    { "llvm.debugtrap", 0, lower_trap },
+    { "__kiln_trap", 0, lower_trap },
+    { "__kiln_assert_failed", 1, lower_assertion },
+    { "__kiln_collective_memory", 0, lower_collective_memory },
+};
+
+void kiln_lower_library_calls(LLVMModuleRef module)
+{
+    g_auto(LLVMBuilderRef) builder = kiln_new_builder(module);
+    for (size_t i = 0; i < G_N_ELEMENTS(lowerings); i++) {
+        LLVMValueRef function = LLVMGetNamedFunction(module, lowerings[i].symbol);
+        if (!function || !LLVMIsDeclaration(function) ||
+            LLVMCountParams(function) != lowerings[i].operands)
+            continue;
+        g_autoptr(GPtrArray) calls = kiln_calls_of(function);
+        FOR_EACH_VALUE (call, calls) {
+            kiln_build_before(builder, call);
+            kiln_replace_instruction(call, lowerings[i].lower(builder, call));
+        }
+    }
+
+    /* A call through a null pointer traps, as one of these must. */
+    static const char *const placeholders[] = { "__cxa_pure_virtual", "__cxa_deleted_virtual" };
+    for (size_t i = 0; i < G_N_ELEMENTS(placeholders); i++) {
+        LLVMValueRef function = LLVMGetNamedFunction(module, placeholders[i]);
+        if (function)
+            LLVMReplaceAllUsesWith(function, LLVMConstNull(LLVMTypeOf(function)));
+    }
+}

@@ -1,0 +1,108 @@
+/* The pipeline of a module. It leaves the user's code as clang made it, for the checker's sake. */
+#include "runtime/compiler/module/module.h"
+
+#include "runtime/compiler/front/front.h"
+
+#include <llvm-c/Comdat.h>
+
+static void set_kernel_linkage(LLVMModuleRef module, const Kiln__Module *message,
+                               LLVMLinkage linkage)
+{
+    for (size_t i = 0; i < message->n_kernels; i++)
+        LLVMSetLinkage(LLVMGetNamedFunction(module, message->kernels[i]->symbol), linkage);
+}
+
+/* Drops every function that no kernel reaches. */
+static int keep_kernels(struct kiln_build *build, LLVMModuleRef module, const Kiln__Module *message)
+{
+    FOR_EACH_FUNCTION (function, module) {
+        if (!LLVMIsDeclaration(function)) {
+            LLVMSetLinkage(function, LLVMInternalLinkage);
+            LLVMSetComdat(function, NULL);
+        }
+    }
+    set_kernel_linkage(module, message, LLVMExternalLinkage);
+    return kiln_run_passes(module, NULL, "globaldce", &build->failure);
+}
+
+static int make_executable(struct kiln_build *build, LLVMModuleRef module, Kiln__Module *message)
+{
+    KILN_TRY(keep_kernels(build, module, message));
+    KILN_TRY(kiln_translate_ptx(build, module));
+    KILN_TRY(kiln_link_builtins(build, module, message->language));
+    KILN_TRY(keep_kernels(build, module, message));
+    kiln_lower_library_calls(module);
+    KILN_TRY(kiln_require_definitions(build, module));
+    kiln_number_functions(module);
+    KILN_TRY(kiln_lay_out_globals(build, module, message));
+    for (size_t i = 0; i < message->n_kernels; i++)
+        kiln_measure_kernel(LLVMGetNamedFunction(module, message->kernels[i]->symbol),
+                            message->kernels[i]);
+    /* So a variant's build reads only the functions that its kernel needs. */
+    set_kernel_linkage(module, message, LLVMLinkOnceODRLinkage);
+    return kiln_after_pass(module, "module", &build->failure);
+}
+
+static Kiln__Module *new_message(Kiln__Language language, Kiln__ModuleKind kind)
+{
+    Kiln__Module *message = KILN_NEW(Kiln__Module, KILN__MODULE__INIT);
+    message->format = KILN__MODULE_FORMAT__MODULE_FORMAT_CURRENT;
+    message->language = language;
+    message->kind = kind;
+    return message;
+}
+
+static int finish(struct kiln_build *build, LLVMModuleRef module, Kiln__Module *message,
+                  Kiln__Module **ret)
+{
+    if (message->kind == KILN__MODULE_KIND__MODULE_KIND_EXECUTABLE)
+        KILN_TRY(make_executable(build, module, message));
+    /* It may name a descriptor of this process, which would make equal modules differ. */
+    LLVMSetSourceFileName(module, "", 0);
+    message->bitcode = kiln_write_bitcode(module);
+    *ret = message;
+    return 0;
+}
+
+int kiln_compile_source(struct kiln_build *build, const Kiln__SourceJob *job, Kiln__Module **ret)
+{
+    Kiln__Module *message = new_message(job->language, job->kind);
+    LLVMModuleRef module;
+    KILN_TRY(kiln_run_clang(build, job, &module));
+    kiln_keep_sources(build, job, message);
+    KILN_TRY(kiln_read_signatures(build, module, message));
+    KILN_TRY(kiln_after_pass(module, "clang", &build->failure));
+    return finish(build, module, message, ret);
+}
+
+int kiln_link_modules(struct kiln_build *build, const Kiln__LinkJob *job, Kiln__Module **ret)
+{
+    Kiln__Module *message = new_message(job->parts[0]->language, job->kind);
+    g_autoptr(GHashTable) symbols = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *kernels = g_ptr_array_new(), *sources = g_ptr_array_new();
+    LLVMModuleRef module = NULL;
+    for (size_t i = 0; i < job->n_parts; i++) {
+        const Kiln__Module *part = job->parts[i];
+        LLVMModuleRef code;
+        KILN_TRY(kiln_read_bitcode(build, part->bitcode.data, part->bitcode.len, &code));
+        if (module)
+            KILN_TRY(kiln_link_into(module, code));
+        else
+            module = code;
+        for (size_t k = 0; k < part->n_sources; k++)
+            g_ptr_array_add(sources, part->sources[k]);
+        /* Several parts may hold one instance of a template. */
+        for (size_t k = 0; k < part->n_kernels; k++) {
+            if (!LLVMGetNamedFunction(module, part->kernels[k]->symbol))
+                return KILN_FAIL(&build->failure, BUILD, "the module is damaged: it lacks %s",
+                                 part->kernels[k]->name);
+            if (g_hash_table_add(symbols, part->kernels[k]->symbol))
+                g_ptr_array_add(kernels, part->kernels[k]);
+        }
+    }
+    message->kernels = (Kiln__Signature **)kernels->pdata;
+    message->n_kernels = kernels->len;
+    message->sources = (Kiln__SourceText **)sources->pdata;
+    message->n_sources = sources->len;
+    return finish(build, module, message, ret);
+}

@@ -1,0 +1,16 @@
+/* Modules: sources and parts become bitcode in the dialect, with a description of its kernels. */
+#pragma once
+
+#include "runtime/compiler/build.h"
+
+int kiln_compile_source(struct kiln_build *build, const Kiln__SourceJob *job, Kiln__Module **ret);
+int kiln_link_modules(struct kiln_build *build, const Kiln__LinkJob *job, Kiln__Module **ret);
+
+/* The steps that make a module executable, in order. */
+int kiln_link_builtins(struct kiln_build *build, LLVMModuleRef module, Kiln__Language language);
+int kiln_translate_ptx(struct kiln_build *build, LLVMModuleRef module);
+void kiln_lower_library_calls(LLVMModuleRef module);
+int kiln_require_definitions(struct kiln_build *build, LLVMModuleRef module);
+void kiln_number_functions(LLVMModuleRef module);
+int kiln_lay_out_globals(struct kiln_build *build, LLVMModuleRef module, Kiln__Module *message);
+void kiln_measure_kernel(LLVMValueRef kernel, Kiln__Signature *signature);

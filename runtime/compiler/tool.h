@@ -1,0 +1,15 @@
+/* Runs clang and the linker on files that exist only in memory, so no disk can be full. */
+#pragma once
+
+#include "proto/failure.h"
+
+#include <glib.h>
+
+/* Makes a file that this process and its children can open by the path `*ret`. */
+int kiln_memory_file(const void *bytes, size_t size, char **ret, struct kiln_failure *failure);
+
+int kiln_read_file(const char *path, GBytes **ret, struct kiln_failure *failure);
+
+/* Appends what the program says to `log`. If it fails and says why, the result is BUILD with no
+ * sentence. */
+int kiln_run_tool(const char *const *argv, GString *log, struct kiln_failure *failure);

@@ -1,0 +1,112 @@
+/* Code generation and linking. */
+#include "runtime/compiler/tool.h"
+#include "runtime/compiler/variant/variant.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Support.h>
+#include <stdio.h>
+#include <string.h>
+
+#define X86_TRIPLE "x86_64-unknown-linux-gnu"
+#define ARM_TRIPLE "aarch64-unknown-linux-gnu"
+#ifdef __x86_64__
+#define NATIVE_TRIPLE X86_TRIPLE
+#else
+#define NATIVE_TRIPLE ARM_TRIPLE
+#endif
+
+#define INITIALIZE(target)                                                                         \
+    do {                                                                                           \
+        LLVMInitialize##target##TargetInfo();                                                      \
+        LLVMInitialize##target##Target();                                                          \
+        LLVMInitialize##target##TargetMC();                                                        \
+        LLVMInitialize##target##AsmPrinter();                                                      \
+    } while (0)
+
+int kiln_new_machine(const char *cpu, LLVMTargetMachineRef *ret, struct kiln_failure *failure)
+{
+    static const char *const x86_levels[] = { "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4",
+                                              NULL };
+    size_t length = strcspn(cpu, ",");
+    g_autofree char *level = g_strndup(cpu, length);
+    const char *features = cpu[length] ? cpu + length + 1 : "";
+    bool x86 = g_strv_contains(x86_levels, level);
+    if (x86)
+        INITIALIZE(X86);
+    else if (g_str_equal(level, "generic"))
+        INITIALIZE(AArch64);
+    else
+        return KILN_FAIL(failure, UNSUPPORTED, "this release cannot build for the CPU '%s'", cpu);
+
+    /* Where the optimiser finds undefined behaviour, control stops and does not run on. */
+    LLVMParseCommandLineOptions(2, (const char *[]){ "kiln-compile", "-trap-unreachable" }, NULL);
+    const char *triple = x86 ? X86_TRIPLE : ARM_TRIPLE;
+    LLVMTargetRef target;
+    char *message;
+    if (LLVMGetTargetFromTriple(triple, &target, &message))
+        return KILN_FAIL(failure, UNSUPPORTED, "%s", message);
+    *ret = LLVMCreateTargetMachine(target, triple, level, features, LLVMCodeGenLevelDefault,
+                                   LLVMRelocPIC, LLVMCodeModelSmall);
+    return 0;
+}
+
+static int generate(const struct kiln_variant *variant, LLVMModuleRef module,
+                    LLVMCodeGenFileType type, LLVMMemoryBufferRef *ret)
+{
+    struct kiln_failure *failure = &variant->build->failure;
+    variant->build->frame_bytes = 0;
+    char *message;
+    if (LLVMTargetMachineEmitToMemoryBuffer(variant->machine, module, type, &message, ret))
+        return KILN_FAIL(failure, BUILD, "LLVM cannot generate code: %s", message);
+    return failure->code;
+}
+
+static int print_assembly(const struct kiln_variant *variant)
+{
+    g_auto(LLVMModuleRef) copy = LLVMCloneModule(variant->module);
+    LLVMStripModuleDebugInfo(copy);
+    LLVMMemoryBufferRef text;
+    KILN_TRY(generate(variant, copy, LLVMAssemblyFile, &text));
+    (void)fwrite(LLVMGetBufferStart(text), 1, LLVMGetBufferSize(text), stderr);
+    LLVMDisposeMemoryBuffer(text);
+    return 0;
+}
+
+/* What stays undefined, such as memcpy, is found in the executor. */
+static int link_object(const struct kiln_variant *variant, LLVMMemoryBufferRef object, GBytes **ret)
+{
+    struct kiln_failure *failure = &variant->build->failure;
+    const char *triple = LLVMGetTarget(variant->module);
+    const char *linker = g_str_equal(triple, NATIVE_TRIPLE) ? "ld.bfd"
+                         : g_str_equal(triple, X86_TRIPLE)  ? "x86_64-linux-gnu-ld.bfd"
+                                                            : "aarch64-linux-gnu-ld.bfd";
+    g_autofree char *input = NULL, *output = NULL;
+    KILN_TRY(
+        kiln_memory_file(LLVMGetBufferStart(object), LLVMGetBufferSize(object), &input, failure));
+    KILN_TRY(kiln_memory_file(NULL, 0, &output, failure));
+    const char *command[] = {
+        linker, "-shared", "-Bsymbolic", "-z", "noexecstack", "-z", "noseparate-code",
+        "-z",   "norelro", input,        "-o", output,        NULL
+    };
+    KILN_TRY(kiln_run_tool(command, variant->build->log, failure));
+    return kiln_read_file(output, ret, failure);
+}
+
+int kiln_emit_library(struct kiln_variant *variant, GBytes **ret)
+{
+    FOR_EACH_FUNCTION (function, variant->module) {
+        if (LLVMIsDeclaration(function))
+            continue;
+        /* A large frame must not step over the stack's guard page. */
+        kiln_set_text_attribute(function, "probe-stack", "inline-asm");
+        kiln_set_text_attribute(function, "warn-stack-size", "0");
+    }
+    if (kiln_debugging("asm"))
+        KILN_TRY(print_assembly(variant));
+    LLVMMemoryBufferRef object;
+    KILN_TRY(generate(variant, variant->module, LLVMObjectFile, &object));
+    kiln_note_time("code generation");
+    int code = link_object(variant, object, ret);
+    LLVMDisposeMemoryBuffer(object);
+    return code;
+}

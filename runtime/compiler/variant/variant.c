@@ -1,0 +1,133 @@
+/* The pipeline of a variant. */
+#include "runtime/compiler/variant/variant.h"
+
+#include "proto/device_limits.h"
+#include "runtime/compiler/simd/simd.h"
+
+#include <llvm-c/Analysis.h>
+
+#define AFTER(pass) KILN_TRY(kiln_after_pass(variant->module, pass, &variant->build->failure))
+
+void kiln_require_fibers(struct kiln_variant *variant, LLVMValueRef instruction, const char *reason)
+{
+    if (variant->needs_fibers)
+        return;
+    unsigned line = instruction ? LLVMGetDebugLocLine(instruction) : 0;
+    variant->needs_fibers = line ? g_strdup_printf("%s (line %u)", reason, line) : g_strdup(reason);
+}
+
+static int prepare(struct kiln_variant *variant)
+{
+    variant->sites = kiln_sites_new();
+    variant->manifest = KILN_NEW(Kiln__Manifest, KILN__MANIFEST__INIT);
+    KILN_TRY(kiln_load_kernel(variant));
+    AFTER("load");
+    kiln_define_arithmetic(variant);
+    kiln_wrap_kernel(variant);
+    AFTER("wrap");
+    KILN_TRY(kiln_inline_callees(variant));
+    AFTER("inline");
+    kiln_sync_volatile_stores(variant);
+    KILN_TRY(kiln_yield_in_polls(variant));
+    AFTER("polls");
+    kiln_number_sites(variant);
+    KILN_TRY(kiln_fill_manifest(variant));
+    AFTER("sites");
+    kiln_place_variables(variant);
+    kiln_pass_unit(variant);
+    AFTER("prepare");
+    return 0;
+}
+
+static int lower_for_simd(struct kiln_variant *variant)
+{
+    struct kiln_failure *failure = &variant->build->failure;
+    if (variant->needs_fibers)
+        return KILN_FAIL(failure, UNSUPPORTED, "%s", variant->needs_fibers);
+    struct kiln_simd_job job = { variant->kernel, variant->machine, variant->key,
+                                 variant->build->log };
+    variant->kernel = NULL;
+    KILN_TRY(kiln_simd_vectorize(&job, &variant->manifest->scratch_bytes, failure));
+    AFTER("simd");
+    FOR_EACH_FUNCTION (function, variant->module)
+        kiln_lower_ops(function);
+    /* Invalid code would not always stop the code generator. */
+    if (LLVMVerifyModule(variant->module, LLVMReturnStatusAction, NULL))
+        return KILN_FAIL(failure, UNSUPPORTED, "the vectoriser made invalid code, a bug in Kiln");
+    variant->manifest->key->engine = KILN__ENGINE__ENGINE_SIMD;
+    return 0;
+}
+
+static int lower_for_fibers(struct kiln_variant *variant)
+{
+    kiln_build_fibers_entry(variant);
+    AFTER("fibers");
+    Kiln__VariantKey *key = variant->manifest->key;
+    key->engine = KILN__ENGINE__ENGINE_FIBERS;
+    key->n_block = 0;
+    key->partial_blocks = key->wide_range = false;
+    return kiln_run_passes(variant->module, variant->machine, "default<O2>",
+                           &variant->build->failure);
+}
+
+static int lower(struct kiln_variant *variant)
+{
+    if (variant->key->engine == KILN__ENGINE__ENGINE_FIBERS)
+        return lower_for_fibers(variant);
+    int code = lower_for_simd(variant);
+    if (code != KILN__CODE__UNSUPPORTED)
+        return code;
+
+    struct kiln_build *build = variant->build;
+    g_autofree char *reason = g_strdup(build->failure.sentence);
+    g_string_truncate(build->log, 0);
+    if (variant->key->engine == KILN__ENGINE__ENGINE_SIMD)
+        return KILN_FAIL(&build->failure, UNSUPPORTED, "the simd engine cannot run %s: %s",
+                         variant->signature->name, reason);
+    g_string_printf(build->log, "note: simd cannot run it: %s\n", reason);
+    build->failure = (struct kiln_failure){ 0 };
+    if (!variant->kernel)
+        KILN_TRY(prepare(variant));
+    return lower_for_fibers(variant);
+}
+
+/* The executor adds what its own services need. */
+static uint64_t stack_bytes(const struct kiln_variant *variant)
+{
+    enum { RED_ZONE_AND_ALIGNMENT = 1024 };
+    return variant->build->frame_bytes + RED_ZONE_AND_ALIGNMENT +
+           (variant->deep_stack ? KILN_MAX_PRIVATE_BYTES : 0);
+}
+
+static int finish(struct kiln_variant *variant, Kiln__Variant **ret)
+{
+    AFTER("optimize");
+    g_autoptr(GBytes) library = NULL;
+    KILN_TRY(kiln_emit_library(variant, &library));
+    kiln_read_line_tables(variant->sites, library);
+    if (variant->key->checked)
+        kiln_quote_sites(variant->sites, variant->source);
+    variant->manifest->stack_bytes = stack_bytes(variant);
+    variant->manifest->library_bytes = g_bytes_get_size(library);
+    GByteArray *image = g_bytes_unref_to_array(g_steal_pointer(&library));
+    kiln_pack_sites(variant->sites, image);
+
+    *ret = KILN_NEW(Kiln__Variant, KILN__VARIANT__INIT);
+    (*ret)->manifest = variant->manifest;
+    (*ret)->image = (ProtobufCBinaryData){ image->len, image->data };
+    return 0;
+}
+
+int kiln_compile_variant(struct kiln_build *build, const Kiln__VariantJob *job, Kiln__Variant **ret)
+{
+    struct kiln_variant variant = { build, job->module, job->module->kernels[job->kernel],
+                                    job->key };
+    if (job->key->checked)
+        kiln_require_fibers(&variant, NULL, "the checker runs on fibers");
+    if (job->key->n_block != 3)
+        kiln_require_fibers(&variant, NULL, "it needs to know the block");
+    KILN_TRY(kiln_new_machine(job->key->cpu, &variant.machine, &build->failure));
+    KILN_TRY(prepare(&variant));
+    KILN_TRY(lower(&variant));
+    return finish(&variant, ret);
+}

@@ -1,0 +1,58 @@
+/* Variants: one kernel of a module becomes native code for one engine and CPU. */
+#pragma once
+
+#include "runtime/compiler/build.h"
+#include "runtime/compiler/variant/sites.h"
+
+int kiln_compile_variant(struct kiln_build *build, const Kiln__VariantJob *job,
+                         Kiln__Variant **ret);
+
+/* The parameters of a prepared kernel. */
+enum { KILN_KERNEL_UNIT, KILN_KERNEL_SHARED, KILN_KERNEL_ARGUMENTS, KILN_KERNEL_PARAMETERS };
+
+/* A kernel on its way through the passes. */
+struct kiln_variant {
+    struct kiln_build *build;
+    const Kiln__Module *source;
+    const Kiln__Signature *signature;
+    const Kiln__VariantKey *key;
+    LLVMTargetMachineRef machine;
+
+    LLVMModuleRef module;
+    LLVMValueRef kernel;
+    struct kiln_sites *sites;
+    Kiln__Manifest *manifest;
+    uint64_t shared_gap; /* Left free after each shared variable. */
+    bool deep_stack;     /* It recurses, or sizes a private array as it runs. */
+    char *needs_fibers;  /* Why simd must not be tried, or NULL. */
+};
+
+/* Keeps the first reason. `instruction` gives it a line, and may be NULL. */
+void kiln_require_fibers(struct kiln_variant *variant, LLVMValueRef instruction,
+                         const char *reason);
+
+/* The passes that prepare a kernel as simd/simd.h describes, in order. */
+int kiln_load_kernel(struct kiln_variant *variant);
+void kiln_define_arithmetic(struct kiln_variant *variant);
+void kiln_wrap_kernel(struct kiln_variant *variant);
+int kiln_inline_callees(struct kiln_variant *variant);
+void kiln_sync_volatile_stores(struct kiln_variant *variant);
+int kiln_yield_in_polls(struct kiln_variant *variant);
+void kiln_number_sites(struct kiln_variant *variant);
+int kiln_fill_manifest(struct kiln_variant *variant);
+void kiln_place_variables(struct kiln_variant *variant);
+void kiln_pass_unit(struct kiln_variant *variant);
+
+/* Replaces the prepared kernel by the entry of the kernel ABI that runs one unit. */
+void kiln_build_fibers_entry(struct kiln_variant *variant);
+
+/* Gives each operation its code, for the unit that is the first parameter of its function. */
+void kiln_lower_ops(LLVMValueRef function);
+LLVMValueRef kiln_load_shared(LLVMBuilderRef builder, LLVMValueRef unit);
+LLVMValueRef kiln_load_arguments(LLVMBuilderRef builder, LLVMValueRef unit);
+
+/* The host's code generator for a name that kiln_cpu_name() gave, here or on another machine. */
+int kiln_new_machine(const char *cpu, LLVMTargetMachineRef *ret, struct kiln_failure *failure);
+
+/* Generates code and links it. */
+int kiln_emit_library(struct kiln_variant *variant, GBytes **ret);
