@@ -1,0 +1,185 @@
+/* What every enqueue call does around its own work, and the calls that do nothing else.
+ * A command with no wait list and no event costs no lock and no allocation here. */
+#include "client/opencl/driver.h"
+
+cl_int command_check(const struct command *command)
+{
+    if (!is_valid(command->queue, KIND_QUEUE))
+        return CL_INVALID_COMMAND_QUEUE;
+    if (!command->wait_list != !command->wait_count)
+        return CL_INVALID_EVENT_WAIT_LIST;
+    return check_events(command->queue->object.context, command->wait_count, command->wait_list,
+                        CL_INVALID_EVENT_WAIT_LIST);
+}
+
+/* On the event's own lane, the order and the sticky sink already do what a wait would. */
+static bool needs_wait(const struct lane *lane, cl_event event)
+{
+    return event->status != CL_COMPLETE && !(event->lane == lane && event_is_undrained(event));
+}
+
+static kiln_code submit_waits(const struct command *command)
+{
+    kiln_code code = KILN_OK;
+    for (cl_uint i = 0; code == KILN_OK && i < command->wait_count; i++)
+        if (needs_wait(command->lane, command->wait_list[i]))
+            code = kiln_stream_wait(command->lane->stream, command->wait_list[i]->end);
+    return code;
+}
+
+static kiln_code join_lanes(cl_command_queue queue, const struct lane *into)
+{
+    kiln_code code = KILN_OK;
+    for (unsigned i = 0; code == KILN_OK && i < queue->lane_count; i++) {
+        if (&queue->lanes[i] == into)
+            continue;
+        kiln_event *reached = NULL;
+        code = kiln_event_record(queue->lanes[i].stream, &reached);
+        if (code == KILN_OK)
+            code = kiln_stream_wait(into->stream, reached);
+        kiln_event_release(reached);
+    }
+    return code;
+}
+
+static kiln_code submit_waits_out_of_order(struct command *command)
+{
+    cl_command_queue queue = command->queue;
+    bool is_barrier = command->type == CL_COMMAND_BARRIER;
+    bool waits_for_all = !command->wait_count && (is_barrier || command->type == CL_COMMAND_MARKER);
+    bool may_be_held = waits_for_all && queue->lane_count > 1;
+    for (cl_uint i = 0; i < command->wait_count; i++)
+        may_be_held |= needs_wait(queue->lanes, command->wait_list[i]);
+    if (!may_be_held && !is_barrier)
+        return KILN_OK;
+
+    LOCK(&queue->lock);
+    if (!is_barrier && queue->object.context->pending_user_events > 0)
+        command->lane = queue_side_lane(queue);
+    kiln_code code = waits_for_all ? join_lanes(queue, command->lane) : submit_waits(command);
+    if (code == KILN_OK && command->lane != queue->lanes && queue->barrier)
+        code = kiln_stream_wait(command->lane->stream, queue->barrier);
+    if (code == KILN_OK && is_barrier) {
+        kiln_event_release(queue->barrier);
+        queue->barrier = NULL;
+        code = kiln_event_record(command->lane->stream, &queue->barrier);
+    }
+    return code;
+}
+
+static cl_int begin_event(struct command *command)
+{
+    cl_command_queue queue = command->queue;
+    cl_event event = event_new(queue->object.context, command->type);
+    if (!event)
+        return CL_OUT_OF_HOST_MEMORY;
+    event->queue = retain(queue);
+    event->lane = command->lane;
+    event->drained_failures = command->lane->drained_failures;
+    command->event = event;
+    if (!(queue->properties & CL_QUEUE_PROFILING_ENABLE))
+        return CL_SUCCESS;
+
+    event->queued_ns = now_ns();
+    kiln_code code = kiln_event_record(command->stream, &event->start);
+    if (code != KILN_OK)
+        release(event);
+    return context_check(queue->object.context, code);
+}
+
+cl_int command_begin(struct command *command)
+{
+    cl_command_queue queue = command->queue;
+    bool is_launch = command->type == CL_COMMAND_NDRANGE_KERNEL;
+    kiln_code code = KILN_OK;
+    if (queue->staged && (!is_launch || command->wait_count || command->event_ret))
+        code = staging_flush(queue);
+
+    command->lane = queue->lanes;
+    if (code == KILN_OK)
+        code = is_out_of_order(queue) ? submit_waits_out_of_order(command) : submit_waits(command);
+    command->stream = command->lane->stream;
+    if (code != KILN_OK)
+        return context_check(queue->object.context, code);
+    return command->event_ret ? begin_event(command) : CL_SUCCESS;
+}
+
+static kiln_code end_event(const struct command *command)
+{
+    cl_event event = command->event;
+    if (!command->blocking)
+        return kiln_event_record(command->stream, &event->end);
+    event->status = CL_COMPLETE;
+    if (!event->start)
+        return KILN_OK;
+    kiln_code code = kiln_event_record(command->stream, &event->end);
+    return code == KILN_OK ? kiln_stream_flush(command->stream) : code;
+}
+
+cl_int command_end(struct command *command, kiln_code code)
+{
+    if (code == KILN_OK && command->event)
+        code = end_event(command);
+    if (code == KILN_OK) {
+        if (command->event)
+            *command->event_ret = command->event;
+        return CL_SUCCESS;
+    }
+
+    cl_context context = command->queue->object.context;
+    cl_int status = command->blocking ? lane_check_drain(context, command->lane, code)
+                                      : context_check(context, code);
+    release(command->event);
+    for (cl_uint i = 0; command->blocking && i < command->wait_count; i++)
+        if (event_status(command->wait_list[i]) < 0)
+            return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    return status;
+}
+
+cl_int command_mark(struct command *command)
+{
+    TRY(command_begin(command));
+    return command_end(command, command->blocking ? kiln_stream_sync(command->stream) : KILN_OK);
+}
+
+static cl_int enqueue_mark(cl_command_queue queue, cl_command_type type, cl_uint wait_count,
+                           const cl_event *wait_list, cl_event *event_ret)
+{
+    struct command command = COMMAND(queue, type, false);
+    TRY(command_check(&command));
+    return command_mark(&command);
+}
+
+cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint wait_count,
+                                   const cl_event *wait_list, cl_event *event_ret)
+{
+    return enqueue_mark(queue, CL_COMMAND_MARKER, wait_count, wait_list, event_ret);
+}
+
+cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint wait_count,
+                                    const cl_event *wait_list, cl_event *event_ret)
+{
+    return enqueue_mark(queue, CL_COMMAND_BARRIER, wait_count, wait_list, event_ret);
+}
+
+cl_int clEnqueueMarker(cl_command_queue queue, cl_event *event_ret)
+{
+    if (is_valid(queue, KIND_QUEUE) && !event_ret)
+        return CL_INVALID_VALUE;
+    return enqueue_mark(queue, CL_COMMAND_MARKER, 0, NULL, event_ret);
+}
+
+cl_int clEnqueueBarrier(cl_command_queue queue)
+{
+    return enqueue_mark(queue, CL_COMMAND_BARRIER, 0, NULL, NULL);
+}
+
+cl_int clEnqueueWaitForEvents(cl_command_queue queue, cl_uint count, const cl_event *events)
+{
+    if (!is_valid(queue, KIND_QUEUE))
+        return CL_INVALID_COMMAND_QUEUE;
+    if (!count || !events)
+        return CL_INVALID_VALUE;
+    TRY(check_events(queue->object.context, count, events, CL_INVALID_EVENT));
+    return enqueue_mark(queue, CL_COMMAND_BARRIER, count, events, NULL);
+}

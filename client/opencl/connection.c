@@ -1,0 +1,51 @@
+/* Connections to the daemon. A query about the device needs one before any context exists; the
+ * first context then takes that one over, so that a program connects only once. */
+#include "client/opencl/driver.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static kiln_context *spare;
+static bool device_is_known;
+static kiln_device device;
+static char cpu_model[256];
+
+static void forget_parent(void)
+{
+    pthread_mutex_init(&lock, NULL);
+    spare = NULL;
+    generation++;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_parent);
+}
+
+static bool open_spare(void)
+{
+    if (kiln_context_open(NULL, &spare) != KILN_OK)
+        return false;
+    if (!device_is_known) {
+        device = *kiln_context_device(spare);
+        strncpy(cpu_model, device.cpu_model, sizeof cpu_model - 1);
+        device.cpu_model = cpu_model;
+        device.release = NULL;
+        device_is_known = true;
+    }
+    return true;
+}
+
+const kiln_device *connection_device(void)
+{
+    LOCK(&lock);
+    return device_is_known || open_spare() ? &device : NULL;
+}
+
+kiln_context *connection_take(void)
+{
+    LOCK(&lock);
+    if (!spare && !open_spare())
+        return NULL;
+    kiln_context *taken = spare;
+    spare = NULL;
+    return taken;
+}

@@ -1,0 +1,324 @@
+/* The objects behind OpenCL's handles, and what the driver's files share. */
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_USE_DEPRECATED_OPENCL_2_2_APIS
+
+#include "kiln.h"
+
+#include <CL/cl_icd.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <utlist.h>
+
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+
+/* Returns from the caller unless `call` gives CL_SUCCESS. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        cl_int status_ = (call);                                                                   \
+        if (status_ != CL_SUCCESS)                                                                 \
+            return status_;                                                                        \
+    } while (0)
+
+/* Holds a mutex to the end of the scope. */
+#define LOCK(mutex)                                                                                \
+    __attribute__((cleanup(unlock_held), unused)) pthread_mutex_t *held_ =                         \
+        (pthread_mutex_lock(mutex), (mutex))
+
+static inline void unlock_held(pthread_mutex_t **mutex)
+{
+    pthread_mutex_unlock(*mutex);
+}
+
+/* Objects -------------------------------------------------------------------------------------- */
+
+/* Unlikely numbers, so that stray memory is not taken for an object. */
+enum kind { KIND_CONTEXT = 0x4b494c00, KIND_QUEUE, KIND_MEM, KIND_PROGRAM, KIND_KERNEL, KIND_EVENT };
+
+struct object {
+    const cl_icd_dispatch *dispatch; /* The loader expects it first. */
+    enum kind kind;
+    unsigned generation;
+    atomic_uint references; /* The program's, and those of other objects. */
+    cl_context context;     /* Retained. NULL in a context. */
+    void (*destroy)(void *self);
+};
+
+extern const cl_icd_dispatch dispatch_table;
+/* Counts the forks that led to this process. Objects of an earlier generation are invalid. */
+extern unsigned generation;
+/* Set on a library thread, which must not wait for the library. */
+extern _Thread_local bool in_callback;
+
+static inline bool is_valid(const void *handle, enum kind kind)
+{
+    const struct object *object = handle;
+    return object && object->kind == kind && object->generation == generation;
+}
+
+/* Zeroed memory that starts with an object of one reference, or NULL. */
+void *object_new(size_t size, enum kind kind, cl_context context, void (*destroy)(void *self));
+void object_free(void *self);
+void *retain(void *self);
+void release(void *self);
+cl_int retain_handle(void *handle, enum kind kind, cl_int invalid);
+cl_int release_handle(void *handle, enum kind kind, cl_int invalid);
+
+/* Ends an entry point that returns a handle. */
+void *created(void *handle, cl_int *errcode_ret);
+void *refused(cl_int status, cl_int *errcode_ret);
+
+/* Runs `function` here if `may_wait`, or else on a thread of its own. */
+void run_teardown(void *(*function)(void *), void *data, bool may_wait);
+
+/* A destructor callback of a context or a buffer. Lists hold the newest first. */
+struct destructor {
+    union {
+        void(CL_CALLBACK *of_context)(cl_context, void *);
+        void(CL_CALLBACK *of_mem)(cl_mem, void *);
+    };
+    void *data;
+    struct destructor *next;
+};
+
+cl_int destructor_add(cl_context context, struct destructor **list, struct destructor destructor);
+
+/* Queries -------------------------------------------------------------------------------------- */
+
+/* Where a clGet...Info call wants its answer. */
+struct query {
+    size_t size;
+    void *value;
+    size_t *size_ret;
+};
+
+cl_int answer_bytes(struct query query, const void *bytes, size_t size);
+cl_int answer_text(struct query query, const char *text); /* NULL reads as empty. */
+#define ANSWER(query, type, ...) answer_bytes(query, &(type){ __VA_ARGS__ }, sizeof(type))
+
+/* The platform and its one device -------------------------------------------------------------- */
+
+struct _cl_platform_id {
+    const cl_icd_dispatch *dispatch;
+};
+
+struct _cl_device_id {
+    const cl_icd_dispatch *dispatch;
+};
+
+extern struct _cl_platform_id the_platform;
+extern struct _cl_device_id the_device;
+
+enum { SUB_BUFFER_ALIGNMENT = sizeof(cl_long16) };
+
+#define VERSION_3_0 CL_MAKE_VERSION(3, 0, 0)
+#define QUEUE_PROPERTIES (CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE)
+
+cl_int answer_version(struct query query, const char *prefix);
+cl_int answer_extensions(struct query query, bool with_versions);
+cl_int check_device_type(cl_device_type type);
+/* Checks an optional list of devices, all of which can only be the one. */
+cl_int check_devices(cl_uint count, const cl_device_id *devices);
+uint64_t now_ns(void);
+
+/* These connect if need be. On failure, kiln_last_report() says why. */
+const kiln_device *connection_device(void);
+kiln_context *connection_take(void);
+
+/* Contexts ------------------------------------------------------------------------------------- */
+
+struct _cl_context {
+    struct object object;
+    kiln_context *kiln;
+    const kiln_device *device;
+    void(CL_CALLBACK *notify)(const char *, const void *, size_t, void *);
+    void *notify_data;
+    cl_context_properties properties[5];
+    size_t properties_size;
+    atomic_uint pending_user_events;
+    pthread_mutex_t lock; /* For these lists, and for each buffer's. Taken after a queue's. */
+    struct lane *lanes;
+    struct destructor *destructors;
+};
+
+/* Tells the context's callback, or else standard error. */
+__attribute__((format(printf, 2, 3))) void context_report(cl_context context, const char *format,
+                                                          ...);
+/* Reports a library call's failure, and gives the status for it. */
+cl_int context_check(cl_context context, kiln_code code);
+
+/* Queues and commands -------------------------------------------------------------------------- */
+
+/* A stream of a queue. */
+struct lane {
+    kiln_stream *stream;
+    atomic_uint drained_failures; /* How often its sink has handed errors over. */
+    struct lane *prev, *next;     /* In the context. */
+};
+
+enum { MAX_LANES = 32 };
+
+struct _cl_command_queue {
+    struct object object;
+    cl_command_queue_properties properties;
+    cl_queue_properties property_list[3];
+    size_t property_list_size;
+    pthread_mutex_t lock;
+    struct staged *_Atomic staged;
+    kiln_event *barrier; /* Out of order: the latest one. */
+    atomic_uint lane_count;
+    /* Commands go to the first lane. Out of order, those that a user event may hold up do not. */
+    struct lane lanes[];
+};
+
+static inline bool is_out_of_order(cl_command_queue queue)
+{
+    return queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+}
+
+/* A lane that holds nothing else up. Needs the queue's lock. */
+struct lane *queue_side_lane(cl_command_queue queue);
+/* As context_check(), for a call that drained the lane. */
+cl_int lane_check_drain(cl_context context, struct lane *lane, kiln_code code);
+/* Calls `function` once all that the context's queues now hold has ended. */
+void context_after_commands(cl_context context, void (*function)(void *), void *data);
+
+/* One enqueue call. The entry point fills the first six fields. */
+struct command {
+    cl_command_queue queue;
+    cl_command_type type;
+    cl_uint wait_count;
+    const cl_event *wait_list;
+    cl_event *event_ret;
+    bool blocking;
+    struct lane *lane;
+    kiln_stream *stream;
+    cl_event event;
+};
+
+#define COMMAND(queue, type, blocking)                                                             \
+    { queue, type, wait_count, wait_list, event_ret, blocking }
+
+/* Checks the queue and the wait list. */
+cl_int command_check(const struct command *command);
+/* Picks the stream and submits the waits. After success, command_end() must follow. */
+cl_int command_begin(struct command *command);
+/* `code` is what submitting gave, or for a blocking command what draining did. */
+cl_int command_end(struct command *command, kiln_code code);
+/* A command that does nothing but take its turn. */
+cl_int command_mark(struct command *command);
+
+/* Events --------------------------------------------------------------------------------------- */
+
+struct _cl_event {
+    struct object object;
+    cl_command_queue queue; /* Retained. NULL in a user event. */
+    struct lane *lane;
+    unsigned drained_failures; /* The lane's count when the command was enqueued. */
+    cl_command_type type;
+    atomic_int status;
+    kiln_event *start; /* Only when profiling. */
+    kiln_event *end;   /* May be NULL if the command blocked. */
+    uint64_t queued_ns;
+};
+
+cl_event event_new(cl_context context, cl_command_type type);
+/* Does not wait. */
+cl_int event_status(cl_event event);
+cl_int check_events(cl_context context, cl_uint count, const cl_event *events, cl_int invalid);
+
+/* Whether the sink would still hold the error if the event's command had failed. */
+static inline bool event_is_undrained(cl_event event)
+{
+    return event->lane && event->lane->drained_failures == event->drained_failures;
+}
+
+/* Buffers -------------------------------------------------------------------------------------- */
+
+struct _cl_mem {
+    struct object object;
+    /* Kernel arguments keep this struct, though not the buffer, to notice that it is gone. */
+    atomic_uint watchers;
+    cl_mem_flags flags;
+    cl_mem parent;       /* Retained. */
+    kiln_buffer *buffer; /* The parent's, in a sub-buffer. */
+    size_t origin, size;
+    char *host; /* CL_MEM_USE_HOST_PTR: the contents, of which `buffer` is a copy for kernels. */
+    bool has_property_list;
+    struct mapping *mappings;
+    struct destructor *destructors;
+};
+
+struct mapping {
+    char *pointer;
+    size_t offset, size;
+    bool writes;
+    bool is_copy; /* Over a connection that shares no memory. */
+    struct mapping *next;
+};
+
+#define HOST_CANNOT_READ (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)
+#define HOST_CANNOT_WRITE (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)
+
+cl_int check_mem(cl_mem mem, cl_context context);
+void mem_unwatch(cl_mem mem);
+void mapping_free(struct mapping *mapping);
+/* Where the contents are from `offset` on. */
+kiln_region mem_region(cl_mem mem, size_t offset);
+
+static inline bool mem_holds(cl_mem mem, size_t offset, size_t size)
+{
+    return offset <= mem->size && size <= mem->size - offset;
+}
+
+/* Submits a copy of plain bytes. */
+kiln_code transfer_bytes(kiln_stream *stream, kiln_region to, kiln_region from, size_t size,
+                         bool blocking);
+
+/* Submits a launch between the copies that its CL_MEM_USE_HOST_PTR arguments need. */
+kiln_code staging_launch(const struct command *command, cl_kernel kernel,
+                         const kiln_launch_options *options);
+/* Submits the copies back to the host that launches have put off. */
+kiln_code staging_flush(cl_command_queue queue);
+
+/* Programs and kernels ------------------------------------------------------------------------- */
+
+struct _cl_program {
+    struct object object;
+    char *source; /* NULL unless it was made from source. */
+    bool was_linked;
+    atomic_uint kernel_count;
+    pthread_mutex_t lock; /* For the rest. */
+    cl_build_status status;
+    char *options, *log;
+    kiln_module *module;
+    kiln_program *loaded; /* From the first kernel on. */
+};
+
+cl_program program_new(cl_context context);
+/* NULL unless an executable has been built. Needs the program's lock. */
+const kiln_module_info *program_executable(cl_program program);
+
+struct kernel_slot {
+    bool is_set;
+    cl_mem mem; /* Watched. */
+    void *value;
+};
+
+struct _cl_kernel {
+    struct object object;
+    cl_program program; /* Retained. */
+    kiln_kernel *kiln;
+    const kiln_signature *signature;
+    struct kernel_slot *slots;
+    kiln_argument arguments[]; /* Followed by the slots, and then by their values. */
+};
+
+size_t kernel_max_group_size(cl_kernel kernel);
+uint64_t kernel_local_bytes(cl_kernel kernel);

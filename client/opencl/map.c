@@ -1,0 +1,143 @@
+/* Maps. A map is the buffer's own memory, and so only takes its turn in the queue, unless the
+ * daemon shares no memory with this process: then it is a copy. */
+#include "client/opencl/driver.h"
+
+#define MAP_WRITES (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)
+
+void mapping_free(struct mapping *mapping)
+{
+    if (mapping->is_copy)
+        free(mapping->pointer);
+    free(mapping);
+}
+
+static struct mapping *mapping_new(cl_mem mem, cl_map_flags flags, size_t offset, size_t size)
+{
+    struct mapping *mapping = malloc(sizeof *mapping);
+    if (!mapping)
+        return NULL;
+    *mapping = (struct mapping){ .offset = offset, .size = size, .writes = flags != CL_MAP_READ };
+    if (mem->host) {
+        mapping->pointer = mem->host + offset;
+    } else if (mem->object.context->device->shares_memory) {
+        mapping->pointer = (char *)kiln_buffer_address(mem->buffer) + mem->origin + offset;
+    } else if (posix_memalign((void **)&mapping->pointer, SUB_BUFFER_ALIGNMENT, size) == 0) {
+        mapping->is_copy = true;
+    } else {
+        free(mapping);
+        return NULL;
+    }
+    return mapping;
+}
+
+/* Two copies of the same bytes cannot both be written back. */
+static bool add_mapping(cl_mem mem, struct mapping *added)
+{
+    LOCK(&mem->object.context->lock);
+    if (added->is_copy && added->writes)
+        for (const struct mapping *other = mem->mappings; other; other = other->next)
+            if (other->writes && other->offset < added->offset + added->size &&
+                added->offset < other->offset + other->size)
+                return false;
+    LL_PREPEND(mem->mappings, added);
+    return true;
+}
+
+static struct mapping *take_mapping(cl_mem mem, const void *pointer)
+{
+    LOCK(&mem->object.context->lock);
+    struct mapping *mapping;
+    LL_SEARCH_SCALAR(mem->mappings, mapping, pointer, pointer);
+    if (mapping)
+        LL_DELETE(mem->mappings, mapping);
+    return mapping;
+}
+
+static cl_int check_map(const struct command *command, cl_mem mem, cl_map_flags flags,
+                        size_t offset, size_t size)
+{
+    TRY(command_check(command));
+    TRY(check_mem(mem, command->queue->object.context));
+    if (size == 0 || !mem_holds(mem, offset, size) ||
+        (flags & ~(CL_MAP_READ | CL_MAP_WRITE) && flags != CL_MAP_WRITE_INVALIDATE_REGION))
+        return CL_INVALID_VALUE;
+    if ((flags & CL_MAP_READ && mem->flags & HOST_CANNOT_READ) ||
+        (flags & MAP_WRITES && mem->flags & HOST_CANNOT_WRITE))
+        return CL_INVALID_OPERATION;
+    return CL_SUCCESS;
+}
+
+static cl_int submit_map(struct command *command, cl_mem mem, cl_map_flags flags,
+                         const struct mapping *mapping)
+{
+    if (!mapping->is_copy || flags == CL_MAP_WRITE_INVALIDATE_REGION)
+        return command_mark(command);
+    TRY(command_begin(command));
+    return command_end(command, transfer_bytes(command->stream,
+                                               (kiln_region){ .host = mapping->pointer },
+                                               mem_region(mem, mapping->offset), mapping->size,
+                                               command->blocking));
+}
+
+void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem mem, cl_bool blocking, cl_map_flags flags,
+                         size_t offset, size_t size, cl_uint wait_count, const cl_event *wait_list,
+                         cl_event *event_ret, cl_int *errcode_ret)
+{
+    struct command command = COMMAND(queue, CL_COMMAND_MAP_BUFFER, blocking);
+    cl_int status = check_map(&command, mem, flags, offset, size);
+    if (status != CL_SUCCESS)
+        return refused(status, errcode_ret);
+    struct mapping *mapping = mapping_new(mem, flags, offset, size);
+    if (!mapping)
+        return refused(CL_OUT_OF_HOST_MEMORY, errcode_ret);
+
+    /* Once it is in the list, an unmap of the same address on another thread may take it. */
+    struct mapping added = *mapping;
+    if (!add_mapping(mem, mapping)) {
+        mapping_free(mapping);
+        return refused(CL_INVALID_OPERATION, errcode_ret);
+    }
+    status = submit_map(&command, mem, flags, &added);
+    if (status == CL_SUCCESS)
+        return created(added.pointer, errcode_ret);
+    mapping = take_mapping(mem, added.pointer);
+    if (mapping)
+        mapping_free(mapping);
+    return refused(status, errcode_ret);
+}
+
+static kiln_code free_copy(void *mapping, __attribute__((unused)) bool skipped)
+{
+    mapping_free(mapping);
+    return KILN_OK;
+}
+
+static kiln_code return_copy(kiln_stream *stream, cl_mem mem, struct mapping *mapping)
+{
+    kiln_code code = KILN_OK;
+    if (mapping->writes)
+        code = transfer_bytes(stream, mem_region(mem, mapping->offset),
+                              (kiln_region){ .host = mapping->pointer }, mapping->size, false);
+    return code == KILN_OK ? kiln_host_step(stream, free_copy, mapping) : code;
+}
+
+cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem mem, void *pointer,
+                               cl_uint wait_count, const cl_event *wait_list, cl_event *event_ret)
+{
+    struct command command = COMMAND(queue, CL_COMMAND_UNMAP_MEM_OBJECT, false);
+    TRY(command_check(&command));
+    TRY(check_mem(mem, queue->object.context));
+    struct mapping *mapping = take_mapping(mem, pointer);
+    if (!mapping)
+        return CL_INVALID_VALUE;
+    if (!mapping->is_copy) {
+        mapping_free(mapping);
+        return command_mark(&command);
+    }
+    cl_int status = command_begin(&command);
+    if (status != CL_SUCCESS) {
+        add_mapping(mem, mapping);
+        return status;
+    }
+    return command_end(&command, return_copy(command.stream, mem, mapping));
+}

@@ -1,0 +1,242 @@
+/* Buffers and sub-buffers. */
+#include "client/opencl/driver.h"
+
+#define KERNEL_ACCESS (CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY)
+#define HOST_ACCESS (HOST_CANNOT_READ | HOST_CANNOT_WRITE)
+#define HOST_POINTER (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
+
+cl_int check_mem(cl_mem mem, cl_context context)
+{
+    if (!is_valid(mem, KIND_MEM))
+        return CL_INVALID_MEM_OBJECT;
+    return mem->object.context == context ? CL_SUCCESS : CL_INVALID_CONTEXT;
+}
+
+kiln_region mem_region(cl_mem mem, size_t offset)
+{
+    if (mem->host)
+        return (kiln_region){ .host = mem->host, .offset = offset };
+    return (kiln_region){ .buffer = mem->buffer, .offset = mem->origin + offset };
+}
+
+void mem_unwatch(cl_mem mem)
+{
+    if (mem && --mem->watchers == 0)
+        free(mem);
+}
+
+static void free_mem(void *self)
+{
+    cl_mem mem = self;
+    struct destructor *destructor, *next_destructor;
+    LL_FOREACH_SAFE (mem->destructors, destructor, next_destructor) {
+        destructor->of_mem(mem, destructor->data);
+        free(destructor);
+    }
+    struct mapping *mapping, *next_mapping;
+    LL_FOREACH_SAFE (mem->mappings, mapping, next_mapping)
+        mapping_free(mapping);
+    if (mem->parent)
+        release(mem->parent);
+    else
+        kiln_buffer_free(mem->buffer);
+    cl_context context = mem->object.context;
+    mem_unwatch(mem);
+    release(context);
+}
+
+/* The daemon keeps a buffer for the commands that use it. Memory of this process needs the same. */
+static void destroy_mem(void *self)
+{
+    cl_mem mem = self;
+    if (mem->destructors || mem->mappings)
+        context_after_commands(mem->object.context, free_mem, mem);
+    else
+        free_mem(mem);
+}
+
+static cl_mem mem_new(cl_context context, cl_mem_flags flags, size_t size)
+{
+    cl_mem mem = object_new(sizeof *mem, KIND_MEM, context, destroy_mem);
+    if (mem) {
+        mem->watchers = 1;
+        mem->flags = flags;
+        mem->size = size;
+    }
+    return mem;
+}
+
+static bool flags_are_valid(cl_mem_flags flags)
+{
+    return !(flags & ~(KERNEL_ACCESS | HOST_ACCESS | HOST_POINTER)) &&
+           __builtin_popcountll(flags & KERNEL_ACCESS) <= 1 &&
+           __builtin_popcountll(flags & HOST_ACCESS) <= 1 &&
+           (!(flags & CL_MEM_USE_HOST_PTR) || (flags & HOST_POINTER) == CL_MEM_USE_HOST_PTR);
+}
+
+static cl_int check_buffer(cl_context context, const cl_mem_properties *properties,
+                           cl_mem_flags flags, size_t size, const void *host)
+{
+    if (!is_valid(context, KIND_CONTEXT))
+        return CL_INVALID_CONTEXT;
+    if (properties && properties[0])
+        return CL_INVALID_PROPERTY;
+    if (!flags_are_valid(flags))
+        return CL_INVALID_VALUE;
+    if (size == 0 || size > context->device->memory_bytes)
+        return CL_INVALID_BUFFER_SIZE;
+    if (!host != !(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
+        return CL_INVALID_HOST_PTR;
+    return CL_SUCCESS;
+}
+
+static kiln_code copy_first_contents(cl_mem mem, const void *contents)
+{
+    cl_context context = mem->object.context;
+    if (context->device->shares_memory) {
+        memcpy((void *)kiln_buffer_address(mem->buffer), contents, mem->size);
+        return KILN_OK;
+    }
+    kiln_stream *stream;
+    kiln_code code = kiln_stream_open(context->kiln, &stream);
+    if (code != KILN_OK)
+        return code;
+    code = kiln_write(stream, mem->buffer, 0, contents, mem->size);
+    kiln_code closed = kiln_stream_close(stream);
+    return code == KILN_OK ? closed : code;
+}
+
+cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties *properties,
+                                    cl_mem_flags flags, size_t size, void *host,
+                                    cl_int *errcode_ret)
+{
+    cl_int status = check_buffer(context, properties, flags, size, host);
+    if (status != CL_SUCCESS)
+        return refused(status, errcode_ret);
+    cl_mem mem = mem_new(context, flags ? flags : CL_MEM_READ_WRITE, size);
+    if (!mem)
+        return refused(CL_OUT_OF_HOST_MEMORY, errcode_ret);
+    mem->has_property_list = properties != NULL;
+    mem->host = flags & CL_MEM_USE_HOST_PTR ? host : NULL;
+
+    kiln_code code = kiln_buffer_create(context->kiln, size, &mem->buffer);
+    if (code == KILN_OK && flags & CL_MEM_COPY_HOST_PTR)
+        code = copy_first_contents(mem, host);
+    if (context_check(context, code) != CL_SUCCESS) {
+        release(mem);
+        return refused(CL_MEM_OBJECT_ALLOCATION_FAILURE, errcode_ret);
+    }
+    return created(mem, errcode_ret);
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
+                      cl_int *errcode_ret)
+{
+    return clCreateBufferWithProperties(context, NULL, flags, size, host, errcode_ret);
+}
+
+static bool widens_access(cl_mem_flags parent, cl_mem_flags flags)
+{
+    return (parent & CL_MEM_WRITE_ONLY && flags & (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY)) ||
+           (parent & CL_MEM_READ_ONLY && flags & (CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY)) ||
+           (parent & HOST_CANNOT_READ && flags & CL_MEM_HOST_READ_ONLY) ||
+           (parent & HOST_CANNOT_WRITE && flags & CL_MEM_HOST_WRITE_ONLY);
+}
+
+static cl_int check_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
+                               const cl_buffer_region *region)
+{
+    if (!is_valid(parent, KIND_MEM) || parent->parent)
+        return CL_INVALID_MEM_OBJECT;
+    if (!flags_are_valid(flags) || flags & HOST_POINTER || widens_access(parent->flags, flags) ||
+        type != CL_BUFFER_CREATE_TYPE_REGION || !region ||
+        !mem_holds(parent, region->origin, region->size))
+        return CL_INVALID_VALUE;
+    if (region->size == 0)
+        return CL_INVALID_BUFFER_SIZE;
+    return region->origin % SUB_BUFFER_ALIGNMENT ? CL_MISALIGNED_SUB_BUFFER_OFFSET : CL_SUCCESS;
+}
+
+cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
+                         const void *info, cl_int *errcode_ret)
+{
+    const cl_buffer_region *region = info;
+    cl_int status = check_sub_buffer(parent, flags, type, region);
+    if (status != CL_SUCCESS)
+        return refused(status, errcode_ret);
+
+    cl_mem_flags inherited = HOST_POINTER | (flags & KERNEL_ACCESS ? 0 : KERNEL_ACCESS) |
+                             (flags & HOST_ACCESS ? 0 : HOST_ACCESS);
+    cl_mem mem = mem_new(parent->object.context, flags | (parent->flags & inherited), region->size);
+    if (mem) {
+        mem->parent = retain(parent);
+        mem->buffer = parent->buffer;
+        mem->origin = region->origin;
+        mem->host = parent->host ? parent->host + region->origin : NULL;
+    }
+    return created(mem, errcode_ret);
+}
+
+cl_int clRetainMemObject(cl_mem mem)
+{
+    return retain_handle(mem, KIND_MEM, CL_INVALID_MEM_OBJECT);
+}
+
+cl_int clReleaseMemObject(cl_mem mem)
+{
+    return release_handle(mem, KIND_MEM, CL_INVALID_MEM_OBJECT);
+}
+
+cl_int clSetMemObjectDestructorCallback(cl_mem mem, void(CL_CALLBACK *function)(cl_mem, void *),
+                                        void *data)
+{
+    if (!is_valid(mem, KIND_MEM))
+        return CL_INVALID_MEM_OBJECT;
+    if (!function)
+        return CL_INVALID_VALUE;
+    return destructor_add(mem->object.context, &mem->destructors,
+                          (struct destructor){ .of_mem = function, .data = data });
+}
+
+static cl_uint count_mappings(cl_mem mem)
+{
+    LOCK(&mem->object.context->lock);
+    const struct mapping *mapping;
+    cl_uint count;
+    LL_COUNT(mem->mappings, mapping, count);
+    return count;
+}
+
+cl_int clGetMemObjectInfo(cl_mem mem, cl_mem_info name, size_t size, void *value, size_t *size_ret)
+{
+    if (!is_valid(mem, KIND_MEM))
+        return CL_INVALID_MEM_OBJECT;
+    struct query query = { size, value, size_ret };
+    switch (name) {
+    case CL_MEM_TYPE:
+        return ANSWER(query, cl_mem_object_type, CL_MEM_OBJECT_BUFFER);
+    case CL_MEM_FLAGS:
+        return ANSWER(query, cl_mem_flags, mem->flags);
+    case CL_MEM_SIZE:
+        return ANSWER(query, size_t, mem->size);
+    case CL_MEM_HOST_PTR:
+        return ANSWER(query, void *, mem->host);
+    case CL_MEM_MAP_COUNT:
+        return ANSWER(query, cl_uint, count_mappings(mem));
+    case CL_MEM_REFERENCE_COUNT:
+        return ANSWER(query, cl_uint, mem->object.references);
+    case CL_MEM_CONTEXT:
+        return ANSWER(query, cl_context, mem->object.context);
+    case CL_MEM_ASSOCIATED_MEMOBJECT:
+        return ANSWER(query, cl_mem, mem->parent);
+    case CL_MEM_OFFSET:
+        return ANSWER(query, size_t, mem->origin);
+    case CL_MEM_USES_SVM_POINTER:
+        return ANSWER(query, cl_bool, CL_FALSE);
+    case CL_MEM_PROPERTIES:
+        return mem->has_property_list ? ANSWER(query, cl_mem_properties, 0)
+                                      : answer_bytes(query, NULL, 0);
+    default:
+        return CL_INVALID_VALUE;
+    }
+}

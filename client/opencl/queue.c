@@ -1,0 +1,248 @@
+/* A command queue is a stream. An out-of-order queue also runs in order, except that a command
+ * which a user event may hold up gets a stream of its own, so that later ones can pass it. */
+#include "client/opencl/driver.h"
+
+static kiln_code open_lane(cl_command_queue queue)
+{
+    cl_context context = queue->object.context;
+    struct lane *lane = &queue->lanes[queue->lane_count];
+    kiln_code code = kiln_stream_open(context->kiln, &lane->stream);
+    if (code != KILN_OK)
+        return code;
+    queue->lane_count++;
+    LOCK(&context->lock);
+    DL_APPEND(context->lanes, lane);
+    return KILN_OK;
+}
+
+static bool is_idle(const struct lane *lane)
+{
+    bool idle;
+    return kiln_stream_query(lane->stream, &idle) != KILN_OK || idle;
+}
+
+struct lane *queue_side_lane(cl_command_queue queue)
+{
+    for (unsigned i = 1; i < queue->lane_count; i++)
+        if (is_idle(&queue->lanes[i]))
+            return &queue->lanes[i];
+    /* If no more can be opened the last one is shared, which is right but passes less. */
+    if (queue->lane_count < MAX_LANES)
+        open_lane(queue);
+    return &queue->lanes[queue->lane_count - 1];
+}
+
+cl_int lane_check_drain(cl_context context, struct lane *lane, kiln_code code)
+{
+    if (code != KILN_OK)
+        lane->drained_failures++;
+    return context_check(context, code);
+}
+
+struct countdown {
+    atomic_uint left;
+    void (*function)(void *);
+    void *data;
+};
+
+static void count_down(struct countdown *countdown)
+{
+    if (--countdown->left > 0)
+        return;
+    countdown->function(countdown->data);
+    free(countdown);
+}
+
+static void on_lane_reached(void *countdown, __attribute__((unused)) const kiln_error *cause)
+{
+    in_callback = true;
+    count_down(countdown);
+}
+
+static void await_lanes(cl_context context, struct countdown *countdown)
+{
+    LOCK(&context->lock);
+    struct lane *lane;
+    DL_FOREACH (context->lanes, lane) {
+        kiln_event *reached;
+        if (is_idle(lane) || kiln_event_record(lane->stream, &reached) != KILN_OK)
+            continue;
+        countdown->left++;
+        if (kiln_event_notify(reached, on_lane_reached, countdown) != KILN_OK)
+            countdown->left--;
+        kiln_event_release(reached);
+    }
+}
+
+void context_after_commands(cl_context context, void (*function)(void *), void *data)
+{
+    struct countdown *countdown = malloc(sizeof *countdown);
+    if (!countdown)
+        return; /* Never is safer than too early. */
+    *countdown = (struct countdown){ 1, function, data };
+    await_lanes(context, countdown);
+    count_down(countdown);
+}
+
+static cl_int finish(cl_command_queue queue)
+{
+    cl_context context = queue->object.context;
+    cl_int status = queue->staged ? context_check(context, staging_flush(queue)) : CL_SUCCESS;
+    for (unsigned i = 0; i < queue->lane_count; i++) {
+        struct lane *lane = &queue->lanes[i];
+        cl_int drained = lane_check_drain(context, lane, kiln_stream_sync(lane->stream));
+        if (status == CL_SUCCESS)
+            status = drained;
+    }
+    return status;
+}
+
+static void forget_lane(cl_context context, struct lane *lane)
+{
+    LOCK(&context->lock);
+    DL_DELETE(context->lanes, lane);
+}
+
+static void *close_queue(void *self)
+{
+    cl_command_queue queue = self;
+    finish(queue);
+    for (unsigned i = 0; i < queue->lane_count; i++) {
+        forget_lane(queue->object.context, &queue->lanes[i]);
+        kiln_stream_close(queue->lanes[i].stream);
+    }
+    kiln_event_release(queue->barrier);
+    pthread_mutex_destroy(&queue->lock);
+    object_free(queue);
+    return NULL;
+}
+
+/* Waiting here lets a program that is about to exit hear of its errors. But it may also be about
+ * to complete a user event that the queue waits for. */
+static void destroy_queue(void *self)
+{
+    cl_command_queue queue = self;
+    run_teardown(close_queue, queue,
+                 !in_callback && queue->object.context->pending_user_events == 0);
+}
+
+static cl_int check_queue(cl_context context, cl_device_id device,
+                          cl_command_queue_properties properties)
+{
+    if (!is_valid(context, KIND_CONTEXT))
+        return CL_INVALID_CONTEXT;
+    if (device != &the_device)
+        return CL_INVALID_DEVICE;
+    if (properties & ~(QUEUE_PROPERTIES | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT))
+        return CL_INVALID_VALUE;
+    if (properties & CL_QUEUE_ON_DEVICE)
+        return properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE ? CL_INVALID_QUEUE_PROPERTIES
+                                                                   : CL_INVALID_VALUE;
+    return properties & CL_QUEUE_ON_DEVICE_DEFAULT ? CL_INVALID_VALUE : CL_SUCCESS;
+}
+
+cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
+                                      cl_command_queue_properties properties, cl_int *errcode_ret)
+{
+    cl_int status = check_queue(context, device, properties);
+    if (status != CL_SUCCESS)
+        return refused(status, errcode_ret);
+
+    size_t lanes = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE ? MAX_LANES : 1;
+    cl_command_queue queue =
+        object_new(sizeof *queue + lanes * sizeof(struct lane), KIND_QUEUE, context, destroy_queue);
+    if (!queue)
+        return refused(CL_OUT_OF_HOST_MEMORY, errcode_ret);
+    queue->properties = properties;
+    status = context_check(context, open_lane(queue));
+    if (status != CL_SUCCESS) {
+        object_free(queue);
+        return refused(status, errcode_ret);
+    }
+    pthread_mutex_init(&queue->lock, NULL);
+    return created(queue, errcode_ret);
+}
+
+cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
+                                                    const cl_queue_properties *list,
+                                                    cl_int *errcode_ret)
+{
+    cl_command_queue_properties properties = 0;
+    bool has_properties = false, has_other = false;
+    size_t end = 0;
+    for (; list && list[end]; end += 2) {
+        if (list[end] == CL_QUEUE_PROPERTIES && !has_properties) {
+            properties = list[end + 1];
+            has_properties = true;
+        } else {
+            has_other = true;
+        }
+    }
+    cl_int status = check_queue(context, device, properties);
+    /* That includes CL_QUEUE_SIZE, which only a queue on the device has. */
+    if (status == CL_SUCCESS && has_other)
+        status = CL_INVALID_VALUE;
+    if (status != CL_SUCCESS)
+        return refused(status, errcode_ret);
+
+    cl_command_queue queue = clCreateCommandQueue(context, device, properties, errcode_ret);
+    if (queue && list) {
+        queue->property_list_size = (end + 1) * sizeof *list;
+        memcpy(queue->property_list, list, queue->property_list_size);
+    }
+    return queue;
+}
+
+cl_int clRetainCommandQueue(cl_command_queue queue)
+{
+    return retain_handle(queue, KIND_QUEUE, CL_INVALID_COMMAND_QUEUE);
+}
+
+cl_int clReleaseCommandQueue(cl_command_queue queue)
+{
+    /* The release implies a flush, even if events keep the queue alive. */
+    if (is_valid(queue, KIND_QUEUE) && queue->staged)
+        clFlush(queue);
+    return release_handle(queue, KIND_QUEUE, CL_INVALID_COMMAND_QUEUE);
+}
+
+cl_int clFlush(cl_command_queue queue)
+{
+    if (!is_valid(queue, KIND_QUEUE))
+        return CL_INVALID_COMMAND_QUEUE;
+    kiln_code code = queue->staged ? staging_flush(queue) : KILN_OK;
+    for (unsigned i = 0; code == KILN_OK && i < queue->lane_count; i++)
+        code = kiln_stream_flush(queue->lanes[i].stream);
+    return context_check(queue->object.context, code);
+}
+
+cl_int clFinish(cl_command_queue queue)
+{
+    return is_valid(queue, KIND_QUEUE) ? finish(queue) : CL_INVALID_COMMAND_QUEUE;
+}
+
+cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name, size_t size,
+                             void *value, size_t *size_ret)
+{
+    if (!is_valid(queue, KIND_QUEUE))
+        return CL_INVALID_COMMAND_QUEUE;
+    struct query query = { size, value, size_ret };
+    switch (name) {
+    case CL_QUEUE_CONTEXT:
+        return ANSWER(query, cl_context, queue->object.context);
+    case CL_QUEUE_DEVICE:
+        return ANSWER(query, cl_device_id, &the_device);
+    case CL_QUEUE_REFERENCE_COUNT:
+        return ANSWER(query, cl_uint, queue->object.references);
+    case CL_QUEUE_PROPERTIES:
+        return ANSWER(query, cl_command_queue_properties, queue->properties);
+    case CL_QUEUE_PROPERTIES_ARRAY:
+        return answer_bytes(query, queue->property_list, queue->property_list_size);
+    case CL_QUEUE_DEVICE_DEFAULT:
+        return ANSWER(query, cl_command_queue, NULL);
+    case CL_QUEUE_SIZE: /* Only a queue on the device has one. */
+        return CL_INVALID_COMMAND_QUEUE;
+    default:
+        return CL_INVALID_VALUE;
+    }
+}
