@@ -44,7 +44,6 @@ struct number {
 #define NUMBER(name, type, value) { CL_DEVICE_##name, sizeof(type), value }
 
 static const struct number fixed_numbers[] = {
-    NUMBER(TYPE, cl_device_type, CL_DEVICE_TYPE_CPU),
     NUMBER(VENDOR_ID, cl_uint, 0),
     NUMBER(NUMERIC_VERSION, cl_version, VERSION_3_0),
     { CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR, sizeof(cl_version), CL_MAKE_VERSION(1, 2, 0) },
@@ -122,6 +121,13 @@ static const struct number fixed_numbers[] = {
     NUMBER(PARTITION_TYPE, cl_device_partition_property, 0),
 };
 
+/* Many programs ask for a GPU and give up if there is none. */
+static cl_device_type device_type(void)
+{
+    const char *wanted = getenv("KILN_OPENCL_DEVICE_TYPE");
+    return wanted && strcasecmp(wanted, "gpu") == 0 ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
+}
+
 static const struct number *find_number(const struct number *numbers, size_t count,
                                         cl_device_info name)
 {
@@ -190,6 +196,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
         return CL_INVALID_DEVICE;
     struct query query = { size, value, size_ret };
     switch (name) {
+    case CL_DEVICE_TYPE:
+        return ANSWER(query, cl_device_type, device_type());
     case CL_DEVICE_PLATFORM:
         return ANSWER(query, cl_platform_id, &the_platform);
     case CL_DEVICE_VENDOR:
@@ -226,12 +234,11 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
 
 cl_int check_device_type(cl_device_type type)
 {
-    const cl_device_type ours = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU;
-    const cl_device_type known =
-        ours | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+    const cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
+                                 CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
     if (type != CL_DEVICE_TYPE_ALL && (type == 0 || type & ~known))
         return CL_INVALID_DEVICE_TYPE;
-    return type & ours ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
+    return type & (CL_DEVICE_TYPE_DEFAULT | device_type()) ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
 }
 
 cl_int check_devices(cl_uint count, const cl_device_id *devices)

@@ -136,7 +136,8 @@ static cl_int set_buffer(cl_kernel kernel, cl_uint index, size_t size, const voi
         memcpy(&mem, value, size);
     kiln_argument argument = { .kind = KILN_ARGUMENT_BUFFER };
     if (mem) {
-        TRY(check_mem(mem, kernel->object.context));
+        if (check_mem(mem, kernel->object.context) != CL_SUCCESS)
+            return CL_INVALID_MEM_OBJECT;
         argument.buffer = mem->buffer;
         argument.offset = mem->origin;
     }

@@ -3,20 +3,22 @@
 
 #include <inttypes.h>
 
+/* Programs often ignore the status and go on to read stale data, so the reason is told as well. */
+#define REFUSE(kernel, status, format, ...)                                                        \
+    (context_report((kernel)->object.context, "kiln: kernel '%s' was not enqueued: " format "\n",  \
+                    (kernel)->signature->name, __VA_ARGS__),                                       \
+     status)
+
 static cl_int check_arguments(cl_kernel kernel, bool *ret_needs_staging)
 {
-    cl_context context = kernel->object.context;
     const kiln_signature *signature = kernel->signature;
     bool needs_staging = false;
     for (size_t i = 0; i < signature->parameter_count; i++) {
         const struct kernel_slot *slot = &kernel->slots[i];
-        if (!slot->is_set)
-            return CL_INVALID_KERNEL_ARGS;
-        if (slot->mem && !is_valid(slot->mem, KIND_MEM)) {
-            context_report(context, "kiln: the buffer for parameter %s of kernel %s was released\n",
-                           signature->parameters[i]->name, signature->name);
-            return CL_INVALID_KERNEL_ARGS;
-        }
+        if (!slot->is_set || (slot->mem && !is_valid(slot->mem, KIND_MEM)))
+            return REFUSE(kernel, CL_INVALID_KERNEL_ARGS, "argument %zu ('%s') is %s", i,
+                          signature->parameters[i]->name,
+                          slot->is_set ? "a buffer that was released" : "not set");
         needs_staging |= slot->mem && slot->mem->host;
     }
     *ret_needs_staging = needs_staging;
@@ -25,36 +27,52 @@ static cl_int check_arguments(cl_kernel kernel, bool *ret_needs_staging)
 
 static cl_int check_local_memory(cl_kernel kernel)
 {
-    cl_context context = kernel->object.context;
-    uint64_t bytes = kernel_local_bytes(kernel), limit = context->device->max_shared_bytes;
+    uint64_t bytes = kernel_local_bytes(kernel);
+    uint64_t limit = kernel->object.context->device->max_shared_bytes;
     if (bytes <= limit)
         return CL_SUCCESS;
-    context_report(context,
-                   "kiln: kernel %s needs %" PRIu64 " bytes of local memory; the limit is %" PRIu64
-                   "\n",
-                   kernel->signature->name, bytes, limit);
-    return CL_OUT_OF_RESOURCES;
+    return REFUSE(kernel, CL_OUT_OF_RESOURCES,
+                  "%" PRIu64 " bytes of local memory are over the limit of %" PRIu64, bytes, limit);
 }
 
+static cl_int check_group_extent(cl_kernel kernel, uint32_t dimension, uint64_t global,
+                                 uint64_t local)
+{
+    const uint32_t *required = kernel->signature->required_block;
+    if (required && local != required[dimension])
+        return REFUSE(kernel, CL_INVALID_WORK_GROUP_SIZE,
+                      "it requires a local size of %" PRIu32 " in dimension %" PRIu32
+                      ", not %" PRIu64,
+                      required[dimension], dimension, local);
+    if (local == 0 || (kernel->signature->uniform_blocks && global % local))
+        return REFUSE(kernel, CL_INVALID_WORK_GROUP_SIZE,
+                      "the local size %" PRIu64 " does not divide the global size %" PRIu64
+                      " in dimension %" PRIu32,
+                      local, global, dimension);
+    return CL_SUCCESS;
+}
+
+/* One dimension may be as large as the whole group, so it needs no check of its own. */
 static cl_int check_group(cl_kernel kernel, const kiln_launch_options *range)
 {
-    const kiln_signature *signature = kernel->signature;
-    const uint32_t *required = signature->required_block;
+    const uint32_t *required = kernel->signature->required_block;
     if (!range->block && !required)
         return CL_SUCCESS;
 
-    uint64_t units = 1, limit = kernel->object.context->device->max_units_per_block;
-    for (uint32_t i = 0; i < 3; i++) {
-        bool is_used = i < range->dimensions;
-        uint64_t local = !is_used ? 1 : range->block ? range->block[i] : required[i];
-        if (local > limit)
-            return CL_INVALID_WORK_ITEM_SIZE;
-        if (local == 0 || (required && local != required[i]) ||
-            (is_used && signature->uniform_blocks && range->global_size[i] % local))
-            return CL_INVALID_WORK_GROUP_SIZE;
-        units *= local;
+    uint64_t local[3] = { 1, 1, 1 }, units = 1, limit = kernel_max_group_size(kernel);
+    for (uint32_t i = 0; i < range->dimensions; i++) {
+        local[i] = range->block ? range->block[i] : required[i];
+        if (__builtin_mul_overflow(units, local[i], &units))
+            units = UINT64_MAX;
     }
-    return units <= kernel_max_group_size(kernel) ? CL_SUCCESS : CL_INVALID_WORK_GROUP_SIZE;
+    if (units > limit)
+        return REFUSE(kernel, CL_INVALID_WORK_GROUP_SIZE,
+                      "a work-group of %" PRIu64 " items is over the limit of %" PRIu64, units,
+                      limit);
+    for (uint32_t i = 0; i < 3; i++)
+        TRY(check_group_extent(kernel, i, i < range->dimensions ? range->global_size[i] : 1,
+                               local[i]));
+    return CL_SUCCESS;
 }
 
 static bool is_empty(const kiln_launch_options *range)

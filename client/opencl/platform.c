@@ -20,6 +20,8 @@ static const cl_name_version extensions[] = {
     EXTENSION("int64_base_atomics"),
     EXTENSION("int64_extended_atomics"),
     EXTENSION("subgroups"),
+    EXTENSION("subgroup_shuffle"),
+    EXTENSION("subgroup_shuffle_relative"),
 };
 
 cl_int answer_extensions(struct query query, bool with_versions)

@@ -104,8 +104,8 @@ static cl_int check_transfer(const struct command *command, struct side *to, str
         return from->mem->flags & HOST_CANNOT_READ ? CL_INVALID_OPERATION : CL_SUCCESS;
     if (from->is_host)
         return to->mem->flags & HOST_CANNOT_WRITE ? CL_INVALID_OPERATION : CL_SUCCESS;
-    if (to->mem == from->mem &&
-        (to->row_pitch != from->row_pitch || to->slice_pitch != from->slice_pitch))
+    if (to->mem == from->mem && to->row_pitch != from->row_pitch &&
+        to->slice_pitch != from->slice_pitch)
         return CL_INVALID_VALUE;
     return overlap(to, from, region) ? CL_MEM_COPY_OVERLAP : CL_SUCCESS;
 }

@@ -1,0 +1,89 @@
+#include "tests/opencl/session.h"
+
+#include <CL/cl_icd.h>
+
+TestSuite(device, .init = session_start, .fini = session_stop, .timeout = 60);
+
+Test(device, reports_the_daemons_limits)
+{
+    fixture_open(NULL);
+    cr_assert_eq(DEVICE_INFO(cl_uint, CL_DEVICE_MAX_COMPUTE_UNITS), fixture.device->workers);
+    cr_assert_eq(DEVICE_INFO(size_t, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+                 fixture.device->max_units_per_block);
+    cr_assert_eq(DEVICE_INFO(cl_ulong, CL_DEVICE_LOCAL_MEM_SIZE), fixture.device->max_shared_bytes);
+    cr_assert_eq(DEVICE_INFO(cl_ulong, CL_DEVICE_GLOBAL_MEM_SIZE), fixture.device->memory_bytes);
+}
+
+Test(device, a_query_checks_its_name_and_room)
+{
+    char byte;
+    assert_status(clGetDeviceInfo(session.device, CL_DEVICE_NAME, 1, &byte, NULL),
+                  CL_INVALID_VALUE);
+    assert_status(clGetDeviceInfo(session.device, CL_CONTEXT_DEVICES, 0, NULL, NULL),
+                  CL_INVALID_VALUE);
+}
+
+Test(device, is_a_gpu_only_on_request)
+{
+    cl_uint count;
+    assert_status(clGetDeviceIDs(session.platform, CL_DEVICE_TYPE_GPU, 0, NULL, &count),
+                  CL_DEVICE_NOT_FOUND);
+    cr_assert_eq(DEVICE_INFO(cl_device_type, CL_DEVICE_TYPE), CL_DEVICE_TYPE_CPU);
+
+    g_setenv("KILN_OPENCL_DEVICE_TYPE", "gpu", true);
+    assert_cl(clGetDeviceIDs(session.platform, CL_DEVICE_TYPE_GPU, 0, NULL, &count));
+    cr_assert_eq(DEVICE_INFO(cl_device_type, CL_DEVICE_TYPE), CL_DEVICE_TYPE_GPU);
+}
+
+/* The loader jumps through the table without looking. */
+Test(device, the_dispatch_table_has_no_gap)
+{
+    void *const *table = *(void *const **)session.platform;
+    for (size_t i = 0; i < sizeof(cl_icd_dispatch) / sizeof *table; i++)
+        cr_assert_not_null(table[i], "entry %zu", i);
+}
+
+static void require_macros(GString *source, cl_device_info list)
+{
+    cl_name_version names[64];
+    size_t size;
+    assert_cl(clGetDeviceInfo(session.device, list, sizeof names, names, &size));
+    cr_assert_gt(size, 0);
+    for (size_t i = 0; i < size / sizeof *names; i++)
+        if (!g_strv_contains((const char *[]){ "cl_khr_icd", "cl_khr_create_command_queue",
+                                               "cl_khr_extended_versioning", NULL },
+                             names[i].name))
+            g_string_append_printf(source, "#ifndef %1$s\n#error %1$s\n#endif\n", names[i].name);
+}
+
+Test(device, the_compiler_has_what_the_device_lists)
+{
+    g_autoptr(GString) source = g_string_new("kernel void k(void) {}\n"
+                                             "#if defined cl_khr_fp16 || __IMAGE_SUPPORT__\n"
+                                             "#error absent\n"
+                                             "#endif\n");
+    require_macros(source, CL_DEVICE_EXTENSIONS_WITH_VERSION);
+    require_macros(source, CL_DEVICE_OPENCL_C_FEATURES);
+    new_kernel(source->str, "-cl-std=CL3.0");
+}
+
+Test(device, absent_features_are_refused)
+{
+    cr_assert_not(DEVICE_INFO(cl_bool, CL_DEVICE_IMAGE_SUPPORT));
+    cl_image_format format = { CL_RGBA, CL_FLOAT };
+    cl_image_desc image = { CL_MEM_OBJECT_IMAGE2D, 4, 4 };
+    assert_status(STATUS_OF(clCreateImage, session.context, 0, &format, &image, NULL),
+                  CL_INVALID_OPERATION);
+    assert_status(STATUS_OF(clCreateProgramWithIL, session.context, "spirv", 5),
+                  CL_INVALID_OPERATION);
+    cr_assert_null(clSVMAlloc(session.context, CL_MEM_READ_WRITE, 64, 0));
+    assert_status(clEnqueueSVMUnmap(session.queue, &image, NO_EVENTS), CL_INVALID_OPERATION);
+}
+
+Test(device, a_handle_of_another_kind_is_invalid)
+{
+    cl_mem buffer = new_buffer(NULL, 4);
+    assert_status(clFinish((cl_command_queue)buffer), CL_INVALID_COMMAND_QUEUE);
+    assert_status(clRetainKernel((cl_kernel)buffer), CL_INVALID_KERNEL);
+    assert_status(clReleaseEvent((cl_event)buffer), CL_INVALID_EVENT);
+}

@@ -1,0 +1,117 @@
+/* No failure of a command may pass in silence. */
+#include "tests/opencl/session.h"
+
+#include <criterion/redirect.h>
+#include <signal.h>
+
+TestSuite(errors, .init = session_start, .fini = session_stop, .timeout = 60);
+
+Test(errors, a_fault_fails_the_next_read_which_hands_over_nothing)
+{
+    cl_mem buffer = new_buffer(&(cl_int){ 1 }, 4);
+    cl_kernel adding = adding_kernel(buffer, 1);
+    enqueue(faulting_kernel(buffer), 1, NULL);
+    enqueue(adding, 1, NULL);
+    cl_int host = -1;
+    assert_status(clEnqueueReadBuffer(session.queue, buffer, CL_TRUE, 0, 4, &host, NO_EVENTS),
+                  CL_OUT_OF_RESOURCES);
+    cr_assert_eq(host, -1);
+    assert_reported(":2:");
+    assert_reported("skipped");
+
+    enqueue(adding, 1, NULL);
+    cr_assert_eq(read_int(buffer, 0), 2);
+}
+
+Test(errors, a_fault_fails_a_finish_and_a_map)
+{
+    cl_mem buffer = new_buffer(NULL, 4);
+    cl_kernel kernel = faulting_kernel(buffer);
+    enqueue(kernel, 1, NULL);
+    assert_status(clFinish(session.queue), CL_OUT_OF_RESOURCES);
+    assert_cl(clFinish(session.queue));
+
+    enqueue(kernel, 1, NULL);
+    assert_status(
+        STATUS_OF(clEnqueueMapBuffer, session.queue, buffer, CL_TRUE, CL_MAP_READ, 0, 4, NO_EVENTS),
+        CL_OUT_OF_RESOURCES);
+    cr_assert_eq(INFO(cl_uint, clGetMemObjectInfo, buffer, CL_MEM_MAP_COUNT), 0);
+}
+
+Test(errors, a_fault_fails_its_event_and_the_read_behind_it)
+{
+    cl_mem buffer = new_buffer(NULL, 4);
+    cl_event *launched = new_event_slot(), *read = new_event_slot();
+    enqueue(faulting_kernel(buffer), 1, launched);
+    cl_int host = -1;
+    assert_cl(clEnqueueReadBuffer(session.queue, buffer, CL_FALSE, 0, 4, &host, 0, NULL, read));
+    assert_status(clWaitForEvents(1, read), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    cr_assert_eq(host, -1);
+    assert_reported(":2:");
+
+    assert_cl(clFinish(session.queue));
+    cr_assert_lt(EVENT_STATUS(*launched), 0);
+}
+
+Test(errors, a_failed_event_fails_what_waits_for_it_on_any_queue)
+{
+    cl_mem buffer = new_buffer(NULL, 4);
+    cl_event *failed = new_event_slot();
+    enqueue(faulting_kernel(buffer), 1, failed);
+    assert_status(clFinish(session.queue), CL_OUT_OF_RESOURCES);
+
+    cl_command_queue queues[] = { session.queue, new_queue(0) };
+    for (size_t i = 0; i < G_N_ELEMENTS(queues); i++) {
+        cl_int host = -1;
+        assert_status(clEnqueueReadBuffer(queues[i], buffer, CL_TRUE, 0, 4, &host, 1, failed, NULL),
+                      CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        cr_assert_eq(host, -1);
+    }
+}
+
+Test(errors, a_fault_leaves_a_host_pointer_alone)
+{
+    cl_int host = 1;
+    cl_mem buffer = CREATE(clCreateBuffer, session.context, CL_MEM_USE_HOST_PTR, 4, &host);
+    enqueue(faulting_kernel(buffer), 1, NULL);
+    assert_status(clFinish(session.queue), CL_OUT_OF_RESOURCES);
+    cr_assert_eq(host, 1);
+    assert_cl(clReleaseMemObject(buffer));
+}
+
+Test(errors, releasing_a_queue_reports_what_nobody_read)
+{
+    cl_kernel kernel = faulting_kernel(new_buffer(NULL, 4));
+    cl_command_queue queue = CREATE(clCreateCommandQueue, session.context, session.device, 0);
+    assert_cl(clEnqueueTask(queue, kernel, NO_EVENTS));
+    assert_cl(clReleaseCommandQueue(queue));
+    assert_reported(":2:");
+}
+
+Test(errors, without_a_callback_the_sentence_goes_to_standard_error)
+{
+    cr_redirect_stderr();
+    session_open(false);
+    enqueue(faulting_kernel(new_buffer(NULL, 4)), 1, NULL);
+    assert_status(clFinish(session.queue), CL_OUT_OF_RESOURCES);
+    char line[512];
+    cr_assert(fgets(line, sizeof line, cr_get_redirected_stderr()));
+    cr_assert(strstr(line, ":2:"), "%s", line);
+}
+
+Test(errors, a_lost_daemon_is_an_error_and_a_new_context_works)
+{
+    cl_mem buffer = new_buffer(NULL, 4);
+    cl_event gate = new_user_event(), *held = new_event_slot();
+    assert_cl(clEnqueueMarkerWithWaitList(session.queue, 1, &gate, held));
+    fixture_kill_daemon(SIGKILL);
+    assert_status(clWaitForEvents(1, held), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    cl_int host = -1;
+    assert_status(clEnqueueReadBuffer(session.queue, buffer, CL_TRUE, 0, 4, &host, NO_EVENTS),
+                  CL_OUT_OF_RESOURCES);
+    cr_assert_gt(session.reports->len, 0);
+
+    fixture_start_daemon(NULL);
+    session_open(true);
+    cr_assert_eq(read_int(new_buffer(&(cl_int){ 3 }, 4), 0), 3);
+}
