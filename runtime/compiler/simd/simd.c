@@ -1,9 +1,165 @@
-#include "runtime/compiler/simd/simd.h"
+/* The vectoriser's pipeline. plan.h lists the passes; each file says what it does. */
+#include "runtime/compiler/simd/plan.h"
+
+#include "proto/cpu.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+#define COMBINE "instcombine<no-verify-fixpoint>"
+
+static const char first_cleanup[] = "function(sroa,early-cse," COMBINE ",simplifycfg)";
+/* Nothing here may widen an index or make a library call of a loop: either would hide shapes. */
+static const char scalar_passes[] =
+    "function(" COMBINE ",simplifycfg,loop-mssa(loop-rotate,licm),"
+    "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa,early-cse<memssa>," COMBINE
+    ",simplifycfg,adce)";
+/* These keep the names of a region's last blocks. */
+static const char canonical_regions[] =
+    "function(mem2reg,lower-switch,fix-irreducible,loop-simplify,lcssa)";
+static const char vector_passes[] =
+    "globaldce,function(simplifycfg,sroa,adce,early-cse," COMBINE ",simplifycfg,loop-mssa(licm),"
+    "early-cse<memssa>," COMBINE ",simplifycfg)";
+
+static int run(const struct simd_plan *plan, const char *name, const char *passes,
+               struct kiln_failure *failure)
+{
+    if (kiln_run_passes(plan->module, plan->job->machine, passes, failure))
+        return failure->code;
+    return kiln_after_pass(plan->module, name, failure);
+}
+
+static int prepare_kernel(struct simd_plan *plan, struct kiln_failure *failure)
+{
+    simd_survey(plan);
+    if (run(plan, "simd-cleanup", first_cleanup, failure) || simd_outline_once(plan, failure))
+        return failure->code;
+    simd_survey(plan);
+    simd_choose_layout(plan);
+    simd_lower_ids(plan);
+    simd_mark_arguments(plan);
+    if (run(plan, "simd-scalar", scalar_passes, failure) || simd_check_operations(plan, failure))
+        return failure->code;
+    simd_survey(plan);
+    simd_place_privates(plan);
+    if (plan->layout.lanes == 1)
+        return 0;
+    if (run(plan, "simd-merge", "function(load-store-vectorizer)", failure) ||
+        simd_scalarize(plan, failure))
+        return failure->code;
+    return run(plan, "simd-split", "function(instsimplify,adce)", failure);
+}
+
+static int plan_regions(struct simd_plan *plan, struct kiln_failure *failure)
+{
+    if (simd_cut_regions(plan, failure) || run(plan, "simd-regions", canonical_regions, failure))
+        return failure->code;
+    simd_find_shapes(plan);
+    if (simd_check_convergence(plan, failure))
+        return failure->code;
+    FOR_EACH (struct simd_region *, region, plan->regions) {
+        simd_find_guards(plan, region);
+        simd_choose_parts(plan, region);
+        simd_explain_region(plan, region);
+    }
+    return 0;
+}
+
+static void drop_scalar_code(const struct simd_plan *plan)
+{
+    LLVMSetSubprogram(plan->job->kernel, NULL);
+    LLVMSetLinkage(plan->job->kernel, LLVMInternalLinkage);
+}
+
+/* Helpers, and a block of one unit, are ordinary code that gains from all that LLVM can do. */
+static int optimise_scalar_code(const struct simd_plan *plan, LLVMValueRef entry,
+                                struct kiln_failure *failure)
+{
+    g_autoptr(GPtrArray) helpers = g_ptr_array_new();
+    FOR_EACH_FUNCTION (function, plan->module)
+        if (function != entry && !LLVMIsDeclaration(function))
+            g_ptr_array_add(helpers, function);
+    if (!helpers->len && plan->layout.lanes > 1)
+        return 0;
+
+    /* An internal function could lose its first parameter, which operations will need. */
+    FOR_EACH (LLVMValueRef, helper, helpers)
+        LLVMSetLinkage(helper, LLVMExternalLinkage);
+    if (plan->layout.lanes > 1)
+        kiln_add_attribute(entry, LLVMAttributeFunctionIndex, "optnone", 0);
+    int code = run(plan, "simd-helpers", "default<O2>", failure);
+    kiln_remove_attribute(entry, LLVMAttributeFunctionIndex, "optnone");
+    FOR_EACH (LLVMValueRef, helper, helpers)
+        LLVMSetLinkage(helper, LLVMInternalLinkage);
+    return code;
+}
+
+/* For a level, rather than a model, LLVM assumes that gathers and wide vectors are slow. */
+static void trust_vector_instructions(const struct simd_plan *plan, LLVMValueRef entry)
+{
+    if (!plan->has_gather)
+        return;
+    char *features = LLVMGetTargetMachineFeatureString(plan->job->machine);
+    g_autofree char *with_gather =
+        g_strconcat(features, *features ? "," : "", "+fast-gather", NULL);
+    LLVMDisposeMessage(features);
+    g_autofree char *bits = g_strdup_printf("%u", 8 * plan->register_bytes);
+    kiln_set_text_attribute(entry, "target-features", with_gather);
+    kiln_set_text_attribute(entry, "min-legal-vector-width", bits);
+    kiln_set_text_attribute(entry, "prefer-vector-width", bits);
+}
+
+static int build_entry(struct simd_plan *plan, struct kiln_failure *failure)
+{
+    LLVMValueRef entry = simd_emit_entry(plan);
+    trust_vector_instructions(plan, entry);
+    drop_scalar_code(plan);
+    if (kiln_after_pass(plan->module, "simd-emit", failure) ||
+        run(plan, "simd-vector", vector_passes, failure) ||
+        optimise_scalar_code(plan, entry, failure))
+        return failure->code;
+    simd_lower_permutes(entry);
+    if (!plan->has_mask_registers && plan->layout.lanes > 1)
+        simd_widen_masks(entry);
+    return run(plan, "simd-masks", "function(adce)", failure);
+}
+
+static void region_free(void *data)
+{
+    struct simd_region *region = data;
+    g_ptr_array_unref(region->exits);
+    flow_free(region->flow);
+    g_free(region);
+}
 
 int kiln_simd_vectorize(const struct kiln_simd_job *job, uint64_t *ret_scratch_bytes,
                         struct kiln_failure *failure)
 {
-    (void)job;
-    *ret_scratch_bytes = 0;
-    return KILN_FAIL(failure, UNSUPPORTED, "the vectoriser takes no kernel yet");
+    g_autoptr(GArray) privates = g_array_new(false, false, sizeof(struct simd_private));
+    g_autoptr(GArray) slots = g_array_new(false, false, sizeof(struct simd_slot));
+    g_autoptr(GPtrArray) regions = g_ptr_array_new_with_free_func(region_free);
+    g_autoptr(GHashTable) shapes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    LLVMModuleRef module = LLVMGetGlobalParent(job->kernel);
+    unsigned register_bytes = kiln_cpu_vector_bytes(job->key->cpu);
+    bool is_x86 = g_str_has_prefix(job->key->cpu, "x86");
+    struct simd_plan plan = {
+        .job = job,
+        .module = module,
+        .context = LLVMGetModuleContext(module),
+        .register_bytes = register_bytes,
+        .registers = is_x86 && register_bytes < 64 ? 16 : 32,
+        .has_mask_registers = is_x86 && register_bytes == 64,
+        .has_gather = is_x86 && strcmp(job->key->cpu, "x86-64-v3") >= 0,
+        .privates = privates,
+        .slots = slots,
+        .regions = regions,
+        .shapes = shapes,
+        .notes = notes,
+    };
+    if (prepare_kernel(&plan, failure) || plan_regions(&plan, failure) ||
+        build_entry(&plan, failure))
+        return failure->code;
+    *ret_scratch_bytes = plan.scratch_bytes;
+    return 0;
 }

@@ -18,7 +18,8 @@ struct kiln_simd_job {
     LLVMValueRef kernel;
     LLVMTargetMachineRef machine;
     const Kiln__VariantKey *key; /* It has a block. */
-    GString *explanation;        /* Gains "FILE:LINE:COLUMN: note: ..." lines; may be NULL. */
+    bool forced;          /* No other engine may be used, so doubts become checks at run time. */
+    GString *explanation; /* Gains "FILE:LINE:COLUMN: note: ..." lines; may be NULL. */
 };
 
 /* Replaces the kernel by the optimised function KILN_ENTRY_SYMBOL of the kernel ABI. That still

@@ -45,6 +45,7 @@ static int lower_for_simd(struct kiln_variant *variant)
     if (variant->needs_fibers)
         return KILN_FAIL(failure, UNSUPPORTED, "%s", variant->needs_fibers);
     struct kiln_simd_job job = { variant->kernel, variant->machine, variant->key,
+                                 variant->key->engine == KILN__ENGINE__ENGINE_SIMD,
                                  variant->build->log };
     variant->kernel = NULL;
     KILN_TRY(kiln_simd_vectorize(&job, &variant->manifest->scratch_bytes, failure));

@@ -1,0 +1,110 @@
+/* Read-modify-write operations. Shared memory needs no lock, since a block stays on one worker, and
+ * lanes that update one address combine their operands first. */
+#include "runtime/compiler/simd/emit/access.h"
+
+struct operation {
+    LLVMOpcode opcode;
+    const char *intrinsic, *reduction;
+    bool repeats_freely; /* Applying an operand twice changes nothing. */
+};
+
+static struct operation operation_of(LLVMValueRef atomic)
+{
+    static const struct operation operations[] = {
+        [LLVMAtomicRMWBinOpAdd] = { LLVMAdd, NULL, "llvm.vector.reduce.add" },
+        [LLVMAtomicRMWBinOpSub] = { LLVMSub, NULL, "llvm.vector.reduce.add" },
+        [LLVMAtomicRMWBinOpXor] = { LLVMXor, NULL, "llvm.vector.reduce.xor" },
+        [LLVMAtomicRMWBinOpAnd] = { LLVMAnd, NULL, "llvm.vector.reduce.and", true },
+        [LLVMAtomicRMWBinOpOr] = { LLVMOr, NULL, "llvm.vector.reduce.or", true },
+        [LLVMAtomicRMWBinOpMax] = { 0, "llvm.smax", "llvm.vector.reduce.smax", true },
+        [LLVMAtomicRMWBinOpMin] = { 0, "llvm.smin", "llvm.vector.reduce.smin", true },
+        [LLVMAtomicRMWBinOpUMax] = { 0, "llvm.umax", "llvm.vector.reduce.umax", true },
+        [LLVMAtomicRMWBinOpUMin] = { 0, "llvm.umin", "llvm.vector.reduce.umin", true },
+        [LLVMAtomicRMWBinOpFAdd] = { LLVMFAdd },
+        [LLVMAtomicRMWBinOpFSub] = { LLVMFSub },
+    };
+    unsigned kind = LLVMGetAtomicRMWBinOp(atomic);
+    return kind < G_N_ELEMENTS(operations) ? operations[kind] : (struct operation){ 0 };
+}
+
+static LLVMValueRef apply(struct emitter *e, const struct operation *operation, LLVMValueRef old,
+                          LLVMValueRef operand)
+{
+    if (operation->opcode)
+        return LLVMBuildBinOp(e->builder, operation->opcode, old, operand, "");
+    return kiln_build_intrinsic(e->builder, operation->intrinsic, (LLVMValueRef[]){ old, operand },
+                                2);
+}
+
+static LLVMValueRef update(struct emitter *e, const struct access *access,
+                           const struct operation *operation, LLVMValueRef address,
+                           LLVMValueRef operand)
+{
+    if (!access->shape->owned)
+        return emit_clone(e, access->piece->instruction, (LLVMValueRef[]){ address, operand });
+    LLVMValueRef old = access_load(e, access->type, address);
+    access_store(e, apply(e, operation, old, operand), address);
+    return old;
+}
+
+/* For each lane, the sum of those before it. */
+static LLVMValueRef sums_before(struct emitter *e, LLVMValueRef terms)
+{
+    LLVMValueRef sums = terms, zero = LLVMConstNull(LLVMTypeOf(terms));
+    for (unsigned distance = 1; distance < e->lanes; distance *= 2) {
+        int32_t sources[MOST_LANES];
+        for (unsigned lane = 0; lane < e->lanes; lane++)
+            sources[lane] = (int32_t)(lane >= distance ? lane - distance : e->lanes);
+        sums = LLVMBuildAdd(e->builder, sums, emit_shuffle(e, sums, zero, sources, e->lanes), "");
+    }
+    return LLVMBuildSub(e->builder, sums, terms, "");
+}
+
+static void update_together(struct emitter *e, const struct access *access,
+                            const struct operation *operation)
+{
+    const struct piece *piece = access->piece;
+    LLVMValueRef operand = LLVMGetOperand(piece->instruction, 1);
+    LLVMValueRef neutral = operation->repeats_freely
+                               ? emit_lane(e, operand, piece->part, mask_first_lane(e, piece->mask))
+                               : LLVMConstNull(access->type);
+    LLVMValueRef terms =
+        mask_blend(e, piece->mask, emit_vector(e, operand, piece->part), emit_splat(e, neutral));
+    LLVMValueRef total = kiln_build_intrinsic(e->builder, operation->reduction, &terms, 1);
+    LLVMValueRef old =
+        update(e, access, operation, access_if_occupied(e, piece, access_start(e, access)), total);
+    if (LLVMGetFirstUse(piece->instruction))
+        emit_define(e, piece, 0, apply(e, operation, emit_splat(e, old), sums_before(e, terms)));
+}
+
+static void update_in_turn(struct emitter *e, const struct access *access,
+                           const struct operation *operation)
+{
+    const struct piece *piece = access->piece;
+    LLVMValueRef lanes[MOST_LANES];
+    access_lanes(e, access, lanes);
+    for (unsigned lane = 0; lane < e->lanes; lane++)
+        lanes[lane] = update(e, access, operation, lanes[lane],
+                             emit_lane(e, LLVMGetOperand(piece->instruction, 1), piece->part,
+                                       simd_i32(e->builder, lane)));
+    emit_define(e, piece, 0, simd_compose(e->builder, emit_wide(e, access->type), lanes));
+}
+
+void emit_atomic(struct emitter *e, const struct piece *piece)
+{
+    LLVMValueRef atomic = piece->instruction;
+    struct access access = access_of(e, piece, LLVMGetOperand(atomic, 0), LLVMTypeOf(atomic));
+    struct operation operation = operation_of(atomic);
+    bool sums = operation.opcode == LLVMAdd || operation.opcode == LLVMSub;
+    if (shape_is_scalar(access.shape) && operation.reduction &&
+        (sums || !LLVMGetFirstUse(atomic))) {
+        update_together(e, &access, &operation);
+        return;
+    }
+    simd_explain(e->plan, atomic, "units take turns at this atomic operation");
+    if (access.shape->owned && (operation.opcode || operation.intrinsic) &&
+        !simd_component_count(access.type))
+        update_in_turn(e, &access, &operation);
+    else
+        emit_each_lane(e, piece);
+}

@@ -1,0 +1,99 @@
+/* Hands each instruction to the file that knows its kind. */
+#include "runtime/compiler/simd/emit/emitter.h"
+
+#include <llvm-c/DebugInfo.h>
+
+static void emit_query(struct emitter *e, LLVMValueRef call)
+{
+    enum kiln_op op = kiln_op_of(call);
+    LLVMValueRef dimension = LLVMGetOperand(call, 0);
+    emit_value(e, call)->bases[0] = op == KILN_OP_BLOCK_ID && LLVMIsNull(dimension)
+                                        ? e->block_x
+                                        : kiln_build_op(e->prologue, op, &dimension);
+}
+
+static void emit_once(struct emitter *e, LLVMValueRef call)
+{
+    LLVMBasicBlockRef end = emit_if(e, LLVMBuildNot(e->builder, emit_get(e, e->once_done), ""));
+    /* The operands may differ between parts, so they come from the first that has a unit. */
+    for (unsigned part = 0; part < e->parts && emit_is_live(e); part++) {
+        struct piece piece = scope_piece(e, e->scope, call, part, BY_UNIT);
+        LLVMBasicBlockRef idle = piece.occupied ? NULL : emit_if(e, mask_any(e, piece.mask));
+        piece.occupied = true;
+        emit_first_lane(e, &piece);
+        emit_set(e, e->once_done, simd_bool(e->builder, true));
+        emit_jump(e, end);
+        if (idle)
+            emit_enter(e, idle);
+    }
+    emit_enter(e, end);
+}
+
+static void emit_as_written(struct emitter *e, LLVMValueRef instruction)
+{
+    g_autofree LLVMValueRef *operands = g_new(LLVMValueRef, LLVMGetNumOperands(instruction));
+    for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+        operands[i] = emit_base(e, LLVMGetOperand(instruction, i), 0);
+    LLVMValueRef copy = emit_clone(e, instruction, operands);
+    if (LLVMIsACallInst(copy))
+        LLVMSetOperand(copy, LLVMGetNumOperands(copy) - 1, operands[LLVMGetNumOperands(copy) - 1]);
+    emit_value(e, instruction)->bases[0] = copy;
+}
+
+static bool is_plain_access(LLVMValueRef instruction)
+{
+    return (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
+           LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic;
+}
+
+static void emit_piece(struct emitter *e, const struct piece *piece)
+{
+    LLVMValueRef instruction = piece->instruction;
+    if (is_plain_access(instruction)) {
+        (LLVMIsALoadInst(instruction) ? emit_load : emit_store)(e, piece);
+    } else if (LLVMIsAAtomicRMWInst(instruction)) {
+        emit_atomic(e, piece);
+    } else if (simd_is_warp_operation(instruction)) {
+        emit_warp_operation(e, piece);
+    } else if (shape_is_scalar(emit_shape(e, instruction))) {
+        emit_first_lane(e, piece);
+    } else {
+        if (!LLVMIsAUnreachableInst(LLVMGetNextInstruction(instruction)))
+            simd_explain(e->plan, instruction, "units take turns at this operation");
+        emit_each_lane(e, piece);
+    }
+}
+
+/* What takes a whole apart gets its value from the whole's maker, and what puts one together is
+ * read by the whole's user. */
+static bool only_repacks(LLVMValueRef instruction)
+{
+    return LLVMIsAExtractElementInst(instruction) || LLVMIsAExtractValueInst(instruction) ||
+           LLVMIsAInsertElementInst(instruction) || LLVMIsAInsertValueInst(instruction);
+}
+
+void emit_instruction(struct emitter *e, LLVMValueRef instruction)
+{
+    LLVMSetCurrentDebugLocation2(e->builder, LLVMInstructionGetDebugLoc(instruction));
+    if (simd_marker_of(instruction)) {
+        emit_marker(e, instruction);
+    } else if (simd_is_query(instruction)) {
+        emit_query(e, instruction);
+    } else if (simd_is_once_call(instruction)) {
+        emit_once(e, instruction);
+    } else if (e->lanes == 1 || LLVMGetInstructionOpcode(instruction) == LLVMFence) {
+        emit_as_written(e, instruction);
+    } else if (simd_is_lanewise(instruction)) {
+        emit_lanewise(e, instruction);
+    } else if (!only_repacks(instruction) && !simd_is_hint(instruction)) {
+        unsigned variation = emit_shape(e, instruction)->variation;
+        FOR_EACH_PART (part, e, variation) {
+            struct piece piece = scope_piece(e, e->scope, instruction, part, variation);
+            /* A part with no unit must not keep a result from another copy of the code. */
+            for (unsigned i = 0; i < MAX(simd_component_count(LLVMTypeOf(instruction)), 1); i++)
+                emit_define(e, &piece, i, NULL);
+            if (piece.mask != e->no_lanes)
+                emit_piece(e, &piece);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+/* Instructions that have no vector form, such as calls: the active lanes take turns. */
+#include "runtime/compiler/simd/emit/emitter.h"
+
+static LLVMValueRef in_lane(struct emitter *e, const struct piece *piece, LLVMValueRef lane)
+{
+    LLVMValueRef instruction = piece->instruction;
+    g_autofree LLVMValueRef *operands = g_new(LLVMValueRef, simd_operand_count(instruction));
+    for (unsigned i = 0; i < simd_operand_count(instruction); i++)
+        operands[i] = emit_lane(e, LLVMGetOperand(instruction, i), piece->part, lane);
+    LLVMValueRef callee =
+        LLVMIsACallInst(instruction) ? LLVMIsAInstruction(LLVMGetCalledValue(instruction)) : NULL;
+    callee = callee ? emit_lane(e, callee, piece->part, lane) : NULL;
+    LLVMValueRef copy = emit_clone(e, instruction, operands);
+    if (callee)
+        LLVMSetOperand(copy, LLVMGetNumOperands(copy) - 1, callee);
+    return copy;
+}
+
+/* A variable for each component of the result, or for all of it; none if nothing uses it. */
+static GPtrArray *new_results(struct emitter *e, LLVMValueRef instruction, bool as_vectors)
+{
+    LLVMTypeRef whole = LLVMTypeOf(instruction);
+    unsigned count = simd_component_count(whole);
+    GPtrArray *results = g_ptr_array_new();
+    for (unsigned i = 0; LLVMGetFirstUse(instruction) && i < MAX(count, 1); i++) {
+        LLVMTypeRef type = count ? simd_component_type(whole, i) : whole;
+        type = as_vectors ? emit_wide(e, type) : type;
+        g_ptr_array_add(results, emit_variable(e, type));
+        emit_set(e, results->pdata[i], LLVMConstNull(type));
+    }
+    return results;
+}
+
+static LLVMValueRef component(struct emitter *e, LLVMValueRef result, unsigned index)
+{
+    return simd_component_count(LLVMTypeOf(result)) ? simd_extract(e->builder, result, index)
+                                                    : result;
+}
+
+static void define_results(struct emitter *e, const struct piece *piece, GPtrArray *results)
+{
+    for (unsigned i = 0; i < results->len; i++)
+        emit_define(e, piece, i, emit_get(e, results->pdata[i]));
+}
+
+void emit_first_lane(struct emitter *e, const struct piece *piece)
+{
+    g_autoptr(GPtrArray) results = new_results(e, piece->instruction, false);
+    LLVMBasicBlockRef end = piece->occupied ? NULL : emit_if(e, mask_any(e, piece->mask));
+    LLVMValueRef result = in_lane(e, piece, mask_first_lane(e, piece->mask));
+    for (unsigned i = 0; i < results->len; i++)
+        emit_set(e, results->pdata[i], component(e, result, i));
+    if (end)
+        emit_enter(e, end);
+    define_results(e, piece, results);
+}
+
+void emit_each_lane(struct emitter *e, const struct piece *piece)
+{
+    LLVMBuilderRef builder = e->builder;
+    g_autoptr(GPtrArray) results = new_results(e, piece->instruction, true);
+    LLVMValueRef waiting = emit_variable(e, LLVMInt32TypeInContext(e->plan->context));
+    emit_set(e, waiting, mask_bits(e, piece->mask));
+    LLVMBasicBlockRef again = emit_new_block(e);
+    emit_enter(e, again);
+
+    LLVMValueRef bits = emit_get(e, waiting);
+    LLVMBasicBlockRef end = emit_if(e, LLVMBuildIsNotNull(builder, bits, ""));
+    LLVMValueRef lane = kiln_build_intrinsic(builder, "llvm.cttz",
+                                             (LLVMValueRef[]){ bits, simd_bool(builder, true) }, 2);
+    LLVMValueRef result = in_lane(e, piece, lane);
+    for (unsigned i = 0; i < results->len; i++)
+        emit_set(e, results->pdata[i],
+                 LLVMBuildInsertElement(builder, emit_get(e, results->pdata[i]),
+                                        component(e, result, i), lane, ""));
+    emit_set(e, waiting, LLVMBuildAnd(builder, bits, emit_plus(e, bits, -1), ""));
+    emit_jump(e, again);
+    emit_enter(e, end);
+    define_results(e, piece, results);
+}

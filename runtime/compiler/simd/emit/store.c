@@ -1,0 +1,121 @@
+/* Stores: one scalar, a plain, blended or masked vector, or a scalar for each lane. */
+#include "runtime/compiler/simd/emit/access.h"
+
+static void store_scattered(struct emitter *e, const struct access *access, LLVMValueRef values)
+{
+    const struct piece *piece = access->piece;
+    if (e->plan->has_mask_registers && access_is_native(e, access)) {
+        LLVMValueRef addresses = access_vector(e, access);
+        simd_intrinsic(e->builder, "llvm.masked.scatter",
+                       (LLVMTypeRef[]){ LLVMTypeOf(values), LLVMTypeOf(addresses) }, 2,
+                       (LLVMValueRef[]){ values, addresses, simd_i32(e->builder, 1), piece->mask });
+        return;
+    }
+    LLVMValueRef addresses[MOST_LANES];
+    access_lanes(e, access, addresses);
+    for (unsigned lane = 0; lane < e->lanes; lane++)
+        access_store(e, simd_extract(e->builder, values, lane), addresses[lane]);
+}
+
+static void store_window(struct emitter *e, const struct access *access,
+                         const struct window *window, LLVMValueRef values)
+{
+    const struct piece *piece = access->piece;
+    int32_t lane_at[MOST_LANES];
+    for (unsigned lane = 0; lane < e->lanes; lane++)
+        lane_at[window->places[lane]] = (int32_t)lane;
+    LLVMValueRef run = emit_shuffle(e, values, NULL, lane_at, e->lanes);
+    LLVMValueRef mask = emit_shuffle(e, piece->mask, NULL, lane_at, e->lanes);
+    LLVMValueRef start = emit_plus(e, access_start(e, access), window->start);
+    if (mask == e->all_lanes) {
+        access_store(e, run, start);
+        return;
+    }
+    if (access->shape->owned) {
+        start = access_if_occupied(e, piece, start);
+        access_store(e, mask_blend(e, mask, run, access_load(e, LLVMTypeOf(run), start)), start);
+        return;
+    }
+
+    /* Another worker may own the bytes of the idle lanes, and masked stores are slow. */
+    simd_explain(e->plan, piece->instruction, "this store needs a mask where some units sit out");
+    LLVMBasicBlockRef partly = emit_if(e, mask_all(e, piece->mask));
+    access_store(e, run, start);
+    LLVMBasicBlockRef end = emit_else(e, partly);
+    LLVMBasicBlockRef idle = piece->occupied ? NULL : emit_if(e, mask_any(e, piece->mask));
+    if (access_is_native(e, access))
+        simd_intrinsic(e->builder, "llvm.masked.store",
+                       (LLVMTypeRef[]){ LLVMTypeOf(run), LLVMTypeOf(start) }, 2,
+                       (LLVMValueRef[]){ run, start, simd_i32(e->builder, 1), mask });
+    else
+        store_scattered(e, access, values);
+    if (idle)
+        emit_enter(e, idle);
+    emit_enter(e, end);
+}
+
+static void store_element(struct emitter *e, const struct access *access, LLVMValueRef values)
+{
+    struct window window;
+    if (!access_window(e, access, &window) || !window.one_to_one) {
+        simd_explain(e->plan, access->piece->instruction, "this store is a scatter");
+        store_scattered(e, access, values);
+        return;
+    }
+    if (access->shape->form != FORM_LIKELY) {
+        store_window(e, access, &window, values);
+        return;
+    }
+    simd_explain(e->plan, access->piece->instruction,
+                 "this store is a scatter unless its addresses turn out to be regular");
+    LLVMBasicBlockRef otherwise = emit_if_likely(e, access_guess_holds(e, access));
+    store_window(e, access, &window, values);
+    LLVMBasicBlockRef end = emit_else(e, otherwise);
+    store_scattered(e, access, values);
+    emit_enter(e, end);
+}
+
+static void store_words(struct emitter *e, struct access access, unsigned bytes, LLVMValueRef whole)
+{
+    LLVMValueRef words[MOST_WORDS] = { 0 };
+    words_compose(e, whole, access.piece->part, words);
+    if (bytes <= sizeof(uint64_t)) {
+        access.type = LLVMIntTypeInContext(e->plan->context, 8 * bytes);
+        store_element(e, &access, words_to_integers(e, words, bytes));
+        return;
+    }
+    LLVMValueRef addresses[MOST_LANES], rows[MOST_WORDS / WORDS_PER_ROW][MOST_LANES];
+    unsigned row_count = bytes / 4 / WORDS_PER_ROW;
+    access_lanes(e, &access, addresses);
+    for (size_t row = 0; row < row_count; row++)
+        words_to_rows(e, words + row * WORDS_PER_ROW, rows[row]);
+    for (unsigned lane = 0; lane < e->lanes; lane++)
+        for (unsigned row = 0; row < row_count; row++)
+            access_store(e, rows[row][lane],
+                         emit_plus(e, addresses[lane], INT64_C(4) * WORDS_PER_ROW * row));
+}
+
+void emit_store(struct emitter *e, const struct piece *piece)
+{
+    LLVMValueRef value = LLVMGetOperand(piece->instruction, 0);
+    LLVMTypeRef type = LLVMTypeOf(value);
+    struct access whole = access_of(e, piece, LLVMGetOperand(piece->instruction, 1), type);
+    if (shape_is_scalar(whole.shape)) {
+        LLVMValueRef chosen = emit_lane(e, value, piece->part, mask_first_lane(e, piece->mask));
+        LLVMValueRef store =
+            access_store(e, chosen, access_if_occupied(e, piece, access_start(e, &whole)));
+        LLVMSetVolatile(store, LLVMGetVolatile(piece->instruction));
+        return;
+    }
+
+    unsigned count = simd_component_count(type), bytes = words_bytes(e, &whole);
+    if (bytes)
+        store_words(e, whole, bytes, value);
+    else if (!count)
+        store_element(e, &whole, emit_vector(e, value, piece->part));
+    else
+        for (unsigned i = 0; i < count; i++) {
+            struct access access = access_component(e, &whole, i);
+            store_element(e, &access, emit_vector(e, simd_inserted(value, i), piece->part));
+        }
+}

@@ -1,0 +1,58 @@
+/* Tells a kernel's author, by source line, what the vectoriser did. */
+#include "runtime/compiler/simd/plan.h"
+
+/* An instruction that optimisation left without a line borrows that of a neighbour. */
+static LLVMValueRef with_line(LLVMValueRef instruction)
+{
+    for (LLVMValueRef at = instruction; at; at = LLVMGetNextInstruction(at))
+        if (LLVMGetDebugLocLine(at))
+            return at;
+    for (LLVMValueRef at = instruction; at; at = LLVMGetPreviousInstruction(at))
+        if (LLVMGetDebugLocLine(at))
+            return at;
+    return NULL;
+}
+
+void simd_explain(const struct simd_plan *plan, LLVMValueRef instruction, const char *format, ...)
+{
+    if (!plan->job->explanation || !(instruction = with_line(instruction)))
+        return;
+
+    unsigned length;
+    const char *file = LLVMGetDebugLocFilename(instruction, &length);
+    GString *line = g_string_new_len(file, length);
+    g_string_append_printf(line, ":%u:%u: note: ", LLVMGetDebugLocLine(instruction),
+                           LLVMGetDebugLocColumn(instruction));
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(line, format, arguments);
+    va_end(arguments);
+
+    char *text = g_string_free(line, false);
+    if (g_hash_table_add(plan->notes, text))
+        g_string_append_printf(plan->job->explanation, "%s\n", text);
+}
+
+void simd_explain_region(const struct simd_plan *plan, const struct simd_region *region)
+{
+    LLVMValueRef start = region->barrier;
+    FOR_EACH_IN_FUNCTION (instruction, region->function)
+        if (!start && LLVMGetDebugLocLine(instruction))
+            start = instruction;
+    unsigned lanes = plan->layout.lanes;
+    if (lanes == 1)
+        simd_explain(plan, start, "a block of one unit runs as scalar code");
+    else
+        simd_explain(
+            plan, start, "from here, %u units run at once: %u lanes, %u across and %u down",
+            lanes * region->parts_x * region->parts_y, lanes, region->parts_x, region->parts_y);
+}
+
+int simd_refuse(struct kiln_failure *failure, LLVMValueRef instruction, const char *reason)
+{
+    instruction = with_line(instruction);
+    if (!instruction)
+        return KILN_FAIL(failure, UNSUPPORTED, "%s", reason);
+    return KILN_FAIL(failure, UNSUPPORTED, "%s (line %u)", reason,
+                     LLVMGetDebugLocLine(instruction));
+}

@@ -1,0 +1,38 @@
+/* Gives warp shuffles their code, once optimisation has shown which have constant sources. */
+#include "runtime/compiler/simd/plan.h"
+
+static LLVMValueRef through_memory(LLVMBuilderRef builder, LLVMValueRef table, LLVMValueRef values,
+                                   LLVMValueRef sources)
+{
+    LLVMTypeRef type = LLVMTypeOf(values);
+    LLVMTypeRef mask =
+        LLVMVectorType(LLVMInt1TypeInContext(LLVMGetTypeContext(type)), LLVMGetVectorSize(type));
+    /* An idle lane's source may be poison, and must still stay within the table. */
+    sources = LLVMBuildAnd(builder, LLVMBuildFreeze(builder, sources, ""),
+                           kiln_constant(type, LLVMGetVectorSize(type) - 1), "");
+    LLVMBuildStore(builder, values, table);
+    LLVMValueRef addresses =
+        LLVMBuildGEP2(builder, LLVMGetElementType(type), table, &sources, 1, "");
+    return simd_intrinsic(builder, "llvm.masked.gather",
+                          (LLVMTypeRef[]){ type, LLVMTypeOf(addresses) }, 2,
+                          (LLVMValueRef[]){ addresses, simd_i32(builder, sizeof(uint32_t)),
+                                            LLVMConstAllOnes(mask), LLVMGetPoison(type) });
+}
+
+void simd_lower_permutes(LLVMValueRef entry)
+{
+    LLVMValueRef table = NULL;
+    FOR_EACH_IN_FUNCTION (call, entry) {
+        if (simd_marker_of(call) != MARKER_PERMUTE)
+            continue;
+        LLVMValueRef values = LLVMGetOperand(call, 0), sources = LLVMGetOperand(call, 1);
+        g_autoptr(SimdBuilder) builder = simd_builder_before(kiln_first_instruction(entry));
+        if (!table && !LLVMIsAConstant(sources))
+            table = LLVMBuildAlloca(builder, LLVMTypeOf(values), "");
+        LLVMPositionBuilderBefore(builder, call);
+        kiln_replace_instruction(call,
+                                 LLVMIsAConstant(sources)
+                                     ? LLVMBuildShuffleVector(builder, values, values, sources, "")
+                                     : through_memory(builder, table, values, sources));
+    }
+}

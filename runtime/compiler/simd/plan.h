@@ -1,0 +1,127 @@
+/* What the vectoriser has decided about a kernel, and the passes that decide it, in their order. */
+#pragma once
+
+#include "runtime/compiler/simd/flow.h"
+#include "runtime/compiler/simd/shape.h"
+#include "runtime/compiler/simd/simd.h"
+
+enum { KERNEL_UNIT, KERNEL_SHARED, KERNEL_ARGUMENTS, KERNEL_PARAMETERS };
+enum { MOST_PARTS = 8 };
+
+/* A block's units form rows of columns. A vector is `lanes` adjacent columns of one row. */
+struct simd_layout {
+    unsigned lanes;
+    unsigned columns, rows; /* Of a full block. */
+    unsigned vectors_per_row;
+    bool flat;  /* One row holds all units by rank. Otherwise a column is an x. */
+    bool fused; /* A row runs on through all the blocks of one call. */
+};
+
+/* Element e of lane l is at (e * lanes + l) * element_bytes in its vector's share. An array that
+ * cannot be interleaved so is one element. */
+struct simd_private {
+    uint64_t element_bytes, elements;
+    uint64_t offset; /* In the scratch memory. */
+};
+
+/* Where values wait while their unit is at a barrier. */
+struct simd_slot {
+    LLVMTypeRef type;
+    struct shape shape;
+    LLVMValueRef variable;               /* If the whole block has one value. */
+    uint64_t base_offset, vector_offset; /* Otherwise, in the scratch memory. */
+};
+
+/* The code from the kernel's start or a barrier up to the next barriers, as a function. */
+struct simd_region {
+    LLVMValueRef barrier; /* The call that precedes it, or NULL. */
+    LLVMValueRef function;
+    GPtrArray *exits; /* The regions that may follow; MARKER_LEAVE of their count is a return. */
+    struct flow *flow;
+    unsigned size;
+    /* A chunk, which runs in lock-step, is this many vectors across and down. */
+    unsigned parts_x, parts_y;
+    bool may_return;
+    bool exits_differ;     /* Units may reach different barriers, which is an error. */
+    bool notes_live_units; /* It must record which units have not returned. */
+    bool may_miss_lanes;   /* A warp operation may name lanes that are elsewhere. */
+    bool has_guards;
+};
+
+struct simd_plan {
+    const struct kiln_simd_job *job;
+    LLVMModuleRef module;
+    LLVMContextRef context;
+    unsigned register_bytes, registers;
+    bool has_mask_registers, has_gather;
+    bool has_barriers, has_warp_operations;
+    bool units_leave; /* Some may return while others go on to a barrier. */
+    struct simd_layout layout;
+    GArray *privates;   /* struct simd_private */
+    GArray *slots;      /* struct simd_slot */
+    GPtrArray *regions; /* struct simd_region */
+    GHashTable *shapes; /* By instruction. */
+    GHashTable *notes;  /* The lines of the explanation so far. */
+    uint64_t scratch_bytes, live_units_offset;
+};
+
+/* A comparison of an affine value with a limit that the lanes share. */
+struct simd_bound {
+    LLVMValueRef value, limit;
+    LLVMIntPredicate predicate;
+    bool is_signed, is_upper;
+};
+
+void simd_survey(struct simd_plan *plan);
+int simd_check_operations(struct simd_plan *plan, struct kiln_failure *failure);
+int simd_outline_once(struct simd_plan *plan, struct kiln_failure *failure);
+void simd_choose_layout(struct simd_plan *plan);
+void simd_lower_ids(struct simd_plan *plan);
+void simd_mark_arguments(struct simd_plan *plan);
+void simd_place_privates(struct simd_plan *plan);
+int simd_scalarize(struct simd_plan *plan, struct kiln_failure *failure);
+int simd_cut_regions(struct simd_plan *plan, struct kiln_failure *failure);
+void simd_find_shapes(struct simd_plan *plan);
+int simd_check_convergence(struct simd_plan *plan, struct kiln_failure *failure);
+void simd_find_guards(const struct simd_plan *plan, struct simd_region *region);
+void simd_choose_parts(const struct simd_plan *plan, struct simd_region *region);
+LLVMValueRef simd_emit_entry(struct simd_plan *plan);
+void simd_lower_permutes(LLVMValueRef entry);
+void simd_widen_masks(LLVMValueRef entry);
+
+const struct shape *simd_shape(const struct simd_plan *plan, LLVMValueRef value);
+
+/* Whether `condition` being `wanted` is such a comparison, or means that two terms both are. */
+bool simd_match_bound(const struct simd_plan *plan, LLVMValueRef condition, bool wanted,
+                      struct simd_bound *ret);
+bool simd_match_both(LLVMValueRef condition, bool wanted, LLVMValueRef *ret_terms);
+/* Whether only units within an upper bound enter an arm of the node's branch. */
+bool simd_is_guard(const struct simd_plan *plan, const struct node *node,
+                   struct simd_bound *ret_bound, struct node **ret_arm);
+
+/* Kinds of instruction. */
+bool simd_is_barrier(LLVMValueRef instruction);
+bool simd_is_warp_operation(LLVMValueRef instruction);
+bool simd_is_query(LLVMValueRef instruction);
+bool simd_is_once_call(LLVMValueRef instruction);
+bool simd_is_hint(LLVMValueRef instruction);     /* It has no meaning that the code must keep. */
+bool simd_is_division(LLVMValueRef instruction); /* Of integers, by what may be zero. */
+bool simd_is_lanewise(LLVMValueRef instruction); /* Pure, and has a vector form. */
+bool simd_has_effect(LLVMValueRef instruction);
+/* For a lanewise intrinsic: whether this operand stays a scalar in the vector form. */
+bool simd_keeps_scalar(LLVMValueRef call, unsigned operand);
+
+/* Builds the lanewise `instruction` anew, of `type`, without the flags that make poison. */
+LLVMValueRef simd_rebuild(LLVMBuilderRef builder, LLVMValueRef instruction, LLVMTypeRef type,
+                          LLVMValueRef *operands);
+/* Its operands that are values: not a callee. */
+unsigned simd_operand_count(LLVMValueRef instruction);
+
+/* Adds a line to the explanation, once, at the instruction's place in the source. */
+__attribute__((format(printf, 3, 4))) void
+simd_explain(const struct simd_plan *plan, LLVMValueRef instruction, const char *format, ...);
+void simd_explain_region(const struct simd_plan *plan, const struct simd_region *region);
+/* Gives up on the kernel because of this instruction. */
+int simd_refuse(struct kiln_failure *failure, LLVMValueRef instruction, const char *reason);
+
+#define SIMD_ONCE_PREFIX "kiln.once"
