@@ -8,7 +8,10 @@ struct _cl_device_id the_device = { &dispatch_table };
 
 enum { TABLE_BYTES = 4 << 20 };
 
-#define FP_CONFIG (CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_FMA)
+/* The directed roundings are those of the conversions; OpenCL 1.2 demands them for double. */
+#define FP_CONFIG                                                                                  \
+    (CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO |                 \
+     CL_FP_ROUND_TO_INF | CL_FP_FMA)
 #define ATOMIC_CAPABILITIES                                                                        \
     (CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |                             \
      CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |                          \
