@@ -18,6 +18,7 @@
 #define KILN_MAX_VARIANT_BYTES (256 * KILN_MIB)
 #define KILN_MAX_PATTERN_BYTES 128
 #define KILN_MAX_OUTPUT_BYTES (8 * KILN_MIB) /* What one launch may print. */
+#define KILN_MAX_FINDINGS 256                /* Different ones, in one launch. */
 
 #define KILN_MAX_BUFFERS 131072
 #define KILN_MAX_STREAMS 2048

@@ -1,3 +1,4 @@
+subdir('check')
 subdir('simd')
 
 compiler_sources = files(
@@ -13,7 +14,7 @@ compiler_sources = files(
 
 # libstdc++ has the demangler.
 compiler_needs = [glib, libm, llvm, proto_dep, builtins_archive_dep, cc.find_library('stdc++')]
-compiler_library = static_library('compiler', compiler_sources, simd_sources,
+compiler_library = static_library('compiler', compiler_sources, check_sources, simd_sources,
                                   dependencies: compiler_needs)
 compiler_dep = declare_dependency(link_with: compiler_library, dependencies: compiler_needs)
 

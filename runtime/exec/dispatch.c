@@ -39,10 +39,8 @@ static const struct kiln_entry *next_entry(void)
     return __atomic_load_n(&entry->orders, __ATOMIC_RELAXED) <= orders_obeyed() ? entry : NULL;
 }
 
-static void publish_progress(uint32_t stream, uint64_t command)
+static void wake_client(struct kiln_stream_progress *progress, uint64_t command)
 {
-    struct kiln_stream_progress *progress = &executor.progress->streams[stream];
-    progress->executed = command;
     uint64_t awaited = progress->awaited;
     if (awaited && awaited <= command) {
         progress->awaited = 0;
@@ -61,9 +59,13 @@ static void complete(bool success)
         halted_epochs[stream] = job.entry->epoch + 1;
 
     ring->ended_ns[job.sequence % KILN_RING_ENTRIES] = job.items ? now_ns() : job.started_ns;
-    ring->completed = job.sequence; /* The entry's slot is the daemon's again. */
+    /* Once the entry has completed, the daemon may give its slot and its stream's id to others. */
+    struct kiln_stream_progress *progress = &executor.progress->streams[stream];
     if (success)
-        publish_progress(stream, command);
+        atomic_store_explicit(&progress->executed, command, memory_order_release);
+    ring->completed = job.sequence;
+    if (success)
+        wake_client(progress, command);
 
     uint64_t notify_at = ring->notify_at;
     if (notify_at <= job.sequence && notify_at != notified_at) {

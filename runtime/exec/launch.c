@@ -1,4 +1,5 @@
 /* Decides how a launch runs, and runs those that need no fibers. */
+#include "runtime/exec/check/check.h"
 #include "runtime/exec/geometry.h"
 #include "runtime/exec/print.h"
 #include "runtime/exec/services.h"
@@ -51,7 +52,7 @@ static void run_direct(struct worker *worker, uint64_t first, uint64_t count)
 static bool needs_team(void)
 {
     const struct variant *variant = job.variant;
-    if (job.entry->launch.placement != KILN_PLACE_FREELY ||
+    if (job.entry->launch.placement != KILN_PLACE_FREELY || variant->check ||
         variant->widest_barrier >= KILN__LEVEL__LEVEL_CLUSTER)
         return true;
     return !variant->simd && volume(job.grid.block_size) > 1 &&
@@ -89,12 +90,14 @@ int launch_plan(struct kiln_failure *failure)
     }
 
     fill_grid(&job.grid, launch);
-    job.workers = MAX(launch->workers, 1);
+    job.workers = job.variant->check ? 1 : MAX(launch->workers, 1);
     job.expected_ns = job.variant->unit_ns * units_in_grid();
     job.sharing = job.variant->polls ? SHARE_IN_ORDER : SHARE_RANGES;
     if (needs_team()) {
         job.grid.services = &team_services;
         team_plan();
+        if (job.variant->check)
+            check_plan();
     } else {
         job.grid.services = &lone_services;
         job.items = volume(launch->blocks);
@@ -107,6 +110,8 @@ int launch_plan(struct kiln_failure *failure)
 void launch_end(uint64_t busy_ns)
 {
     print_end();
+    if (job.variant->check)
+        check_end();
     /* Slow to fall: taking a long launch for a short one costs more than the reverse. */
     if (busy_ns)
         job.variant->unit_ns = MAX((double)busy_ns / units_in_grid(), job.variant->unit_ns * 0.75);

@@ -11,9 +11,12 @@ if get_option('b_sanitize') == 'thread'
 endif
 
 exec_sources = files(
-  'barrier.c', 'dispatch.c', 'divergence.c', 'executor.c', 'gang.c', 'guard.c', 'launch.c', 'main.c', 'orders.c',
+  'account.c', 'barrier.c', 'dispatch.c', 'divergence.c', 'executor.c', 'gang.c', 'guard.c', 'launch.c', 'main.c', 'orders.c',
   'print.c', 'region.c', 'sandbox.c', 'services.c', 'shares.c', 'stop.c', 'team.c', 'transfer.c',
   'variant.c', 'warp.c', 'worker.c',
+  'check/access.c', 'check/arena.c', 'check/buffers.c', 'check/check.c', 'check/clock.c',
+  'check/findings.c', 'check/objects.c', 'check/order.c', 'check/races.c', 'check/timeline.c',
+  'check/wording.c',
 )
 
 # Variants call into libm and libgcc_s, which cannot be opened from inside the sandbox.

@@ -1,6 +1,7 @@
 #include "runtime/exec/orders.h"
 
 #include "proto/frame.h"
+#include "runtime/exec/check/buffers.h"
 #include "runtime/exec/stop.h"
 #include "runtime/exec/variant.h"
 #include "runtime/exec/worker.h"
@@ -94,6 +95,7 @@ static void obey(const Kiln__Order *order)
         variant_drop(order->drop_variant);
         break;
     case KILN__ORDER__KIND_BUFFER_CHANGES:
+        buffers_queue_changes(order->buffer_changes, obeyed + 1);
         break;
     case KILN__ORDER__KIND_ABORT:
         stop_stream(order->abort);

@@ -26,31 +26,6 @@ static struct {
     uint64_t sequence, deadline, timeout_ns;
 } timer;
 
-struct whereabouts whereabouts_of(const struct kiln_unit *unit, uint32_t site)
-{
-    struct whereabouts where = { .site = site };
-    if (unit && unit->block->id[0] != KILN_SEVERAL_BLOCKS) {
-        where.has_block = true;
-        where.has_unit = !job.variant->simd;
-        memcpy(where.block, unit->block->id, sizeof where.block);
-        memcpy(where.unit, unit->id, sizeof where.unit);
-    }
-    return where;
-}
-
-void error_attribute(Kiln__Error *error, struct whereabouts *where, Kiln__Location *location)
-{
-    error->stream = job.entry->stream;
-    error->command = job.entry->command;
-    if (job.variant)
-        error->kernel = job.variant->kernel;
-    error->location = variant_locate(job.variant, where->site, location);
-    error->block = where->block;
-    error->n_block = where->has_block ? 3 : 0;
-    error->unit = where->unit;
-    error->n_unit = where->has_unit ? 3 : 0;
-}
-
 /* Holds the lock. The job may have ended meanwhile, and then nobody looks at the result. */
 static void stop_sequence(uint64_t sequence, const struct fault *fault, bool from_outside)
 {
@@ -72,36 +47,25 @@ void stop_job(const struct fault *fault)
     pthread_mutex_unlock(&lock);
 }
 
-static void send_fault(struct fault *fault, Kiln__Report__KindCase kind)
+static void send_fault(const struct fault *fault, Kiln__Report__KindCase kind)
 {
-    Kiln__Location location, note_location;
-    Kiln__Note note = KILN__NOTE__INIT, *notes = &note;
-    note.sentence = fault->note;
-    note.location = variant_locate(job.variant, fault->note_site, &note_location);
-
-    Kiln__Error error = KILN__ERROR__INIT;
-    error.code = fault->failure.code;
-    error.sentence = fault->failure.sentence;
-    error.notes = &notes;
-    error.n_notes = fault->note[0] != '\0';
-    error_attribute(&error, &fault->where, &location);
-
-    Kiln__Report report = KILN__REPORT__INIT;
-    report.sequence = job.sequence;
-    report.kind_case = kind;
-    report.fault = &error; /* A crash is in the same union. */
-    send_report(&report);
+    struct remark note = { fault->note_site, fault->note };
+    send_error(kind, &(struct account){ fault->failure.code, fault->failure.sentence, fault->where,
+                                        &note, fault->note[0] != '\0' });
 }
 
 bool stop_report(void)
 {
     if (!job_is_stopped())
         return false;
+    /* Whoever gathers a checked program's findings must see this one among them. */
+    if (cause.failure.code == KILN__CODE__DIVERGENCE && job.variant->check)
+        send_fault(&cause, KILN__REPORT__KIND_FINDING);
     send_fault(&cause, KILN__REPORT__KIND_FAULT);
     return true;
 }
 
-void stop_executor(struct fault *fault)
+void stop_executor(const struct fault *fault)
 {
     send_fault(fault, KILN__REPORT__KIND_CRASH);
     _exit(EXIT_FAILURE);

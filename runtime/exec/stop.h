@@ -1,14 +1,8 @@
 /* Ends the running job early: at a fault, at its timeout or on the daemon's order. */
 #pragma once
 
+#include "runtime/exec/account.h"
 #include "runtime/exec/job.h"
-
-/* A site and who was there, as far as that is known. */
-struct whereabouts {
-    uint32_t site;
-    bool has_block, has_unit;
-    uint32_t block[3], unit[3];
-};
 
 enum { MAX_NOTE_BYTES = 256 };
 
@@ -26,12 +20,6 @@ static inline bool job_is_stopped(void)
     return stopped_sequence == job.sequence;
 }
 
-/* `unit` may be NULL. */
-struct whereabouts whereabouts_of(const struct kiln_unit *unit, uint32_t site);
-
-/* Says in `error` which command it is about and where. It then points into the arguments. */
-void error_attribute(Kiln__Error *error, struct whereabouts *where, Kiln__Location *location);
-
 /* For workers. The first fault of a job is the one that is reported. One without a code only says
  * where the job was when a timeout or an order stopped it. */
 void stop_job(const struct fault *fault);
@@ -41,7 +29,7 @@ void stop_watch_job(void);
 bool stop_report(void);
 
 /* Reports a fault after which the executor cannot be trusted, and exits. */
-void stop_executor(struct fault *fault);
+void stop_executor(const struct fault *fault);
 
 /* For the main thread. The timer is readable when stop_if_overdue() is due. */
 int stop_open_timer(void);

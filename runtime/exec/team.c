@@ -3,35 +3,31 @@
 #include "runtime/exec/geometry.h"
 #include "runtime/exec/services.h"
 
-/* How the launch is cut into teams. */
-static struct {
-    uint32_t cluster_size[3], clusters[3];
-    uint32_t cluster_blocks, block_fibers;
-    uint64_t cluster_count, team_clusters;
-    size_t shared_stride, scratch_stride;
-    _Atomic(struct team *) spread_team;
-} plan;
+struct team_layout team_layout;
+
+static _Atomic(struct team *) spread_team;
 
 uint32_t team_site_of(struct kiln_unit *unit)
 {
-    return job.grid.services == &team_services && fiber_of(unit)->wait > WAIT_RETURNED
+    return job.grid.services != &lone_services && fiber_of(unit)->wait > WAIT_RETURNED
                ? fiber_of(unit)->site
                : 0;
 }
 
 static bool equip(struct worker *worker)
 {
-    size_t blocks = plan.team_clusters * plan.cluster_blocks, fibers = blocks * plan.block_fibers;
-    size_t bytes = sizeof(struct team) + plan.team_clusters * sizeof(struct cluster) +
+    size_t blocks = team_layout.blocks, fibers = blocks * team_layout.block_fibers;
+    size_t bytes = sizeof(struct team) + team_layout.team_clusters * sizeof(struct cluster) +
                    blocks * sizeof(struct block) + fibers * (sizeof(struct fiber) + sizeof(void *));
     if (!region_reserve(&worker->records, bytes) ||
-        !worker_reserve_blocks(worker, blocks * plan.shared_stride, blocks * plan.scratch_stride) ||
+        !worker_reserve_blocks(worker, blocks * team_layout.shared_stride,
+                               blocks * team_layout.scratch_stride) ||
         !stacks_reserve(&worker->fiber_stacks, fibers, job.variant->stack_bytes))
         return false;
 
     struct team *team = (struct team *)worker->records.data;
     *team = (struct team){ .worker = worker, .clusters = (struct cluster *)(team + 1) };
-    team->blocks = (struct block *)(team->clusters + plan.team_clusters);
+    team->blocks = (struct block *)(team->clusters + team_layout.team_clusters);
     team->fibers = (struct fiber *)(team->blocks + blocks);
     team->free_stacks = (void **)(team->fibers + fibers);
     return true;
@@ -64,19 +60,30 @@ static void add_block(struct team *team, struct cluster *cluster, const uint32_t
     struct block *block = &team->blocks[index];
     block->abi = (struct kiln_block){
         .grid = &job.grid,
-        .shared = past_margin(&team->worker->shared) + index * plan.shared_stride,
-        .scratch = past_margin(&team->worker->scratch) + index * plan.scratch_stride,
+        .shared = past_margin(&team->worker->shared) + index * team_layout.shared_stride,
+        .scratch = past_margin(&team->worker->scratch) + index * team_layout.scratch_stride,
     };
     place_block(&block->abi, id);
     block->team = team;
     block->cluster = cluster;
-    block->fibers = &team->fibers[index * plan.block_fibers];
+    block->fibers = &team->fibers[index * team_layout.block_fibers];
     block->fiber_count = job.variant->simd ? 1 : volume(block->abi.size);
     block->barrier = (struct barrier){ .live = block->fiber_count };
     block->held.first = NULL;
     cluster->barrier.live += block->fiber_count;
     team->grid.live += block->fiber_count;
     add_fibers(team, block);
+}
+
+void team_block_id(uint64_t cluster, uint32_t rank, uint32_t id[3])
+{
+    unflatten(cluster, team_layout.clusters, id);
+    if (team_layout.cluster_blocks == 1)
+        return;
+    uint32_t inner[3];
+    unflatten(rank, team_layout.cluster_size, inner);
+    for (int d = 0; d < 3; d++)
+        id[d] = id[d] * team_layout.cluster_size[d] + inner[d];
 }
 
 /* Makes `count` clusters live, with all their fibers ready. */
@@ -86,13 +93,10 @@ static void assemble(struct team *team, uint64_t first, uint64_t count)
     for (uint64_t i = 0; i < count; i++) {
         struct cluster *cluster = &team->clusters[i];
         *cluster = (struct cluster){ .blocks = &team->blocks[team->block_count] };
-        uint32_t origin[3], inner[3] = { 0 }, id[3];
-        unflatten(first + i, plan.clusters, origin);
-        for (uint32_t rank = 0; rank < plan.cluster_blocks; rank++) {
-            for (int d = 0; d < 3; d++)
-                id[d] = origin[d] * plan.cluster_size[d] + inner[d];
+        for (uint32_t rank = 0; rank < team_layout.cluster_blocks; rank++) {
+            uint32_t id[3];
+            team_block_id(first + i, rank, id);
             add_block(team, cluster, id);
-            advance(inner, plan.cluster_size);
         }
     }
 }
@@ -155,7 +159,7 @@ __attribute__((no_sanitize("address"))) static void start_fibers(struct fcontext
     void *top = team->free_stacks[team->free_count];
     do {
         team->worker->unit = &fiber->unit;
-        job.variant->entry(&fiber->unit, 1);
+        job.enter(&fiber->unit, 1);
         retire(fiber);
         fiber = next_ready(team);
     } while (fiber && !fiber->context);
@@ -182,7 +186,7 @@ static void hand_over(struct team *team)
     if (--team->running == 0 && !team->ready.first) {
         if (team->grid.live)
             refill(team);
-        else if (team->next_block < plan.cluster_count)
+        else if (team->next_block < team_layout.cluster_count)
             assemble(team, team->next_block++, 1);
         else
             team->ended = true;
@@ -241,9 +245,9 @@ static void run_clusters(struct worker *worker, uint64_t first, uint64_t count)
 static void run_gang_seat(struct worker *worker, uint64_t seat, uint64_t count)
 {
     struct team *team = (struct team *)worker->records.data;
-    uint64_t first = plan.cluster_count * seat / job.items;
+    uint64_t first = team_layout.cluster_count * seat / job.items;
     team->in_gang = true;
-    assemble(team, first, plan.cluster_count * (seat + count) / job.items - first);
+    assemble(team, first, team_layout.cluster_count * (seat + count) / job.items - first);
     run_team(team);
     gang_leave();
 }
@@ -252,16 +256,16 @@ static struct team *meet_spread_team(struct worker *worker, uint64_t seat)
 {
     if (seat == 0) {
         struct team *team = (struct team *)worker->records.data;
-        for (uint32_t rank = 0; rank < plan.block_fibers; rank++)
+        for (uint32_t rank = 0; rank < team_layout.block_fibers; rank++)
             team->fibers[rank].may_run = false;
         team->spread = true;
         team->running = 1;
         hand_over(team);
-        plan.spread_team = team;
+        spread_team = team;
     }
-    for (uint32_t trips = 0; !plan.spread_team;)
+    for (uint32_t trips = 0; !spread_team;)
         spin(&trips);
-    return plan.spread_team;
+    return spread_team;
 }
 
 /* An item is one unit's place in every block. */
@@ -272,7 +276,7 @@ static void run_spread_seat(struct worker *worker, uint64_t seat, uint64_t count
     struct fiber *fiber = &team->fibers[seat];
     while (await_turn(team, fiber)) {
         worker->unit = &fiber->unit;
-        job.variant->entry(&fiber->unit, 1);
+        job.enter(&fiber->unit, 1);
         worker->unit = NULL;
         spin_lock(&team->locked);
         retire(fiber);
@@ -285,30 +289,32 @@ void team_plan(void)
     const struct kiln_launch_entry *launch = &job.entry->launch;
     bool has_clusters = job.variant->widest_barrier >= KILN__LEVEL__LEVEL_CLUSTER;
     for (int d = 0; d < 3; d++) {
-        plan.cluster_size[d] = has_clusters ? launch->cluster_size[d] : 1;
-        plan.clusters[d] = launch->blocks[d] / plan.cluster_size[d];
+        team_layout.cluster_size[d] = has_clusters ? launch->cluster_size[d] : 1;
+        team_layout.clusters[d] = launch->blocks[d] / team_layout.cluster_size[d];
     }
-    plan.cluster_blocks = volume(plan.cluster_size);
-    plan.cluster_count = volume(plan.clusters);
-    plan.block_fibers = job.variant->simd ? 1 : volume(launch->block_size);
-    plan.shared_stride = align_up(launch->shared_bytes, KILN_ABI_ALIGNMENT);
-    plan.scratch_stride = align_up(job.variant->scratch_bytes, KILN_ABI_ALIGNMENT);
-    plan.team_clusters = 1;
+    team_layout.cluster_blocks = volume(team_layout.cluster_size);
+    team_layout.cluster_count = volume(team_layout.clusters);
+    team_layout.block_fibers = job.variant->simd ? 1 : volume(launch->block_size);
+    team_layout.shared_stride = align_up(launch->shared_bytes, KILN_ABI_ALIGNMENT);
+    team_layout.scratch_stride = align_up(job.variant->scratch_bytes, KILN_ABI_ALIGNMENT);
+    team_layout.team_clusters = 1;
 
+    job.enter = job.variant->entry;
     job.equip = equip;
     if (launch->placement == KILN_PLACE_GANG) {
         job.sharing = SHARE_SEATS;
-        job.items = MIN(job.workers, plan.cluster_count);
+        job.items = MIN(job.workers, team_layout.cluster_count);
         job.run = run_gang_seat;
-        plan.team_clusters = divide_up(plan.cluster_count, job.items);
+        team_layout.team_clusters = divide_up(team_layout.cluster_count, job.items);
         gang_begin(job.items);
-    } else if (launch->placement == KILN_PLACE_SPREAD && !job.variant->checked) {
+    } else if (launch->placement == KILN_PLACE_SPREAD && !job.variant->check) {
         job.sharing = SHARE_SEATS;
-        job.items = job.workers = plan.block_fibers;
+        job.items = job.workers = team_layout.block_fibers;
         job.run = run_spread_seat;
-        plan.spread_team = NULL;
+        spread_team = NULL;
     } else {
-        job.items = plan.cluster_count;
+        job.items = team_layout.cluster_count;
         job.run = run_clusters;
     }
+    team_layout.blocks = team_layout.team_clusters * team_layout.cluster_blocks;
 }

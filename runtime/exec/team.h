@@ -168,7 +168,19 @@ static inline void spin_unlock(_Atomic bool *locked)
 
 /* team.c */
 
+/* How the launch is cut into teams. */
+struct team_layout {
+    uint32_t cluster_size[3], clusters[3];
+    uint32_t cluster_blocks, block_fibers;
+    uint64_t cluster_count;
+    uint64_t team_clusters, blocks; /* The most that one team has. */
+    size_t shared_stride, scratch_stride;
+};
+
+extern struct team_layout team_layout;
+
 void team_plan(void);
+void team_block_id(uint64_t cluster, uint32_t rank, uint32_t id[3]);
 
 /* Where the running unit waits, or zero. */
 uint32_t team_site_of(struct kiln_unit *unit);

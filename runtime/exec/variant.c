@@ -67,7 +67,6 @@ void variant_load(uint64_t id, const Kiln__Manifest *manifest, int image)
         .id = id,
         .kernel = kernel,
         .simd = manifest->key->engine == KILN__ENGINE__ENGINE_SIMD,
-        .checked = manifest->key->checked,
         .polls = manifest->polls,
         .widest_barrier = manifest->widest_barrier,
         .stack_bytes = manifest->stack_bytes,
@@ -75,6 +74,8 @@ void variant_load(uint64_t id, const Kiln__Manifest *manifest, int image)
         .library = open_library(image),
     };
     if (variant->library && (variant->entry = dlsym(variant->library, KILN_ENTRY_SYMBOL))) {
+        if (manifest->key->checked)
+            variant->check = dlsym(variant->library, KILN_CHECK_SYMBOL);
         dl_iterate_phdr(find_code, variant);
         variant->map = read_map(image, manifest->library_bytes);
     } else {

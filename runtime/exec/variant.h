@@ -4,6 +4,7 @@
 #include "proto/failure.h"
 #include "proto/module.pb-c.h"
 #include "runtime/device/abi.h"
+#include "runtime/device/check.h"
 
 #include <stdbool.h>
 #include <uthash.h>
@@ -13,12 +14,13 @@ struct variant {
     char *kernel;
     struct kiln_failure refusal; /* If its code is set, every launch fails with it. */
 
-    bool simd, checked, polls;
+    bool simd, polls;
     Kiln__Level widest_barrier;
     uint64_t stack_bytes, scratch_bytes;
 
     void *library;
     kiln_entry_function *entry;
+    struct kiln_check *check; /* NULL unless it is instrumented. */
     uintptr_t base, code_start, code_end;
     Kiln__SourceMap *map;
 

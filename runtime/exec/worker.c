@@ -1,5 +1,6 @@
 #include "runtime/exec/worker.h"
 
+#include "proto/cleanup.h"
 #include "runtime/exec/dispatch.h"
 #include "runtime/exec/stop.h"
 
@@ -109,6 +110,7 @@ static void release_memory(struct worker *worker)
     region_release(&worker->shared);
     region_release(&worker->scratch);
     region_release(&worker->records);
+    check_memory_release(KILN_STEAL(worker->check_memory));
     kiln_bytes_done(&worker->text);
 }
 

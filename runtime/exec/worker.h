@@ -2,6 +2,7 @@
 #pragma once
 
 #include "proto/frame.h"
+#include "runtime/exec/check/arena.h"
 #include "runtime/exec/guard.h"
 #include "runtime/exec/job.h"
 #include "runtime/exec/region.h"
@@ -20,6 +21,7 @@ struct worker {
 
     struct stacks main_stack, fiber_stacks;
     struct region shared, scratch, records;
+    struct check_memory *check_memory;
     struct kiln_bytes text; /* What the current printf has produced. */
 };
 

@@ -2,6 +2,7 @@
 #include "runtime/compiler/variant/variant.h"
 
 #include "proto/device_limits.h"
+#include "runtime/compiler/check/check.h"
 #include "runtime/compiler/simd/simd.h"
 
 #include <llvm-c/Analysis.h>
@@ -22,6 +23,8 @@ static int prepare(struct kiln_variant *variant)
     variant->manifest = KILN_NEW(Kiln__Manifest, KILN__MANIFEST__INIT);
     KILN_TRY(kiln_load_kernel(variant));
     AFTER("load");
+    if (variant->key->checked)
+        KILN_TRY(kiln_check_mark(variant));
     kiln_define_arithmetic(variant);
     kiln_wrap_kernel(variant);
     AFTER("wrap");
@@ -33,8 +36,14 @@ static int prepare(struct kiln_variant *variant)
     kiln_number_sites(variant);
     KILN_TRY(kiln_fill_manifest(variant));
     AFTER("sites");
+    if (variant->checks) {
+        kiln_check_instrument(variant);
+        AFTER("check");
+    }
     kiln_place_variables(variant);
     kiln_pass_unit(variant);
+    if (variant->checks)
+        KILN_TRY(kiln_check_finish(variant));
     AFTER("prepare");
     return 0;
 }

@@ -22,9 +22,10 @@ struct kiln_variant {
     LLVMValueRef kernel;
     struct kiln_sites *sites;
     Kiln__Manifest *manifest;
-    uint64_t shared_gap; /* Left free after each shared variable. */
-    bool deep_stack;     /* It recurses, or sizes a private array as it runs. */
-    char *needs_fibers;  /* Why simd must not be tried, or NULL. */
+    struct kiln_checks *checks; /* NULL unless it is being instrumented for the checker. */
+    uint64_t shared_gap;        /* Left free after each shared variable. */
+    bool deep_stack;            /* It recurses, or sizes a private array as it runs. */
+    char *needs_fibers;         /* Why simd must not be tried, or NULL. */
 };
 
 /* Keeps the first reason. `instruction` gives it a line, and may be NULL. */
