@@ -1,5 +1,6 @@
 /* kctl check: runs a program under the checker. Each of its processes appends its findings to the
- * file that $KILN_FINDINGS names, as a line of JSON each. */
+ * file that $KILN_FINDINGS names, as a line of JSON each, and a line with no `code` to say that it
+ * launched a kernel. */
 #include "client/kctl/cli.h"
 #include "client/kctl/json.h"
 #include "config.h"
@@ -66,14 +67,27 @@ static bool run_program(char **argv, const char *findings_path, int *ret_status,
     return true;
 }
 
+static void append_location(GString *text, const char *lead, const json_t *owner)
+{
+    const json_t *location = json_object_get(owner, "location");
+    if (json_is_object(location))
+        g_string_append_printf(text, "%s %s line %lld column %lld", lead,
+                               member_text(location, "file"), member_count(location, "line"),
+                               member_count(location, "column"));
+}
+
+/* What tells one fault from another. It is not in a compiler's form, or an editor would list each
+ * finding twice. */
 static char *place_of(const json_t *finding)
 {
-    const char *file = member_text(finding, "file"), *kernel = member_text(finding, "kernel");
-    g_autofree char *place = g_strdup_printf("%s in kernel %s, at line %lld, column %lld of %s",
-                                             member_text(finding, "kind"), kernel ? kernel : "?",
-                                             member_count(finding, "line"),
-                                             member_count(finding, "column"), file ? file : "?");
-    return plain_text(place);
+    const char *kernel = member_text(finding, "kernel");
+    g_autoptr(GString) place = g_string_new(member_text(finding, "code"));
+    if (kernel)
+        g_string_append_printf(place, " in %s", kernel);
+    append_location(place, ", at", finding);
+    if (member_is(finding, "code", "race"))
+        append_location(place, " and", json_array_get(json_object_get(finding, "notes"), 0));
+    return plain_text(place->str);
 }
 
 static void add_line(struct summary *summary, const char *line)
@@ -81,7 +95,7 @@ static void add_line(struct summary *summary, const char *line)
     g_autoptr(json_t) record = json_loads(line, 0, NULL);
     summary->lost_lines += !record;
     summary->kernels_ran |= record != NULL;
-    if (!member_text(record, "kind"))
+    if (!member_text(record, "code"))
         return;
     g_autofree char *place = place_of(record);
     json_t *known = json_object_get(summary->findings, place);

@@ -4,5 +4,4 @@ configure_file(output: 'blur_source.h', configuration: blur_source)
 
 installed += executable('kiln-blur', 'blur.c', 'picture.c',
                         dependencies: [dependency('gdk-pixbuf-2.0'), libkiln_dep, libm],
-                        link_args: '-Wl,--unresolved-symbols=ignore-all',
                         install: true, install_rpath: rpath_from_bindir)

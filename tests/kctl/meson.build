@@ -1,0 +1,8 @@
+shell_dep = declare_dependency(
+  link_with: static_library('shell', 'shell.c', dependencies: fixture_dep),
+  dependencies: fixture_dep)
+
+test_programs += {
+  'kctl': executable('test-kctl', 'test_check.c', 'test_daemon_views.c', 'test_npy.c', 'test_run.c',
+                     dependencies: [kctl_dep, shell_dep]),
+}

@@ -1,7 +1,5 @@
 #include "tests/random/trial.h"
 
-#include "client/kctl/scalar.h"
-
 #include <inttypes.h>
 
 /* Several kernels share a module, to save starting clang for each. */
@@ -172,15 +170,15 @@ static void run_module(struct session *session, struct kernel *const *kernels, s
     kiln_module_release(module);
 }
 
-/* The input is what `kctl run` makes of in=random:N. */
+/* The input is what `kctl run` makes of in=random:N: the second of each two draws. */
 static bool session_open(struct session *session)
 {
     const struct trial *trial = session->trial;
     g_autoptr(GRand) random = g_rand_new_with_seed(0);
     size_t size = INPUT_WORDS * sizeof *session->input;
     session->input = g_malloc(size);
-    for (size_t i = 0; i < INPUT_WORDS; i++)
-        scalar_store_random(scalar_of(KILN_SCALAR_UINT32), random, 0, &session->input[i]);
+    for (size_t i = 0; i < 2 * (size_t)INPUT_WORDS; i++)
+        session->input[i / 2] = g_rand_int(random);
     return kiln_buffer_create(trial->context, size, &session->input_buffer) == KILN_OK &&
            kiln_write(trial->stream, session->input_buffer, 0, session->input, size) == KILN_OK;
 }
@@ -211,7 +209,7 @@ bool trial_run(struct trial *trial, uint32_t first_seed, uint32_t count)
     bool opened = session_open(&session);
     g_autoptr(GPtrArray) opencl = g_ptr_array_new_with_free_func((GDestroyNotify)kernel_free);
     g_autoptr(GPtrArray) cuda = g_ptr_array_new_with_free_func((GDestroyNotify)kernel_free);
-    for (uint32_t i = 0; opened && i < count; i++) {
+    for (uint32_t i = 0; opened && i < count && kiln_stream_sync(trial->stream) == KILN_OK; i++) {
         g_autoptr(kernel_t) kernel =
             kernel_generate((struct recipe){ first_seed + i, trial->size });
         GPtrArray *batch = kernel->language == KILN_LANGUAGE_OPENCL ? opencl : cuda;
@@ -225,7 +223,7 @@ bool trial_run(struct trial *trial, uint32_t first_seed, uint32_t count)
     run_batch(&session, opencl);
     run_batch(&session, cuda);
     session_close(&session);
-    return opened;
+    return opened && kiln_stream_sync(trial->stream) == KILN_OK;
 }
 
 static bool omit_pieces(struct session *session, GHashTable *omitted, struct kernel **smallest)

@@ -27,7 +27,7 @@ struct trial {
     unsigned compared, on_simd, failed, skipped;
 };
 
-/* Returns false, with kiln_last_report(), if the context cannot even hold the input. */
+/* Returns false, with kiln_last_report(), if the context itself fails. */
 bool trial_run(struct trial *trial, uint32_t first_seed, uint32_t count);
 
 /* Omits all the pieces that a kernel fails in the same way without. */
