@@ -50,6 +50,7 @@ subdir('client/kctl')
 subdir('client/opencl')
 subdir('client/cuda')
 subdir('systemd')
+subdir('man')
 subdir('examples')
 
 # BUILD/prefix is an installed copy: tests and examples run the layout that users get.

@@ -1,0 +1,1 @@
+install_man('kcc.1', 'kctl.1', 'kilnd.8')
