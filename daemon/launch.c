@@ -128,12 +128,13 @@ static int pack_arguments(struct draft *draft, struct kiln_failure *failure)
             return kiln_fail(failure, why.code, "argument %zu ('%.128s') is wrong: %s", i,
                              manifest->parameters[i]->name, why.sentence);
     }
-    if (draft->shared_bytes > KILN_MAX_SHARED_BYTES)
+    bool overflows = draft->shared_bytes == UINT64_MAX;
+    uint64_t counted = draft->shared_bytes - (overflows ? 0 : manifest->reserved_shared_bytes);
+    if (counted > KILN_MAX_SHARED_BYTES)
         return KILN_FAIL(failure, LIMIT,
                          "%" PRIu64 "%s bytes of shared memory in a block are over the limit of "
                          "%" PRIu64,
-                         draft->shared_bytes, draft->shared_bytes == UINT64_MAX ? " or more" : "",
-                         KILN_MAX_SHARED_BYTES);
+                         counted, overflows ? " or more" : "", KILN_MAX_SHARED_BYTES);
     return 0;
 }
 

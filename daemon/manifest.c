@@ -72,7 +72,9 @@ int manifest_check(const Kiln__Manifest *manifest, uint64_t image_bytes,
     return check_size("manifest", kiln__manifest__get_packed_size(manifest), KILN_MAX_CHUNK_BYTES,
                       failure)
                ?: check_size("arguments", manifest->argument_bytes, KILN_MAX_ARGUMENT_BYTES, failure)
-               ?: check_size("shared memory in a block", manifest->shared_bytes,
+               ?: check_size("reserved shared memory", manifest->reserved_shared_bytes,
+                             MIN(manifest->shared_bytes, KILN_MAX_SHARED_BYTES), failure)
+               ?: check_size("shared memory in a block", manifest->shared_bytes - manifest->reserved_shared_bytes,
                              KILN_MAX_SHARED_BYTES, failure)
                ?: check_size("private memory in a unit", manifest->private_bytes,
                              KILN_MAX_PRIVATE_BYTES, failure)

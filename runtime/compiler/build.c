@@ -57,11 +57,16 @@ static LLVMMemoryBufferRef buffer_of(const void *bytes, size_t size)
     return LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes, size, "");
 }
 
+static int refuse_bitcode(struct kiln_build *build)
+{
+    g_autofree char *cause = g_strdup(build->failure.sentence);
+    return KILN_FAIL(&build->failure, BUILD, "the module is damaged: %s", cause);
+}
+
 int kiln_read_lazily(struct kiln_build *build, const void *bitcode, size_t size, LLVMModuleRef *ret)
 {
-    return LLVMGetBitcodeModuleInContext2(build->context, buffer_of(bitcode, size), ret)
-               ? KILN__CODE__BUILD
-               : 0;
+    bool failed = LLVMGetBitcodeModuleInContext2(build->context, buffer_of(bitcode, size), ret);
+    return failed ? refuse_bitcode(build) : 0;
 }
 
 int kiln_read_bitcode(struct kiln_build *build, const void *bitcode, size_t size,
@@ -70,7 +75,7 @@ int kiln_read_bitcode(struct kiln_build *build, const void *bitcode, size_t size
     LLVMMemoryBufferRef buffer = buffer_of(bitcode, size);
     bool failed = LLVMParseBitcodeInContext2(build->context, buffer, ret);
     LLVMDisposeMemoryBuffer(buffer);
-    return failed ? KILN__CODE__BUILD : 0;
+    return failed ? refuse_bitcode(build) : 0;
 }
 
 ProtobufCBinaryData kiln_write_bitcode(LLVMModuleRef module)

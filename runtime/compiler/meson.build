@@ -9,7 +9,7 @@ compiler_sources = files(
   'variant/arithmetic.c', 'variant/entry.c', 'variant/inline.c', 'variant/line_table.c',
   'variant/load.c', 'variant/lockstep.c', 'variant/lower_ops.c', 'variant/manifest.c',
   'variant/number_sites.c', 'variant/pass_unit.c', 'variant/polls.c', 'variant/sites.c',
-  'variant/target.c', 'variant/variables.c', 'variant/variant.c',
+  'variant/loops.c', 'variant/poll_reads.c', 'variant/target.c', 'variant/variables.c', 'variant/variant.c',
 )
 
 # libstdc++ has the demangler.

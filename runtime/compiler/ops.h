@@ -22,6 +22,10 @@ enum kiln_op {
     KILN_OP_GLOBAL_OFFSET,
     KILN_OP_DIMENSIONS,
     KILN_OP_DYNAMIC_SHARED_BYTES,
+    KILN_OP_MEMORY_START, /* i64 (): these four bound the context's and the block's memory. */
+    KILN_OP_MEMORY_BYTES,
+    KILN_OP_SHARED_START,
+    KILN_OP_SHARED_BYTES,
     KILN_OP_GLOBALS, /* ptr (): the module's global variables. */
     KILN_OP_SHARED,  /* ptr (): the block's shared memory, in a function that is not inlined. */
     KILN_OP_PRINT,

@@ -67,6 +67,9 @@ struct kiln_grid {
     uint32_t blocks[3], block_size[3], cluster_size[3];
     uint32_t dimensions;
     uint32_t dynamic_shared_bytes;
+    void *memory; /* The context's. */
+    uint64_t memory_bytes;
+    uint64_t shared_bytes; /* All of a block's. */
 };
 
 struct kiln_block {

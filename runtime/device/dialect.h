@@ -35,6 +35,9 @@ KILN_QUERY unsigned __kiln_dynamic_shared_bytes(void);
  * It does not count against the kernel's limit. */
 KILN_QUERY KILN_SHARED_SPACE void *__kiln_collective_memory(void);
 
+/* 1 for the context's memory, 3 for the block's shared memory, and 0 for any other. */
+KILN_QUERY unsigned __kiln_space_of(const void *pointer);
+
 /* Barriers. A unit that has returned counts as arrived. */
 KILN_COLLECTIVE void __kiln_sync_block(void);     /* Units at different calls are an error. */
 KILN_COLLECTIVE void __kiln_sync_block_any(void); /* Units may be at different calls. */

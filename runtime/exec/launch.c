@@ -71,6 +71,9 @@ static void fill_grid(struct kiln_grid *grid, const struct kiln_launch_entry *la
     grid->globals = (void *)launch->globals;
     grid->dimensions = launch->dimensions;
     grid->dynamic_shared_bytes = launch->dynamic_shared_bytes;
+    grid->memory = executor.memory;
+    grid->memory_bytes = executor.memory_bytes;
+    grid->shared_bytes = launch->shared_bytes;
     for (int d = 0; d < 3; d++) {
         grid->global_size[d] = launch->global_size[d];
         grid->global_offset[d] = launch->global_offset[d];

@@ -88,6 +88,38 @@ static LLVMValueRef lower_collective_memory(LLVMBuilderRef builder, LLVMValueRef
     return LLVMConstPointerCast(memory, LLVMTypeOf(call));
 }
 
+static LLVMValueRef lies_in(LLVMBuilderRef builder, LLVMValueRef call, enum kiln_op start,
+                            enum kiln_op bytes)
+{
+    LLVMValueRef first = kiln_build_dialect_op(builder, start, NULL);
+    LLVMValueRef address =
+        LLVMBuildPtrToInt(builder, LLVMGetOperand(call, 0), LLVMTypeOf(first), "");
+    LLVMValueRef offset = LLVMBuildSub(builder, address, first, "");
+    return LLVMBuildICmp(builder, LLVMIntULT, offset, kiln_build_dialect_op(builder, bytes, NULL),
+                         "");
+}
+
+static LLVMValueRef build_space(LLVMBuilderRef builder, LLVMValueRef call)
+{
+    LLVMTypeRef type = LLVMInt32TypeInContext(LLVMGetTypeContext(LLVMTypeOf(call)));
+    LLVMValueRef global = lies_in(builder, call, KILN_OP_MEMORY_START, KILN_OP_MEMORY_BYTES);
+    LLVMValueRef shared = lies_in(builder, call, KILN_OP_SHARED_START, KILN_OP_SHARED_BYTES);
+    LLVMValueRef other = LLVMBuildSelect(builder, shared, kiln_constant(type, KILN_SPACE_SHARED),
+                                         kiln_constant(type, KILN_SPACE_GENERIC), "");
+    return LLVMBuildSelect(builder, global, kiln_constant(type, KILN_SPACE_GLOBAL), other, "");
+}
+
+/* OpenCL's to_global and its siblings give the pointer in the space of their result, or null. */
+static LLVMValueRef lower_to_space(LLVMBuilderRef builder, LLVMValueRef call)
+{
+    LLVMValueRef space = build_space(builder, call);
+    LLVMValueRef fits = LLVMBuildICmp(builder, LLVMIntEQ, space,
+                                      kiln_constant(LLVMTypeOf(space), kiln_space_of(call)), "");
+    LLVMValueRef pointer =
+        LLVMBuildPointerCast(builder, LLVMGetOperand(call, 0), LLVMTypeOf(call), "");
+    return LLVMBuildSelect(builder, fits, pointer, LLVMConstNull(LLVMTypeOf(call)), "");
+}
+
 static const struct {
     const char *symbol;
     unsigned operands;
@@ -100,6 +132,10 @@ static const struct {
     { "__kiln_trap", 0, lower_trap },
     { "__kiln_assert_failed", 1, lower_assertion },
     { "__kiln_collective_memory", 0, lower_collective_memory },
+    { "__kiln_space_of", 1, build_space },
+    { "__to_global", 1, lower_to_space },
+    { "__to_local", 1, lower_to_space },
+    { "__to_private", 1, lower_to_space },
 };
 
 void kiln_lower_library_calls(LLVMModuleRef module)

@@ -122,6 +122,7 @@ void kiln_place_variables(struct kiln_variant *variant)
     struct kiln_shared_layout shared =
         kiln_lay_out_shared(variant->module, variables, variant->shared_gap, offsets);
     variant->manifest->shared_bytes = shared.bytes;
+    variant->manifest->reserved_shared_bytes = shared.reserved_bytes;
     for (size_t i = 0; i < variant->source->n_globals; i++) {
         const Kiln__Global *global = variant->source->globals[i];
         LLVMValueRef variable = LLVMGetNamedGlobal(variant->module, global->symbol);

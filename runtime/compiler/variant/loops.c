@@ -1,0 +1,86 @@
+/* Components are found as by Kosaraju. Without its header, a loop falls apart into its inner loops
+ * (Steensgaard, "Sequentializing Program Dependence Graphs for Irreducible Programs"). */
+#include "runtime/compiler/variant/loops.h"
+
+static void add_in_postorder(LLVMBasicBlockRef block, GHashTable *seen, GPtrArray *order)
+{
+    if (!g_hash_table_add(seen, block))
+        return;
+    LLVMValueRef jump = LLVMGetBasicBlockTerminator(block);
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++)
+        add_in_postorder(LLVMGetSuccessor(jump, i), seen, order);
+    g_ptr_array_add(order, block);
+}
+
+/* Moves the blocks that lead to `block` out of `unclaimed`. Says whether any does. */
+static bool claim_ancestors(LLVMBasicBlockRef block, GHashTable *unclaimed, GHashTable *claimed)
+{
+    bool any = false;
+    FOR_EACH_USE (use, LLVMBasicBlockAsValue(block)) {
+        LLVMBasicBlockRef from = LLVMGetInstructionParent(LLVMGetUser(use));
+        if (!g_hash_table_remove(unclaimed, from))
+            continue;
+        g_hash_table_add(claimed, from);
+        claim_ancestors(from, unclaimed, claimed);
+        any = true;
+    }
+    return any;
+}
+
+static void find_within(void **blocks, unsigned count, GPtrArray *loops)
+{
+    g_autoptr(GHashTable) unclaimed = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < count; i++)
+        g_hash_table_add(unclaimed, blocks[i]);
+    for (unsigned first = 0; first < count; first++) {
+        g_autoptr(GHashTable) members = g_hash_table_new(NULL, NULL);
+        bool is_loop = g_hash_table_contains(unclaimed, blocks[first]) &&
+                       claim_ancestors(blocks[first], unclaimed, members);
+        g_hash_table_remove(unclaimed, blocks[first]);
+        if (!is_loop)
+            continue;
+        struct kiln_loop *loop = g_new(struct kiln_loop, 1);
+        *loop = (struct kiln_loop){ blocks[first], g_ptr_array_new(), g_steal_pointer(&members) };
+        for (unsigned i = first; i < count && loop->blocks->len < g_hash_table_size(loop->places);
+             i++) {
+            if (!kiln_loop_has(loop, blocks[i]))
+                continue;
+            g_hash_table_insert(loop->places, blocks[i], GUINT_TO_POINTER(loop->blocks->len));
+            g_ptr_array_add(loop->blocks, blocks[i]);
+        }
+        g_ptr_array_add(loops, loop);
+        find_within(loop->blocks->pdata + 1, loop->blocks->len - 1, loops);
+    }
+}
+
+static void free_loop(void *data)
+{
+    struct kiln_loop *loop = data;
+    g_ptr_array_unref(loop->blocks);
+    g_hash_table_unref(loop->places);
+    g_free(loop);
+}
+
+GPtrArray *kiln_find_loops(LLVMValueRef function)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) postorder = g_ptr_array_new();
+    add_in_postorder(LLVMGetEntryBasicBlock(function), seen, postorder);
+    g_autofree void **blocks = g_new(void *, postorder->len);
+    for (unsigned i = 0; i < postorder->len; i++)
+        blocks[i] = postorder->pdata[postorder->len - 1 - i];
+    GPtrArray *loops = g_ptr_array_new_with_free_func(free_loop);
+    find_within(blocks, postorder->len, loops);
+    return loops;
+}
+
+bool kiln_loop_can_skip(const struct kiln_loop *loop, LLVMBasicBlockRef block)
+{
+    g_autoptr(GHashTable) others = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) ancestors = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < loop->blocks->len; i++)
+        if (loop->blocks->pdata[i] != block)
+            g_hash_table_add(others, loop->blocks->pdata[i]);
+    claim_ancestors(loop->header, others, ancestors);
+    return g_hash_table_contains(ancestors, loop->header);
+}
