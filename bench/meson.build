@@ -5,3 +5,4 @@ measure_dep = declare_dependency(
 subdir('opencl')
 executable('one-unit', 'one-unit/plain.c', dependencies: measure_dep,
            override_options: 'optimization=2')
+subdir('service')

@@ -38,8 +38,9 @@ static uint64_t cgroup_limit(const char *file)
 
 uint64_t machine_memory_bytes(void)
 {
-    uint64_t limit = cgroup_limit("memory.max");
-    return MIN(uv_get_total_memory(), limit);
+    uint64_t total = uv_get_total_memory(), inherited = cgroup_limit("memory.max");
+    uint64_t own = uv_get_constrained_memory() ?: total; /* Also knows the first cgroup version. */
+    return MIN(total, MIN(inherited, own));
 }
 
 static int choose_cpus(hwloc_topology_t topology, const char *list, hwloc_bitmap_t chosen,

@@ -1,6 +1,7 @@
 #include "daemon/memory.h"
 
 #include "daemon/client.h"
+#include "daemon/huge_pages.h"
 #include "daemon/id_table.h"
 #include "daemon/memfd.h"
 #include "daemon/server.h"
@@ -9,7 +10,6 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 
-#define HUGE_PAGE_BYTES (2 * KILN_MIB)
 #define INSPECTED_BYTES (64 * KILN_KIB) /* Up to this, reading is quicker than waking a thread. */
 #define PREFERRED_ADDRESS UINT64_C(0x200000000000)
 
@@ -65,6 +65,13 @@ static void give_back(struct memory *memory, struct buffer *buffer)
     g_free(buffer);
 }
 
+/* A very large buffer stays sparse, since its owner may mean to touch only a part. */
+static bool is_worth_committing(const struct memory *memory, uint64_t size)
+{
+    return size >= HUGE_PAGE_BYTES && size <= memory->account->quota->memory_bytes / 8 &&
+           size <= uv_get_free_memory() / 4;
+}
+
 static void run_wipes(struct job *job)
 {
     const struct memory *memory = CONTAINER_OF(job, struct memory, wiper);
@@ -73,6 +80,8 @@ static void run_wipes(struct job *job)
         if (fallocate(memory->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, wipe->span.offset,
                       wipe->span.size) < 0)
             wipe->error = errno;
+        else if (wipe->buffer && is_worth_committing(memory, wipe->buffer->size))
+            huge_pages_commit(memory->fd, wipe->span);
     }
 }
 

@@ -1,6 +1,5 @@
-/* A context's memory: one sparse memfd, and the buffers that are ranges of it. The daemon never
- * maps it, and does on a thread whatever can take long or wait for a lock that the client can hold.
- */
+/* A context's memory: one sparse memfd, and the buffers that are ranges of it. Whatever can take
+ * long, or wait for a lock that the client can hold, is done on a thread. */
 #pragma once
 
 #include "daemon/account.h"

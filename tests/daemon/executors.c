@@ -151,22 +151,17 @@ static bool is_stopped(pid_t pid)
     return g_file_get_contents(path, &text, NULL, NULL) && strstr(text, ") T ");
 }
 
-/* With the pool's other tenants, its share is a fraction of what it takes even on a busy machine.
- */
-Test(executors, one_that_ignores_its_lease_is_stopped_and_later_goes_on)
+Test(executors, one_that_runs_without_a_lease_is_stopped_and_later_goes_on)
 {
     RESTART_DAEMON("--workers", "1");
-    struct peer *thief = peer_open(), *others[3];
-    start_spinning(thief, NATIVE_SPIN_DEAF, 24);
-    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-        start_spinning(others[i] = peer_open(), NATIVE_SPIN, 0);
+    struct peer *thief = peer_open(), *victim = peer_open();
+    start_spinning(thief, NATIVE_LINGER, 16);
+    start_spinning(victim, NATIVE_SPIN, 0);
     pid_t executor = status_number(thief, "clients.0.executor_pid");
     AWAIT(is_stopped(executor));
     assert_logged("runs without a lease");
-    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-        peer_hang_up(others[i]);
     *thief->word = 2;
-    cr_assert_not(peer_drain(thief, STREAM)->failed);
+    assert_works(thief);
 }
 
 Test(executors, a_worker_is_pinned_to_its_core)

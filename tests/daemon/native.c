@@ -18,14 +18,12 @@ static void *spin(void *data)
     return NULL;
 }
 
-static void spin_deaf(_Atomic uint32_t *word, uint32_t threads)
+static void spin_deaf(_Atomic uint32_t *word)
 {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     *word = 1;
-    for (pthread_t thread; threads > 0; threads--)
-        pthread_create(&thread, NULL, spin, (void *)word);
     spin((void *)word);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
@@ -66,14 +64,19 @@ void kiln_entry(struct kiln_unit *unit, uint32_t count)
         spin((void *)word);
         break;
     case NATIVE_SPIN_DEAF:
-        spin_deaf(word, value);
+        spin_deaf(word);
+        break;
+    case NATIVE_LINGER:
+        *word = 1;
+        for (pthread_t thread; value > 0; value--)
+            pthread_create(&thread, NULL, spin, (void *)word);
         break;
     case NATIVE_EXIT:
         ++*word;
         _exit(value);
     case NATIVE_BABBLE:
         if (write(KILN_FD_ORDERS, (uint32_t[]){ value, 0 }, 8) > 0)
-            spin_deaf(word, 0);
+            spin_deaf(word);
         break;
     case NATIVE_FORGE_LOG:
         _exit(write(STDERR_FILENO, forgery, sizeof forgery - 1) > 0);

@@ -10,7 +10,8 @@ enum native_action {
     NATIVE_PRINT, /* `value` lines. */
     /* These set the word to one, and then: */
     NATIVE_SPIN,      /* run until it changes; */
-    NATIVE_SPIN_DEAF, /* likewise, with all signals blocked, and on `value` more threads. */
+    NATIVE_SPIN_DEAF, /* likewise, with all signals blocked; */
+    NATIVE_LINGER,    /* return, but leave `value` threads that spin. */
     NATIVE_EXIT,      /* Adds one to the word, and exits with the status `value`. */
     NATIVE_BABBLE,    /* Writes `value` to the daemon's socket, and stalls. */
     NATIVE_FORGE_LOG,

@@ -1,0 +1,2 @@
+executable('service', 'clients.c', 'footprint.c', 'main.c',
+           dependencies: [measure_dep, dependency('OpenCL')])
