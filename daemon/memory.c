@@ -138,9 +138,11 @@ static bool reads_as_zero(const struct memory *memory, const struct buffer *buff
            memcmp(content, zeros, buffer->size) == 0;
 }
 
-static bool place(struct memory *memory, struct buffer *buffer)
+static bool place(struct memory *memory, struct buffer *buffer, bool page_aligned)
 {
     uint64_t size = span_of(buffer).size;
+    if (page_aligned)
+        return allocator_take(&memory->allocator, size, KILN_PAGE_ALIGNMENT, 0, &buffer->offset);
     if (buffer->size >= HUGE_PAGE_BYTES) {
         /* Sixteen starts that differ both within a page and within 64 KiB. */
         uint64_t phase = memory->large_buffers++ * 5 % 16 * (4096 + KILN_BUFFER_ALIGNMENT);
@@ -150,7 +152,7 @@ static bool place(struct memory *memory, struct buffer *buffer)
     return allocator_take(&memory->allocator, size, KILN_BUFFER_ALIGNMENT, 0, &buffer->offset);
 }
 
-int memory_create_buffer(struct memory *memory, uint64_t size, uint64_t tag,
+int memory_create_buffer(struct memory *memory, uint64_t size, bool page_aligned, uint64_t tag,
                          struct kiln_failure *failure)
 {
     struct account *account = memory->account;
@@ -164,7 +166,7 @@ int memory_create_buffer(struct memory *memory, uint64_t size, uint64_t tag,
                          size, account->quota->memory_bytes, account->used.memory_bytes);
 
     struct buffer placed = { .size = size };
-    if (!place(memory, &placed))
+    if (!place(memory, &placed, page_aligned))
         return KILN_FAIL(failure, NO_MEMORY,
                          "no gap for a buffer of %" PRIu64
                          " bytes is left in the context's %" PRIu64 " bytes of addresses",

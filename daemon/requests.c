@@ -160,7 +160,11 @@ static int serve_context(struct context *context, const Kiln__Request *request,
         return stream_close(context, request->close_stream, tag, failure);
     case KILN__REQUEST__KIND_CREATE_BUFFER:
         context_catch_up(context);
-        return memory_create_buffer(context->memory, request->create_buffer, tag, failure);
+        return memory_create_buffer(context->memory, request->create_buffer, false, tag, failure);
+    case KILN__REQUEST__KIND_CREATE_ALIGNED_BUFFER:
+        context_catch_up(context);
+        return memory_create_buffer(context->memory, request->create_aligned_buffer, true, tag,
+                                    failure);
     case KILN__REQUEST__KIND_QUERY_EVENT:
         context_catch_up(context);
         return event_query(context, request->query_event, tag, failure);

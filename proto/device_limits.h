@@ -30,6 +30,7 @@
 #define KILN_MAX_WORKERS 1024
 
 #define KILN_BUFFER_ALIGNMENT 256
+#define KILN_PAGE_ALIGNMENT (64 * KILN_KIB) /* Of globals: a multiple of any size of page. */
 #define KILN_MAX_FRAME_BYTES (256 * KILN_KIB)
 #define KILN_MAX_CHUNK_BYTES (128 * KILN_KIB)
 #define KILN_MAX_UNREAD_BYTES (64 * KILN_MIB) /* Replies that a client leaves in the daemon. */

@@ -90,7 +90,7 @@ void kiln_allocation_release(struct kiln_allocation *allocation)
 {
     if (!allocation || --allocation->references > 0)
         return;
-    allocation->context->wide_buffers -= allocation->size > INT32_MAX;
+    allocation->context->wide_buffers -= allocation->size > KILN_MAX_NARROW_BYTES;
     kiln_outbox_post(&allocation->context->channel,
                      KILN_REQUEST(FREE_BUFFER, free_buffer, allocation->id));
     return_slot(allocation);
@@ -102,17 +102,14 @@ static bool enter(kiln_context *context, struct kiln_allocation *allocation)
     return tsearch(allocation, &context->buffers, compare_ranges);
 }
 
-kiln_code kiln_buffer_create(kiln_context *context, uint64_t size, kiln_buffer **ret)
+static kiln_code create(kiln_context *context, Kiln__Request *request, uint64_t size,
+                        kiln_buffer **ret)
 {
-    KILN_REQUIRE(context);
-    KILN_REQUIRE(ret);
     struct kiln_allocation *allocation = take_slot();
     if (!allocation)
         return kiln_report_no_memory();
     KILN_AUTO_CALL struct kiln_call call = { 0 };
-    kiln_code code =
-        kiln_channel_ask(&context->channel, KILN_REQUEST(CREATE_BUFFER, create_buffer, size),
-                         KILN__REPLY__KIND_BUFFER, &call);
+    kiln_code code = kiln_channel_ask(&context->channel, request, KILN__REPLY__KIND_BUFFER, &call);
     if (code) {
         return_slot(allocation);
         return code;
@@ -126,13 +123,26 @@ kiln_code kiln_buffer_create(kiln_context *context, uint64_t size, kiln_buffer *
     allocation->of_program = false;
     allocation->handle = (kiln_buffer *)allocation->next_handle;
     allocation->next_handle += MAX_SLOTS;
-    context->wide_buffers += size > INT32_MAX;
+    context->wide_buffers += size > KILN_MAX_NARROW_BYTES;
     if (!enter(context, allocation)) {
         kiln_allocation_release(allocation);
         return kiln_report_no_memory();
     }
     *ret = allocation->handle;
     return KILN_OK;
+}
+
+kiln_code kiln_buffer_create(kiln_context *context, uint64_t size, kiln_buffer **ret)
+{
+    KILN_REQUIRE(context);
+    KILN_REQUIRE(ret);
+    return create(context, KILN_REQUEST(CREATE_BUFFER, create_buffer, size), size, ret);
+}
+
+kiln_code kiln_buffer_create_aligned(kiln_context *context, uint64_t size, kiln_buffer **ret)
+{
+    return create(context, KILN_REQUEST(CREATE_ALIGNED_BUFFER, create_aligned_buffer, size), size,
+                  ret);
 }
 
 void kiln_buffer_free(kiln_buffer *buffer)

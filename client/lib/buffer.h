@@ -15,6 +15,9 @@ struct kiln_allocation {
     struct kiln_allocation *next_unused;
 };
 
+/* For global variables, which may ask to start on a page. */
+kiln_code kiln_buffer_create_aligned(kiln_context *context, uint64_t size, kiln_buffer **ret);
+
 /* NULL unless the handle is that of a live buffer. Any value is safe. */
 struct kiln_allocation *kiln_allocation_of(const kiln_buffer *buffer);
 

@@ -19,6 +19,7 @@ struct kiln_context {
 
     struct kiln_lane notifications;
     _Atomic uint64_t findings;
+    atomic_bool has_checked;
     _Atomic uint64_t last_id;      /* Of events and variants. */
     _Atomic uint64_t wide_buffers; /* Those in which an offset can pass 31 bits. */
 
@@ -41,6 +42,9 @@ struct kiln_context {
 
 /* Prints a kernel's output or a finding, or hands it to the program. */
 void kiln_context_on_notice(const Kiln__Reply *reply, void *context);
+
+/* Tells `kctl check`, once, that silence from this context means a clean run. */
+void kiln_context_note_checking(kiln_context *context);
 
 void kiln_context_fail_user_events(kiln_context *context);
 

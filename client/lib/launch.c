@@ -230,6 +230,8 @@ static int submit(kiln_stream *stream, struct launch *launch, struct kiln_failur
 
     const struct kiln_loaded_variant *variant = code_for(stream, launch);
     if (variant) {
+        if (variant->key.checked)
+            kiln_context_note_checking(stream->context);
         launch->message.variant = variant->id;
         kiln_stream_submit(stream, KILN_COMMAND(LAUNCH, launch, &launch->message),
                            variant->manifest->prints || variant->key.checked);

@@ -1,7 +1,4 @@
-module_sources = []
-if import('fs').exists('module/meson.build')
-  subdir('module')
-endif
+subdir('module')
 
 library_sources = files(
   'autostart.c', 'buffer.c', 'channel.c', 'context.c', 'copy.c', 'discovery.c', 'error.c',
@@ -9,14 +6,14 @@ library_sources = files(
   'memory.c', 'notice.c', 'outbox.c', 'pacing.c', 'program.c', 'progress.c', 'report.c',
   'settings.c', 'stream.c', 'thread.c', 'transfer.c', 'variant.c',
 )
+library_deps = [proto_dep, jansson, libdl, libm, threads, xxhash]
 
 # Its threads and its destructors may outlive a dlclose(), so the library stays loaded.
 libkiln = shared_library('kiln', library_sources, module_sources, version: '1.0.0',
-                         dependencies: [proto_dep, jansson, libdl, libm, threads, xxhash],
+                         dependencies: library_deps,
                          gnu_symbol_visibility: 'hidden', link_depends: 'libkiln.map',
                          link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'libkiln.map',
                                      '-Wl,-z,nodelete'],
-                         override_options: module_sources.length() == 0 ? ['b_lundef=false'] : [],
                          install: true)
 installed += libkiln
 libkiln_dep = declare_dependency(link_with: libkiln, include_directories: '.')

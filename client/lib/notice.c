@@ -10,8 +10,8 @@
 /* JSON holds only UTF-8, and a file's name may be anything. */
 static json_t *json_text(const char *text)
 {
-    json_t *value = json_string(text ?: "");
-    KILN_AUTO_FREE char *ascii = value || !text ? NULL : strdup(text);
+    json_t *value = json_string(text);
+    KILN_AUTO_FREE char *ascii = value ? NULL : strdup(text);
     if (!ascii)
         return value;
     for (char *c = ascii; *c; c++)
@@ -19,30 +19,61 @@ static json_t *json_text(const char *text)
     return json_string(ascii);
 }
 
-/* One write for each line keeps those of many processes whole. */
-static bool record_finding(const char *path, const kiln_error *finding)
+static json_t *json_location(const kiln_location *at)
 {
-    const kiln_location *at = &finding->location;
-    json_auto_t *record = json_pack(
-        "{si ss so so so sI sI sI so}", "pid", getpid(), "kind", kiln_code_name(finding->code),
-        "sentence", json_text(finding->sentence), "kernel", json_text(finding->kernel), "file",
-        json_text(at->file), "line", (json_int_t)at->line, "column", (json_int_t)at->column,
-        "count", (json_int_t)finding->count, "text", json_text(finding->text));
+    if (!at->file)
+        return json_null();
+    return json_pack("{so sI sI}", "file", json_text(at->file), "line", (json_int_t)at->line,
+                     "column", (json_int_t)at->column);
+}
+
+static json_t *json_position(const uint32_t *id)
+{
+    if (!id)
+        return json_null();
+    return json_pack("[III]", (json_int_t)id[0], (json_int_t)id[1], (json_int_t)id[2]);
+}
+
+/* With the keys of a finding in the daemon's status. */
+static json_t *json_finding(const kiln_error *finding)
+{
+    json_t *notes = json_array();
+    for (const kiln_note *note = finding->notes; note < finding->notes + finding->note_count;
+         note++)
+        json_array_append_new(notes,
+                              json_pack("{so so}", "location", json_location(&note->location),
+                                        "sentence", json_text(note->sentence)));
+    return json_pack("{si ss so so so so so so sI so}", "pid", getpid(), "code",
+                     kiln_code_name(finding->code), "sentence", json_text(finding->sentence),
+                     "kernel", finding->kernel ? json_text(finding->kernel) : json_null(),
+                     "location", json_location(&finding->location), "block",
+                     json_position(finding->block), "unit", json_position(finding->unit), "notes",
+                     notes, "count", (json_int_t)finding->count, "text", json_text(finding->text));
+}
+
+/* Takes `record` over. One write for each line keeps those of many processes whole. */
+static void append_record(const char *path, json_t *record)
+{
     KILN_AUTO_FREE char *line = json_dumps(record, JSON_COMPACT);
+    json_decref(record);
     KILN_AUTO_CLOSE int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-    if (!line || file < 0)
-        return false;
-    struct iovec parts[] = { { line, strlen(line) }, { "\n", 1 } };
-    return writev(file, parts, 2) == (ssize_t)parts[0].iov_len + 1;
+    struct iovec parts[] = { { line, line ? strlen(line) : 0 }, { "\n", 1 } };
+    if (!line || file < 0 || writev(file, parts, 2) != (ssize_t)parts[0].iov_len + 1)
+        (void)fprintf(stderr, "kiln: cannot add to the file in KILN_FINDINGS: %m\n");
+}
+
+void kiln_context_note_checking(kiln_context *context)
+{
+    if (context->settings.findings_path && !atomic_exchange(&context->has_checked, true))
+        append_record(context->settings.findings_path, json_pack("{si}", "pid", getpid()));
 }
 
 static void deliver_finding(kiln_context *context, const Kiln__Error *message)
 {
     KILN_AUTO(kiln_error) const kiln_error *finding = kiln_error_new(message, NULL);
     context->findings++;
-    const char *path = context->settings.findings_path;
-    if (path && !record_finding(path, finding))
-        (void)fprintf(stderr, "kiln: cannot add a finding to the file in KILN_FINDINGS: %m\n");
+    if (context->settings.findings_path)
+        append_record(context->settings.findings_path, json_finding(finding));
     if (context->options.on_finding)
         context->options.on_finding(finding, context->options.data);
     else

@@ -33,7 +33,7 @@ static kiln_code load_globals(kiln_program *program, const Kiln__Module *message
     if (message->globals_bytes == 0)
         return KILN_OK;
     kiln_buffer *buffer;
-    kiln_code code = kiln_buffer_create(program->context, message->globals_bytes, &buffer);
+    kiln_code code = kiln_buffer_create_aligned(program->context, message->globals_bytes, &buffer);
     if (code)
         return code;
     program->globals = kiln_allocation_of(buffer);

@@ -2,6 +2,7 @@
  * stream is idle, and otherwise a host step. */
 #include "client/lib/copy.h"
 #include "client/lib/host_step.h"
+#include "proto/region.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -16,65 +17,6 @@ struct transfer {
 static bool is_empty(const kiln_extent *extent)
 {
     return extent->row_bytes == 0 || extent->rows == 0 || extent->slices == 0;
-}
-
-static unsigned __int128 saturate(unsigned __int128 value)
-{
-    return value < UINT64_MAX ? value : UINT64_MAX;
-}
-
-/* Where the side's last row ends; UINT64_MAX if that overflows. */
-static uint64_t end_of(const struct kiln_side *side, const kiln_extent *extent)
-{
-    if (is_empty(extent))
-        return side->offset;
-    return saturate(saturate((unsigned __int128)(extent->slices - 1) * side->slice_pitch) +
-                    saturate((unsigned __int128)(extent->rows - 1) * side->row_pitch) +
-                    extent->row_bytes + side->offset);
-}
-
-static int check_pitches(const struct kiln_side *side, const kiln_extent *extent, const char *role,
-                         struct kiln_failure *failure)
-{
-    if (extent->rows > 1 && side->row_pitch < extent->row_bytes)
-        return KILN_FAIL(failure, INVALID,
-                         "%s has rows of %" PRIu64 " bytes, but a row pitch of %" PRIu64, role,
-                         extent->row_bytes, side->row_pitch);
-    struct kiln_side slice = { .row_pitch = side->row_pitch };
-    uint64_t slice_bytes = end_of(&slice, &(kiln_extent){ extent->row_bytes, extent->rows, 1 });
-    if (extent->slices > 1 && side->slice_pitch < slice_bytes)
-        return KILN_FAIL(failure, INVALID,
-                         "%s has slices of %" PRIu64 " bytes, but a slice pitch of %" PRIu64, role,
-                         slice_bytes, side->slice_pitch);
-    return 0;
-}
-
-/* The daemon checks what it is sent, but a copy that goes round it must be safe too. */
-static int resolve(const kiln_context *context, const kiln_region *region,
-                   const kiln_extent *extent, const char *role, struct kiln_side *ret,
-                   struct kiln_failure *failure)
-{
-    *ret = (struct kiln_side){ .host = region->host, .offset = region->offset };
-    ret->row_pitch = region->row_pitch ?: extent->row_bytes;
-    ret->slice_pitch =
-        region->slice_pitch ?: saturate((unsigned __int128)ret->row_pitch * extent->rows);
-    if ((region->buffer &&
-         kiln_allocation_for(context, region->buffer, role, &ret->allocation, failure)) ||
-        check_pitches(ret, extent, role, failure))
-        return failure->code;
-
-    uint64_t end = end_of(ret, extent);
-    if (end == UINT64_MAX || (!ret->allocation && end > UINTPTR_MAX - (uintptr_t)ret->host))
-        return KILN_FAIL(failure, INVALID,
-                         "%s overflows 64 bits with %" PRIu64 " x %" PRIu64 " x %" PRIu64
-                         " bytes at offset %" PRIu64,
-                         role, extent->row_bytes, extent->rows, extent->slices, ret->offset);
-    if (ret->allocation && end > ret->allocation->size)
-        return KILN_FAIL(failure, INVALID,
-                         "%s is out of range: %" PRIu64 " bytes at offset %" PRIu64
-                         " end at %" PRIu64 ", in a buffer of %" PRIu64 " bytes",
-                         role, end - ret->offset, ret->offset, end, ret->allocation->size);
-    return 0;
 }
 
 static Kiln__Region region_message(const struct kiln_side *side)
@@ -94,6 +36,25 @@ static Kiln__Extent extent_message(const kiln_extent *extent)
     message.rows = extent->rows;
     message.slices = extent->slices;
     return message;
+}
+
+/* The daemon checks what it is sent, but a copy that goes round it must be safe too. */
+static int resolve(const kiln_context *context, const kiln_region *region,
+                   const kiln_extent *extent, const char *role, struct kiln_side *ret,
+                   struct kiln_failure *failure)
+{
+    *ret = (struct kiln_side){ NULL, region->host, region->offset,
+                               region->row_pitch ?: extent->row_bytes, region->slice_pitch };
+    if (!ret->slice_pitch &&
+        __builtin_mul_overflow(ret->row_pitch, extent->rows, &ret->slice_pitch))
+        ret->slice_pitch = UINT64_MAX;
+    if (region->buffer &&
+        kiln_allocation_for(context, region->buffer, role, &ret->allocation, failure))
+        return failure->code;
+    Kiln__Region message = region_message(ret);
+    Kiln__Extent size = extent_message(extent);
+    uint64_t room = ret->allocation ? ret->allocation->size : UINTPTR_MAX - (uintptr_t)ret->host;
+    return kiln_region_check(&message, &size, room, role, failure);
 }
 
 static kiln_code refuse(kiln_stream *stream, const struct kiln_failure *failure, bool blocking)

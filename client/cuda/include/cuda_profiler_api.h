@@ -1,0 +1,4 @@
+/* Its content is part of the runtime API. */
+#pragma once
+
+#include "cuda_runtime_api.h"

@@ -1,0 +1,68 @@
+/* The device's attributes: each(name after "cudaDevAttr", number, field of cudaDeviceProp). */
+#pragma once
+
+/* clang-format off */
+#define __KILN_FOR_EACH_ATTRIBUTE(each) \
+    each(MaxThreadsPerBlock, 1, maxThreadsPerBlock) \
+    each(MaxBlockDimX, 2, maxThreadsDim[0]) \
+    each(MaxBlockDimY, 3, maxThreadsDim[1]) \
+    each(MaxBlockDimZ, 4, maxThreadsDim[2]) \
+    each(MaxGridDimX, 5, maxGridSize[0]) \
+    each(MaxGridDimY, 6, maxGridSize[1]) \
+    each(MaxGridDimZ, 7, maxGridSize[2]) \
+    each(MaxSharedMemoryPerBlock, 8, sharedMemPerBlock) \
+    each(TotalConstantMemory, 9, totalConstMem) \
+    each(WarpSize, 10, warpSize) \
+    each(MaxPitch, 11, memPitch) \
+    each(MaxRegistersPerBlock, 12, regsPerBlock) \
+    each(ClockRate, 13, clockRate) \
+    each(TextureAlignment, 14, textureAlignment) \
+    each(GpuOverlap, 15, deviceOverlap) \
+    each(MultiProcessorCount, 16, multiProcessorCount) \
+    each(KernelExecTimeout, 17, kernelExecTimeoutEnabled) \
+    each(Integrated, 18, integrated) \
+    each(CanMapHostMemory, 19, canMapHostMemory) \
+    each(ComputeMode, 20, computeMode) \
+    each(ConcurrentKernels, 31, concurrentKernels) \
+    each(EccEnabled, 32, ECCEnabled) \
+    each(PciBusId, 33, pciBusID) \
+    each(PciDeviceId, 34, pciDeviceID) \
+    each(TccDriver, 35, tccDriver) \
+    each(MemoryClockRate, 36, memoryClockRate) \
+    each(GlobalMemoryBusWidth, 37, memoryBusWidth) \
+    each(L2CacheSize, 38, l2CacheSize) \
+    each(MaxThreadsPerMultiProcessor, 39, maxThreadsPerMultiProcessor) \
+    each(AsyncEngineCount, 40, asyncEngineCount) \
+    each(UnifiedAddressing, 41, unifiedAddressing) \
+    each(PciDomainId, 50, pciDomainID) \
+    each(TexturePitchAlignment, 51, texturePitchAlignment) \
+    each(ComputeCapabilityMajor, 75, major) \
+    each(ComputeCapabilityMinor, 76, minor) \
+    each(StreamPrioritiesSupported, 78, streamPrioritiesSupported) \
+    each(GlobalL1CacheSupported, 79, globalL1CacheSupported) \
+    each(LocalL1CacheSupported, 80, localL1CacheSupported) \
+    each(MaxSharedMemoryPerMultiprocessor, 81, sharedMemPerMultiprocessor) \
+    each(MaxRegistersPerMultiprocessor, 82, regsPerMultiprocessor) \
+    each(ManagedMemory, 83, managedMemory) \
+    each(IsMultiGpuBoard, 84, isMultiGpuBoard) \
+    each(MultiGpuBoardGroupID, 85, multiGpuBoardGroupID) \
+    each(HostNativeAtomicSupported, 86, hostNativeAtomicSupported) \
+    each(SingleToDoublePrecisionPerfRatio, 87, singleToDoublePrecisionPerfRatio) \
+    each(PageableMemoryAccess, 88, pageableMemoryAccess) \
+    each(ConcurrentManagedAccess, 89, concurrentManagedAccess) \
+    each(ComputePreemptionSupported, 90, computePreemptionSupported) \
+    each(CanUseHostPointerForRegisteredMem, 91, canUseHostPointerForRegisteredMem) \
+    each(CooperativeLaunch, 95, cooperativeLaunch) \
+    each(CooperativeMultiDeviceLaunch, 96, cooperativeMultiDeviceLaunch) \
+    each(MaxSharedMemoryPerBlockOptin, 97, sharedMemPerBlockOptin) \
+    each(HostRegisterSupported, 99, hostRegisterSupported) \
+    each(PageableMemoryAccessUsesHostPageTables, 100, pageableMemoryAccessUsesHostPageTables) \
+    each(DirectManagedMemAccessFromHost, 101, directManagedMemAccessFromHost) \
+    each(MaxBlocksPerMultiprocessor, 106, maxBlocksPerMultiProcessor) \
+    each(MaxPersistingL2CacheSize, 108, persistingL2CacheMaxSize) \
+    each(MaxAccessPolicyWindowSize, 109, accessPolicyMaxWindowSize) \
+    each(ReservedSharedMemoryPerBlock, 111, reservedSharedMemPerBlock) \
+    each(MemoryPoolsSupported, 115, memoryPoolsSupported) \
+    each(MemoryPoolSupportedHandleTypes, 119, memoryPoolSupportedHandleTypes) \
+    each(ClusterLaunch, 120, clusterLaunch)
+/* clang-format on */

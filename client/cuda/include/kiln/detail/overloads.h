@@ -1,0 +1,249 @@
+/* The runtime API's C++ forms, which take typed pointers, variables and kernels. */
+#pragma once
+
+extern "C++" {
+
+/* Memory --------------------------------------------------------------------------------------- */
+
+template <class T> cudaError_t cudaMalloc(T **pointer, size_t size)
+{
+    return ::cudaMalloc((void **)pointer, size);
+}
+
+template <class T>
+cudaError_t cudaMallocPitch(T **pointer, size_t *pitch, size_t width, size_t height)
+{
+    return ::cudaMallocPitch((void **)pointer, pitch, width, height);
+}
+
+template <class T>
+cudaError_t cudaMallocManaged(T **pointer, size_t size, unsigned flags = cudaMemAttachGlobal)
+{
+    return ::cudaMallocManaged((void **)pointer, size, flags);
+}
+
+template <class T> cudaError_t cudaHostAlloc(T **pointer, size_t size, unsigned flags)
+{
+    return ::cudaHostAlloc((void **)pointer, size, flags);
+}
+
+template <class T> cudaError_t cudaMallocHost(T **pointer, size_t size, unsigned flags = 0)
+{
+    return ::cudaHostAlloc((void **)pointer, size, flags);
+}
+
+template <class T> cudaError_t cudaMallocAsync(T **pointer, size_t size, cudaStream_t stream)
+{
+    return ::cudaMallocAsync((void **)pointer, size, stream);
+}
+
+template <class T>
+cudaError_t cudaMallocAsync(T **pointer, size_t size, cudaMemPool_t pool, cudaStream_t stream)
+{
+    return ::cudaMallocFromPoolAsync((void **)pointer, size, pool, stream);
+}
+
+template <class T>
+cudaError_t cudaMallocFromPoolAsync(T **pointer, size_t size, cudaMemPool_t pool,
+                                    cudaStream_t stream)
+{
+    return ::cudaMallocFromPoolAsync((void **)pointer, size, pool, stream);
+}
+
+template <class T>
+cudaError_t cudaHostGetDevicePointer(T **device_pointer, void *pointer, unsigned flags)
+{
+    return ::cudaHostGetDevicePointer((void **)device_pointer, pointer, flags);
+}
+
+template <class T>
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, T *pointer, size_t size = 0,
+                                     unsigned flags = cudaMemAttachSingle)
+{
+    return ::cudaStreamAttachMemAsync(stream, (void *)pointer, size, flags);
+}
+
+inline cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned flags)
+{
+    return ::cudaEventCreateWithFlags(event, flags);
+}
+
+/* Variables ------------------------------------------------------------------------------------ */
+
+template <class T> cudaError_t cudaGetSymbolAddress(void **pointer, const T &symbol)
+{
+    return ::cudaGetSymbolAddress(pointer, (const void *)&symbol);
+}
+
+template <class T> cudaError_t cudaGetSymbolSize(size_t *size, const T &symbol)
+{
+    return ::cudaGetSymbolSize(size, (const void *)&symbol);
+}
+
+template <class T>
+cudaError_t cudaMemcpyToSymbol(const T &symbol, const void *from, size_t size, size_t offset = 0,
+                               cudaMemcpyKind kind = cudaMemcpyHostToDevice)
+{
+    return ::cudaMemcpyToSymbol((const void *)&symbol, from, size, offset, kind);
+}
+
+template <class T>
+cudaError_t cudaMemcpyToSymbolAsync(const T &symbol, const void *from, size_t size,
+                                    size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice,
+                                    cudaStream_t stream = 0)
+{
+    return ::cudaMemcpyToSymbolAsync((const void *)&symbol, from, size, offset, kind, stream);
+}
+
+template <class T>
+cudaError_t cudaMemcpyFromSymbol(void *to, const T &symbol, size_t size, size_t offset = 0,
+                                 cudaMemcpyKind kind = cudaMemcpyDeviceToHost)
+{
+    return ::cudaMemcpyFromSymbol(to, (const void *)&symbol, size, offset, kind);
+}
+
+template <class T>
+cudaError_t cudaMemcpyFromSymbolAsync(void *to, const T &symbol, size_t size, size_t offset = 0,
+                                      cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
+                                      cudaStream_t stream = 0)
+{
+    return ::cudaMemcpyFromSymbolAsync(to, (const void *)&symbol, size, offset, kind, stream);
+}
+
+/* Kernels -------------------------------------------------------------------------------------- */
+
+template <class T>
+cudaError_t cudaLaunchKernel(T *kernel, dim3 grid, dim3 block, void **arguments,
+                             size_t shared_bytes = 0, cudaStream_t stream = 0)
+{
+    return ::cudaLaunchKernel((const void *)kernel, grid, block, arguments, shared_bytes, stream);
+}
+
+template <class T>
+cudaError_t cudaLaunchCooperativeKernel(T *kernel, dim3 grid, dim3 block, void **arguments,
+                                        size_t shared_bytes = 0, cudaStream_t stream = 0)
+{
+    return ::cudaLaunchCooperativeKernel((const void *)kernel, grid, block, arguments, shared_bytes,
+                                         stream);
+}
+
+template <class... Parameters, class... Arguments>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(Parameters...),
+                               Arguments &&...arguments)
+{
+    return [&](Parameters... converted) {
+        void *addresses[] = { (void *)__builtin_addressof(converted)..., nullptr };
+        return ::cudaLaunchKernelExC(config, (const void *)kernel, addresses);
+    }(static_cast<Arguments &&>(arguments)...);
+}
+
+template <class T> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, T *kernel)
+{
+    return ::cudaFuncGetAttributes(attributes, (const void *)kernel);
+}
+
+template <class T> cudaError_t cudaFuncGetName(const char **name, T *kernel)
+{
+    return ::cudaFuncGetName(name, (const void *)kernel);
+}
+
+template <class T>
+cudaError_t cudaFuncSetAttribute(T *kernel, cudaFuncAttribute attribute, int value)
+{
+    return ::cudaFuncSetAttribute((const void *)kernel, attribute, value);
+}
+
+template <class T> cudaError_t cudaFuncSetCacheConfig(T *kernel, cudaFuncCache config)
+{
+    return ::cudaFuncSetCacheConfig((const void *)kernel, config);
+}
+
+template <class T> cudaError_t cudaFuncSetSharedMemConfig(T *kernel, cudaSharedMemConfig config)
+{
+    return ::cudaFuncSetSharedMemConfig((const void *)kernel, config);
+}
+
+/* Occupancy ------------------------------------------------------------------------------------ */
+
+template <class T>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, T kernel, int block_size,
+                                                          size_t shared_bytes)
+{
+    return ::cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void *)kernel, block_size,
+                                                           shared_bytes);
+}
+
+template <class T>
+cudaError_t
+cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, T kernel, int block_size,
+                                                       size_t shared_bytes, unsigned flags)
+{
+    return ::cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+        blocks, (const void *)kernel, block_size, shared_bytes, flags);
+}
+
+template <class T>
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, T *kernel, int blocks,
+                                                      int block_size)
+{
+    return ::cudaOccupancyAvailableDynamicSMemPerBlock(shared_bytes, (const void *)kernel, blocks,
+                                                       block_size);
+}
+
+template <class T>
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int *blocks, T *kernel,
+                                                 const cudaLaunchConfig_t *config)
+{
+    return ::cudaOccupancyMaxPotentialClusterSize(blocks, (const void *)kernel, config);
+}
+
+template <class T>
+cudaError_t cudaOccupancyMaxActiveClusters(int *clusters, T *kernel,
+                                           const cudaLaunchConfig_t *config)
+{
+    return ::cudaOccupancyMaxActiveClusters(clusters, (const void *)kernel, config);
+}
+
+/* The largest block of whole warps whose shared memory fits. */
+template <class SharedBytes, class T>
+cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *grid_size, int *block_size,
+                                                           T kernel, SharedBytes shared_bytes_for,
+                                                           int block_limit = 0)
+{
+    cudaFuncAttributes limits;
+    int workers, blocks = 0;
+    cudaError_t error = ::cudaFuncGetAttributes(&limits, (const void *)kernel);
+    if (error || (error = ::cudaDeviceGetAttribute(&workers, cudaDevAttrMultiProcessorCount, 0)))
+        return error;
+    if (!grid_size || !block_size)
+        return cudaErrorInvalidValue;
+    int size = block_limit > 0 && block_limit < limits.maxThreadsPerBlock
+                   ? block_limit
+                   : limits.maxThreadsPerBlock;
+    while (size > 0 && (size_t)shared_bytes_for(size) > (size_t)limits.maxDynamicSharedSizeBytes)
+        size = (size - 1) / 32 * 32;
+    if (size > 0)
+        error = ::cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, (const void *)kernel, size,
+                                                                shared_bytes_for(size));
+    *grid_size = blocks * workers;
+    *block_size = size;
+    return error;
+}
+
+template <class T>
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int *grid_size, int *block_size, T kernel,
+                                               size_t shared_bytes = 0, int block_limit = 0)
+{
+    return cudaOccupancyMaxPotentialBlockSizeVariableSMem(
+        grid_size, block_size, kernel, [=](int) { return shared_bytes; }, block_limit);
+}
+
+template <class T>
+cudaError_t cudaOccupancyMaxPotentialBlockSizeWithFlags(int *grid_size, int *block_size, T kernel,
+                                                        size_t shared_bytes = 0,
+                                                        int block_limit = 0, unsigned = 0)
+{
+    return cudaOccupancyMaxPotentialBlockSize(grid_size, block_size, kernel, shared_bytes,
+                                              block_limit);
+}
+}

@@ -1,0 +1,52 @@
+/* What a command line asks for. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum { KCC_EXIT_FAILURE = 1, KCC_EXIT_USAGE = 2 };
+
+enum goal {
+    GOAL_LINK,
+    GOAL_RUN,
+    GOAL_COMPILE,
+    GOAL_PREPROCESS,
+    GOAL_ARCHIVE,
+    GOAL_DEVICE_LINK,
+    GOAL_HELP,
+    GOAL_VERSION,
+    GOAL_TOOLKIT,
+};
+
+/* The lists own their strings. */
+struct job {
+    enum goal goal;
+    GPtrArray *inputs;
+    GPtrArray *source_flags; /* For every source, and both sides of a .cu file. */
+    GPtrArray *device_flags;
+    GPtrArray *host_flags; /* For the host's compiler, also when it links. */
+    GPtrArray *dependency_flags;
+    GPtrArray *link_flags;
+    GPtrArray *run_arguments;
+    char *output, *output_folder;
+    char *standard, *language;
+    bool relocatable, forward_unknown, verbose, dry_run;
+};
+
+void job_init(struct job *job);
+void job_done(struct job *job);
+
+/* These print why they fail. */
+bool job_parse(struct job *job, char **arguments);
+/* Gives the exit status. */
+int job_run(const struct job *job);
+
+void print_usage(void);
+
+/* Prints "kcc: error: ..." and returns false. */
+G_GNUC_PRINTF(1, 2) bool complain(const char *format, ...);
+
+static inline void add_word(GPtrArray *list, const char *word)
+{
+    g_ptr_array_add(list, g_strdup(word));
+}

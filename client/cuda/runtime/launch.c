@@ -1,0 +1,199 @@
+/* Launches. CUDA refuses a bad configuration at once and carries on, so that is checked here and
+ * never reaches a sink, where it would skip what follows. */
+#include "client/cuda/runtime/device.h"
+#include "client/cuda/runtime/function.h"
+#include "client/cuda/runtime/memory.h"
+#include "client/cuda/runtime/stream.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#define SIZE_FORMAT "%u x %u x %u"
+#define SIZE_OF(size) (size).x, (size).y, (size).z
+
+/* A launch's arguments may themselves call functions that launch. */
+enum { MAX_NESTING = 16 };
+static _Thread_local struct {
+    cudaLaunchConfig_t configs[MAX_NESTING];
+    unsigned count;
+} pending;
+
+/* Many programs never look at a launch's result, so a kernel's first refusal is also printed. */
+__attribute__((format(printf, 3, 4))) static cudaError_t
+refuse(struct function *function, cudaError_t error, const char *format, ...)
+{
+    if (function->refused)
+        return session_fail(error);
+    function->refused = true;
+    char reason[256];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    return session_explain(error, "kernel '%.500s' was not launched: %s", function->signature->name,
+                           reason);
+}
+
+static bool fits(dim3 size, dim3 limit)
+{
+    return size.x - 1 < limit.x && size.y - 1 < limit.y && size.z - 1 < limit.z;
+}
+
+static cudaError_t check_shape(struct function *function, const cudaLaunchConfig_t *config)
+{
+    const kiln_device *device = kiln_context_device(session_context);
+    unsigned units = device->max_units_per_block;
+    dim3 grid = config->gridDim, block = config->blockDim;
+    dim3 max_grid = { device->max_blocks_per_dimension, DEVICE_MAX_GRID_YZ, DEVICE_MAX_GRID_YZ };
+    if (!fits(grid, max_grid))
+        return refuse(function, cudaErrorInvalidConfiguration,
+                      "a grid has from 1 to " SIZE_FORMAT " blocks, not " SIZE_FORMAT,
+                      SIZE_OF(max_grid), SIZE_OF(grid));
+    if (!fits(block, (dim3){ units, units, DEVICE_MAX_BLOCK_Z }) || volume_of(block) > units)
+        return refuse(function, cudaErrorInvalidConfiguration,
+                      "a block has from 1 to %u threads, at most %d along z, not " SIZE_FORMAT,
+                      units, DEVICE_MAX_BLOCK_Z, SIZE_OF(block));
+    if (volume_of(block) > function_max_threads(function))
+        return refuse(function, cudaErrorInvalidValue,
+                      "a block of %" PRIu64 " threads is over its __launch_bounds__ of %u",
+                      volume_of(block), function_max_threads(function));
+    if (config->dynamicSmemBytes > (size_t)function->max_dynamic_shared_bytes)
+        return refuse(function, cudaErrorInvalidValue,
+                      "%zu bytes of dynamic shared memory are over its limit of %d, which "
+                      "cudaFuncSetAttribute() can raise",
+                      config->dynamicSmemBytes, function->max_dynamic_shared_bytes);
+    return cudaSuccess;
+}
+
+static cudaError_t check_cluster(struct function *function, dim3 grid, dim3 cluster)
+{
+    unsigned limit = function_max_cluster_blocks(function);
+    dim3 own = function_cluster(function, &(cudaLaunchConfig_t){ 0 });
+    if (!fits(cluster, (dim3){ limit, limit, limit }) || volume_of(cluster) > limit)
+        return refuse(function, cudaErrorInvalidClusterSize,
+                      "a cluster has from 1 to %u blocks, not " SIZE_FORMAT, limit,
+                      SIZE_OF(cluster));
+    if (grid.x % cluster.x || grid.y % cluster.y || grid.z % cluster.z)
+        return refuse(function, cudaErrorInvalidClusterSize,
+                      "clusters of " SIZE_FORMAT " do not divide a grid of " SIZE_FORMAT,
+                      SIZE_OF(cluster), SIZE_OF(grid));
+    if (function->signature->required_cluster && memcmp(&own, &cluster, sizeof own) != 0)
+        return refuse(function, cudaErrorInvalidClusterSize,
+                      "its __cluster_dims__ are " SIZE_FORMAT ", not " SIZE_FORMAT, SIZE_OF(own),
+                      SIZE_OF(cluster));
+    return cudaSuccess;
+}
+
+static cudaError_t check_residence(struct function *function, const cudaLaunchConfig_t *config)
+{
+    uint64_t limit;
+    cudaError_t error =
+        function_resident_blocks(function, config->blockDim, config->dynamicSmemBytes, &limit);
+    if (error || volume_of(config->gridDim) <= limit)
+        return error;
+    return refuse(function, cudaErrorCooperativeLaunchTooLarge,
+                  "%" PRIu64 " blocks are over the %" PRIu64 " that can be live at once",
+                  volume_of(config->gridDim), limit);
+}
+
+static bool is_cooperative(const cudaLaunchConfig_t *config)
+{
+    for (unsigned i = 0; i < config->numAttrs; i++)
+        if (config->attrs[i].id == cudaLaunchAttributeCooperative)
+            return config->attrs[i].val.cooperative;
+    return false;
+}
+
+static kiln_argument argument_for(const kiln_parameter *parameter, const void *value)
+{
+    if (parameter->kind != KILN_PARAMETER_POINTER)
+        return (kiln_argument){ .value = value, .size = parameter->size };
+    const void *pointer;
+    memcpy(&pointer, value, sizeof pointer);
+    return (kiln_argument){ KILN_ARGUMENT_ADDRESS, .offset = (uintptr_t)kernel_address(pointer) };
+}
+
+static cudaError_t submit(const struct function *function, const cudaLaunchConfig_t *config,
+                          dim3 cluster, void **values)
+{
+    size_t count = function->signature->parameter_count;
+    kiln_argument arguments[count + 1];
+    for (size_t i = 0; i < count; i++) {
+        if (!values || !values[i])
+            return require_value(false);
+        arguments[i] = argument_for(function->signature->parameters[i], values[i]);
+    }
+    kiln_launch_options options = {
+        .size = sizeof options,
+        .dimensions = 3,
+        .grid = (uint64_t[]){ SIZE_OF(config->gridDim) },
+        .block = (uint64_t[]){ SIZE_OF(config->blockDim) },
+        .cluster = volume_of(cluster) > 1 ? (uint64_t[]){ SIZE_OF(cluster) } : NULL,
+        .arguments = arguments,
+        .argument_count = count,
+        .dynamic_shared_bytes = config->dynamicSmemBytes,
+        .placement = is_cooperative(config) ? KILN_PLACEMENT_COOPERATIVE : KILN_PLACEMENT_DEFAULT,
+    };
+    kiln_stream *queue;
+    return stream_prepare(config->stream, &queue)
+               ?: session_check(kiln_launch(queue, function->kernel, &options));
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel,
+                                void **arguments)
+{
+    SESSION_ENTER();
+    struct function *function;
+    cudaError_t error = require_value(config && (config->attrs || config->numAttrs == 0))
+                            ?: registry_function(kernel, &function);
+    if (error)
+        return error;
+    dim3 cluster = function_cluster(function, config);
+    bool gang = is_cooperative(config) || function->signature->widest_barrier == KILN_LEVEL_GRID;
+    return check_shape(function, config)
+               ?: check_cluster(function, config->gridDim, cluster)
+               ?: (gang ? check_residence(function, config) : cudaSuccess)
+               ?: submit(function, config, cluster, arguments);
+}
+
+cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                             size_t shared_bytes, cudaStream_t stream)
+{
+    return cudaLaunchKernelExC(&(cudaLaunchConfig_t){ grid, block, shared_bytes, stream }, kernel,
+                               arguments);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                                        size_t shared_bytes, cudaStream_t stream)
+{
+    cudaLaunchAttribute cooperative = { cudaLaunchAttributeCooperative, { .cooperative = true } };
+    return cudaLaunchKernelExC(
+        &(cudaLaunchConfig_t){ grid, block, shared_bytes, stream, &cooperative, 1 }, kernel,
+        arguments);
+}
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
+                                     cudaStream_t stream)
+{
+    if (pending.count == MAX_NESTING)
+        return session_explain(cudaErrorInvalidConfiguration,
+                               "launches are nested in each other's arguments over %d deep",
+                               MAX_NESTING);
+    pending.configs[pending.count++] = (cudaLaunchConfig_t){ grid, block, shared_bytes, stream };
+    return cudaSuccess;
+}
+
+/* A kernel that is called without a configuration gets an empty grid, which is refused. */
+cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes,
+                                       cudaStream_t *stream)
+{
+    cudaLaunchConfig_t config = { 0 };
+    if (pending.count > 0)
+        config = pending.configs[--pending.count];
+    *grid = config.gridDim;
+    *block = config.blockDim;
+    *shared_bytes = config.dynamicSmemBytes;
+    *stream = config.stream;
+    return cudaSuccess;
+}

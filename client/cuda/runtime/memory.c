@@ -1,0 +1,264 @@
+#include "client/cuda/runtime/memory.h"
+
+#include "client/cuda/runtime/stream.h"
+
+#include <sys/param.h>
+
+enum { PITCH_ALIGNMENT = 512 };
+
+struct allocation {
+    kiln_buffer *buffer;
+    enum cudaMemoryType type;
+    unsigned flags;
+    UT_hash_handle hh;
+};
+
+static struct allocation *allocations;
+static uint64_t allocated_bytes;
+
+/* The only pool: the context's memory. */
+static struct CUmemPoolHandle_st {
+    char unused;
+} pool;
+
+static struct allocation *allocation_of(kiln_buffer *buffer)
+{
+    struct allocation *allocation;
+    HASH_FIND_PTR(allocations, &buffer, allocation);
+    return allocation;
+}
+
+struct place memory_locate(const void *pointer)
+{
+    uint64_t address = (uintptr_t)kernel_address(pointer);
+    kiln_buffer *buffer = kiln_buffer_at(session_context, address);
+    struct place place = { buffer ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered, buffer,
+                           address - kiln_buffer_address(buffer) };
+    const struct host_range *range = host_range_at(pointer);
+    const struct allocation *allocation = allocation_of(buffer);
+    if (range || allocation) {
+        place.type = range ? range->type : allocation->type;
+        place.flags = range ? range->flags : allocation->flags;
+    }
+    return place;
+}
+
+static cudaError_t allocate(void **ret, size_t size, enum cudaMemoryType type, unsigned flags)
+{
+    if (!ret)
+        return require_value(false);
+    *ret = NULL;
+    if (size == 0)
+        return cudaSuccess;
+    if (type != cudaMemoryTypeDevice && !kiln_context_device(session_context)->shares_memory)
+        return session_explain(cudaErrorNotSupported, "this daemon shares no memory with clients");
+
+    struct allocation *allocation = malloc(sizeof *allocation);
+    if (!allocation)
+        return session_fail(cudaErrorMemoryAllocation);
+    *allocation = (struct allocation){ .type = type, .flags = flags };
+    kiln_code code = kiln_buffer_create(session_context, size, &allocation->buffer);
+    if (!code)
+        HASH_ADD_PTR(allocations, buffer, allocation);
+    if (allocation->hh.tbl) {
+        allocated_bytes += size;
+        return ANSWER(ret, (void *)kiln_buffer_address(allocation->buffer));
+    }
+    kiln_buffer_free(allocation->buffer);
+    free(allocation);
+    if (code == KILN_ERROR_DISCONNECTED)
+        return session_check(code);
+    return session_fail(cudaErrorMemoryAllocation);
+}
+
+static void release(struct allocation *allocation)
+{
+    HASH_DEL(allocations, allocation);
+    allocated_bytes -= kiln_buffer_size(allocation->buffer);
+    kiln_buffer_free(allocation->buffer);
+    free(allocation);
+}
+
+void memory_free_all(void)
+{
+    host_ranges_unregister();
+    while (allocations)
+        release(allocations);
+}
+
+static cudaError_t free_pointer(void *pointer, bool on_host)
+{
+    struct place place = memory_locate(pointer);
+    struct allocation *allocation = allocation_of(place.buffer);
+    if (!allocation || place.offset != 0 || (place.type == cudaMemoryTypeHost) != on_host)
+        return require_value(false);
+    release(allocation);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMalloc(void **pointer, size_t size)
+{
+    SESSION_ENTER();
+    return allocate(pointer, size, cudaMemoryTypeDevice, 0);
+}
+
+cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height)
+{
+    SESSION_ENTER();
+    size_t row = roundup(width, PITCH_ALIGNMENT), size;
+    if (row < width || __builtin_mul_overflow(row, height, &size))
+        return session_fail(cudaErrorMemoryAllocation);
+    return ANSWER(pitch, row) ?: allocate(pointer, size, cudaMemoryTypeDevice, 0);
+}
+
+cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pointer, struct cudaExtent extent)
+{
+    size_t rows;
+    if (__builtin_mul_overflow(extent.height, extent.depth, &rows))
+        return session_fail(cudaErrorMemoryAllocation);
+    struct cudaPitchedPtr pitched = { .xsize = extent.width, .ysize = extent.height };
+    return require_value(pointer)
+               ?: cudaMallocPitch(&pitched.ptr, &pitched.pitch, extent.width, rows)
+               ?: ANSWER(pointer, pitched);
+}
+
+cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags)
+{
+    SESSION_ENTER();
+    return require_value(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost)
+               ?: allocate(pointer, size, cudaMemoryTypeManaged, flags);
+}
+
+cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags)
+{
+    SESSION_ENTER();
+    return require_value(flags < 2 * cudaHostAllocWriteCombined)
+               ?: allocate(pointer, size, cudaMemoryTypeHost, flags);
+}
+
+cudaError_t cudaMallocHost(void **pointer, size_t size)
+{
+    return cudaHostAlloc(pointer, size, cudaHostAllocDefault);
+}
+
+cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream)
+{
+    SESSION_ENTER();
+    return stream_check(stream) ?: allocate(pointer, size, cudaMemoryTypeDevice, 0);
+}
+
+cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t from,
+                                    cudaStream_t stream)
+{
+    return require_value(from == &pool) ?: cudaMallocAsync(pointer, size, stream);
+}
+
+cudaError_t cudaFree(void *pointer)
+{
+    SESSION_ENTER();
+    return pointer ? streams_synchronize() ?: free_pointer(pointer, false) : cudaSuccess;
+}
+
+cudaError_t cudaFreeHost(void *pointer)
+{
+    SESSION_ENTER();
+    return pointer ? streams_synchronize() ?: free_pointer(pointer, true) : cudaSuccess;
+}
+
+/* A freed buffer lives until the commands submitted so far have ended. */
+cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream)
+{
+    SESSION_ENTER();
+    return stream_check(stream) ?: pointer ? free_pointer(pointer, false) : cudaSuccess;
+}
+
+cudaError_t cudaHostGetFlags(unsigned *flags, void *pointer)
+{
+    SESSION_ENTER();
+    struct place place = memory_locate(pointer);
+    return require_value(place.type == cudaMemoryTypeHost) ?: ANSWER(flags, place.flags);
+}
+
+cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer)
+{
+    SESSION_ENTER();
+    struct place place = memory_locate(pointer);
+    struct cudaPointerAttributes found = {
+        .type = place.type,
+        .device = place.type == cudaMemoryTypeUnregistered ? cudaInvalidDeviceId : 0,
+        .devicePointer = place.buffer ? (void *)kernel_address(pointer) : NULL,
+        .hostPointer = place.type == cudaMemoryTypeDevice ? NULL : (void *)pointer,
+    };
+    return ANSWER(attributes, found);
+}
+
+cudaError_t cudaMemGetInfo(size_t *available, size_t *total)
+{
+    SESSION_ENTER();
+    uint64_t quota = kiln_context_device(session_context)->memory_bytes;
+    if (available)
+        *available = quota - allocated_bytes;
+    if (total)
+        *total = quota;
+    return cudaSuccess;
+}
+
+/* The rest says where memory should live or when it is reused. Here it has one place. */
+
+static cudaError_t require_managed(const void *pointer, size_t size)
+{
+    struct place place = memory_locate(pointer);
+    return require_value(place.type == cudaMemoryTypeManaged &&
+                         size <= kiln_buffer_size(place.buffer) - place.offset);
+}
+
+cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, int device, cudaStream_t stream)
+{
+    SESSION_ENTER();
+    return require_managed(pointer, size)
+               ?: require_device(device == cudaCpuDeviceId ? 0 : device)
+               ?: stream_check(stream);
+}
+
+cudaError_t cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvise advice,
+                          int device)
+{
+    SESSION_ENTER();
+    bool names_device =
+        advice >= cudaMemAdviseSetAccessedBy || advice == cudaMemAdviseSetPreferredLocation;
+    return require_managed(pointer, size)
+               ?: require_value(advice > 0 && advice <= cudaMemAdviseUnsetAccessedBy)
+               ?: require_device(names_device && device != cudaCpuDeviceId ? device : 0);
+}
+
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t size,
+                                     unsigned flags)
+{
+    SESSION_ENTER();
+    return stream_check(stream)
+               ?: require_managed(pointer, size)
+               ?: require_value(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
+                                flags == cudaMemAttachSingle);
+}
+
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *ret, int device)
+{
+    return require_device(device) ?: ANSWER(ret, &pool);
+}
+
+cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *ret, int device)
+{
+    return cudaDeviceGetDefaultMemPool(ret, device);
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t of, enum cudaMemPoolAttr attribute, void *value)
+{
+    return require_value(of == &pool && value && attribute > 0 &&
+                         attribute <= cudaMemPoolAttrReleaseThreshold);
+}
+
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t of, size_t keep)
+{
+    (void)keep;
+    return require_value(of == &pool);
+}

@@ -1,0 +1,31 @@
+/* Streams, and the default stream's rule: its work waits for that of every blocking stream, and
+ * theirs for its. */
+#pragma once
+
+#include "client/cuda/runtime/session.h"
+
+/* Never freed, so a thread may wait for one without the lock. A destroyed one is used again. */
+struct CUstream_st {
+    cudaStream_t self; /* The table's key. */
+    kiln_stream *queue;
+    unsigned long long id;
+    unsigned flags;
+    bool implicit; /* The default stream, or a thread's own. */
+    bool destroyed;
+    bool unjoined;         /* It has work that the default stream has not waited for. */
+    uint64_t default_seen; /* How much of the default stream's work it has waited for. */
+    UT_hash_handle hh;
+};
+
+/* Finds the queue of a handle, and orders its next command by the default stream's rule. */
+cudaError_t stream_prepare(cudaStream_t handle, kiln_stream **ret);
+
+/* Only checks the handle. */
+cudaError_t stream_check(cudaStream_t handle);
+
+cudaStream_t streams_first(void);
+cudaError_t streams_synchronize(void);
+
+/* For a reset of the device. */
+void streams_destroy(void);
+void events_destroy(void);

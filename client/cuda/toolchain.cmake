@@ -1,0 +1,34 @@
+# Makes kcc a CMake project's CUDA compiler:
+#   cmake -B build --toolchain "$(kcc --print-toolkit)/toolchain.cmake"
+# CMake identifies only nvcc and clang, so this gives it the answers that it would have probed for.
+
+set(_kiln_toolkit "${CMAKE_CURRENT_LIST_DIR}")
+get_filename_component(_kiln_libraries "${_kiln_toolkit}/../.." ABSOLUTE)
+
+set(CMAKE_CUDA_COMPILER "${_kiln_toolkit}/bin/nvcc")
+set(CMAKE_CUDA_COMPILER_ID_RUN TRUE)
+set(CMAKE_CUDA_COMPILER_ID NVIDIA) # Whose flags it takes.
+set(CMAKE_CUDA_COMPILER_VERSION 12.5.0)
+set(CMAKE_CUDA_STANDARD_COMPUTED_DEFAULT 17)
+set(CMAKE_CUDA_EXTENSIONS_COMPUTED_DEFAULT ON)
+set(CMAKE_CUDA_ARCHITECTURES_ALL 90)
+set(CMAKE_CUDA_ARCHITECTURES_ALL_MAJOR 90)
+set(CMAKE_CUDA_ARCHITECTURES_NATIVE 90)
+set(CMAKE_CUDA_COMPILER_PRODUCED_OUTPUT "
+#$ INCLUDES=\"-I${_kiln_toolkit}/include\"
+#$ LIBRARIES=\"-L${_kiln_toolkit}/lib64\"
+#$ device -arch compute_90
+#$ c++ \"-L${_kiln_toolkit}/lib64\" -lcudart
+")
+
+# For find_package(CUDAToolkit) and find_package(CUDA).
+set(CMAKE_CUDA_COMPILER_TOOLKIT_ROOT "${_kiln_toolkit}")
+set(CMAKE_CUDA_COMPILER_TOOLKIT_LIBRARY_ROOT "${_kiln_toolkit}")
+set(CMAKE_CUDA_COMPILER_LIBRARY_ROOT "${_kiln_toolkit}")
+set(CMAKE_CUDA_COMPILER_TOOLKIT_VERSION 12.5.0)
+set(CUDAToolkit_ROOT "${_kiln_toolkit}" CACHE PATH "Kiln's CUDA runtime")
+set(CUDA_TOOLKIT_ROOT_DIR "${_kiln_toolkit}" CACHE PATH "Kiln's CUDA runtime")
+
+foreach(_kiln_kind EXE SHARED MODULE)
+  set(CMAKE_${_kiln_kind}_LINKER_FLAGS_INIT "\"-Wl,-rpath,${_kiln_libraries}\"")
+endforeach()
