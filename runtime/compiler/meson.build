@@ -12,8 +12,18 @@ compiler_sources = files(
   'variant/loops.c', 'variant/poll_reads.c', 'variant/target.c', 'variant/variables.c', 'variant/variant.c',
 )
 
-# libstdc++ has the demangler.
-compiler_needs = [glib, libm, llvm, proto_dep, builtins_archive_dep, cc.find_library('stdc++')]
+# Loading the shared LLVM takes as long as building a small kernel, and a cold build does it twice.
+compiler_llvm = llvm
+if get_option('static_llvm')
+  compiler_llvm = declare_dependency(
+    dependencies: [llvm.partial_dependency(includes: true), libm, dependency('zlib'),
+                   dependency('libzstd')],
+    link_args: ['-no-pie', '-Wl,--gc-sections'] + run_command(
+      llvm_config, '--link-static', '--libfiles', 'aarch64', 'analysis', 'bitreader', 'bitwriter',
+      'linker', 'object', 'passes', 'x86', check: true).stdout().split())
+endif
+
+compiler_needs = [glib, compiler_llvm, proto_dep, builtins_archive_dep, cc.find_library('stdc++')]
 compiler_library = static_library('compiler', compiler_sources, check_sources, simd_sources,
                                   dependencies: compiler_needs)
 compiler_dep = declare_dependency(link_with: compiler_library, dependencies: compiler_needs)

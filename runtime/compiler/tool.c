@@ -1,6 +1,9 @@
 #include "runtime/compiler/tool.h"
 
+#include "runtime/compiler/llvm.h"
+
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -27,21 +30,22 @@ int kiln_read_file(const char *path, GBytes **ret, struct kiln_failure *failure)
     return 0;
 }
 
-static void die_with_compiler(void *unused)
+static void set_up_child(void *output)
 {
-    (void)unused;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(open(output, O_RDWR | O_CLOEXEC), STDOUT_FILENO);
 }
 
-int kiln_run_tool(const char *const *argv, GString *log, struct kiln_failure *failure)
+int kiln_run_tool(const char *const *argv, GString *log, GBytes **ret, struct kiln_failure *failure)
 {
+    g_autofree char *output = NULL;
+    KILN_TRY(kiln_memory_file(NULL, 0, &output, failure));
     g_autoptr(GError) error = NULL;
     g_autofree char *said = NULL;
     int status;
-    GSpawnFlags flags =
-        G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_STDOUT_TO_DEV_NULL;
-    if (!g_spawn_sync(NULL, (char **)argv, NULL, flags, die_with_compiler, NULL, NULL, &said,
-                      &status, &error))
+    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+    if (!g_spawn_sync(NULL, (char **)argv, NULL, flags, set_up_child, output, NULL, &said, &status,
+                      &error))
         return KILN_FAIL(failure, SYSTEM, "Kiln needs %s to build kernels, and cannot run it: %s",
                          argv[0], error->message);
     g_string_append(log, said);
@@ -50,5 +54,5 @@ int kiln_run_tool(const char *const *argv, GString *log, struct kiln_failure *fa
                          g_strsignal(WTERMSIG(status)));
     if (WEXITSTATUS(status) != 0 && !*said)
         return KILN_FAIL(failure, BUILD, "%s failed with status %d", argv[0], WEXITSTATUS(status));
-    return WEXITSTATUS(status) != 0 ? KILN__CODE__BUILD : 0;
+    return WEXITSTATUS(status) != 0 ? KILN__CODE__BUILD : kiln_read_file(output, ret, failure);
 }

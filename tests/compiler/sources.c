@@ -19,6 +19,7 @@ Test(sources, an_error_names_the_users_file_and_line_whatever_they_look_like)
         kiln_module *module;
         cr_assert_eq(try_compile((kiln_source){ .path = paths[i] }, &module), KILN_ERROR_BUILD);
         assert_report_has(place);
+        cr_assert(g_str_has_suffix(kiln_last_report()->text, "1 error generated.\n"));
         if (i > 0)
             continue;
         cr_assert_eq(

@@ -70,15 +70,24 @@ static int spawn(char *program, struct channels channels, pid_t *ret)
     return error;
 }
 
+/* Such an end says nothing about the job. */
+static bool was_interrupted(int status)
+{
+    int cause = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    return cause == SIGINT || cause == SIGTERM || cause == SIGHUP || cause == SIGQUIT;
+}
+
 static kiln_code report_crash(int errors, int status)
 {
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGVTALRM)
+        return kiln_report_fail(KILN_ERROR_BUILD, "it takes too long to vectorise");
     char said[512] = "";
     if (pread(errors, said, sizeof said - 1, 0) > 0)
         said[strcspn(said, "\n")] = '\0';
-    return kiln_report_fail(KILN_ERROR_BUILD, "Kiln's compiler ended without an answer%s%s%s%s",
-                            WIFSIGNALED(status) ? ": " : "",
-                            WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "",
-                            *said ? ": " : "", said);
+    return kiln_report_fail(
+        was_interrupted(status) ? KILN_ERROR_SYSTEM : KILN_ERROR_BUILD,
+        "Kiln's compiler ended without an answer%s%s%s%s", WIFSIGNALED(status) ? ": " : "",
+        WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "", *said ? ": " : "", said);
 }
 
 static kiln_code run(const Kiln__CompileRequest *request, Kiln__CompileReply **ret,
@@ -105,8 +114,10 @@ static kiln_code run(const Kiln__CompileRequest *request, Kiln__CompileReply **r
         return kiln_report_errno("cannot read the compiler's answer");
     KILN_AUTO(kiln_reply) Kiln__CompileReply *reply =
         kiln__compile_reply__unpack(NULL, size, answer);
-    if ((*ret_crashed = !reply || !reply->complete))
+    if (!reply || !reply->complete) {
+        *ret_crashed = !was_interrupted(status);
         return report_crash(errors, status);
+    }
     *ret = KILN_STEAL(reply);
     return KILN_OK;
 }

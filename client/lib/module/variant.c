@@ -5,47 +5,56 @@
 #include "proto/cpu.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { DEFAULT_BLOCK_UNITS = 256 };
 
-static kiln_code ask(kiln_module *module, size_t index, const Kiln__VariantKey *key,
-                     Kiln__CompileReply **ret, bool *ret_crashed)
+static kiln_code build_for_fibers(Kiln__CompileRequest *request, XXH128_hash_t key,
+                                  Kiln__CompileReply **ret)
+{
+    KILN_AUTO_FREE char *explanation = NULL;
+    if (asprintf(&explanation, "note: simd cannot run it: %s\n",
+                 kiln_last_report()->errors[0]->sentence) < 0)
+        return kiln_report_no_memory();
+    request->variant->key->engine = KILN__ENGINE__ENGINE_FIBERS;
+    kiln_code code = kiln_ask_compiler(request, key, ret, &(bool){ false });
+    if (code)
+        return code;
+    if ((*ret)->text != protobuf_c_empty_string)
+        free((*ret)->text);
+    (*ret)->text = KILN_STEAL(explanation);
+    kiln_cache_store(key, *ret, (struct timespec){ 0 });
+    return KILN_OK;
+}
+
+static kiln_code build(kiln_module *module, size_t index, Kiln__VariantKey wanted,
+                       Kiln__CompileReply **ret)
 {
     Kiln__VariantJob job = KILN__VARIANT_JOB__INIT;
     job.kernel = index;
-    job.key = (Kiln__VariantKey *)key;
+    job.key = &wanted;
     Kiln__CompileRequest request = KILN__COMPILE_REQUEST__INIT;
     request.job_case = KILN__COMPILE_REQUEST__JOB_VARIANT;
     request.variant = &job;
-    XXH128_hash_t cache_key;
-    if (!kiln_cache_key(&request.base, module->digest, &cache_key))
+    XXH128_hash_t key;
+    if (!kiln_cache_key(&request.base, module->digest, &key))
         return kiln_report_no_memory();
     job.module = module->message;
-    return kiln_ask_compiler(&request, cache_key, ret, ret_crashed);
-}
 
-/* A kernel that brings the vectoriser down is one more that simd cannot take. */
-static kiln_code build(kiln_module *module, size_t index, const Kiln__VariantKey *key,
-                       Kiln__CompileReply **ret, const char **ret_explanation)
-{
+    /* A kernel that the vectoriser does not survive, or finish, is one that simd cannot take. */
     bool crashed = false;
-    kiln_code code = ask(module, index, key, ret, &crashed);
-    if (!code)
-        *ret_explanation = (*ret)->text;
-    if (!crashed || key->engine != KILN__ENGINE__ENGINE_DEFAULT || getenv("KILN_DEBUG"))
-        return code;
-    Kiln__VariantKey plain = *key;
-    plain.engine = KILN__ENGINE__ENGINE_FIBERS;
-    *ret_explanation = "note: simd cannot run it: the compiler crashed, which is a bug in Kiln\n";
-    return ask(module, index, &plain, ret, &crashed);
+    kiln_code code = kiln_ask_compiler(&request, key, ret, &crashed);
+    if (crashed && wanted.engine == KILN__ENGINE__ENGINE_DEFAULT && !getenv("KILN_DEBUG"))
+        return build_for_fibers(&request, key, ret);
+    return code;
 }
 
 kiln_code kiln_module_variant(kiln_module *module, size_t kernel_index, const Kiln__VariantKey *key,
                               Kiln__Variant **ret)
 {
     KILN_AUTO(kiln_reply) Kiln__CompileReply *reply = NULL;
-    kiln_code code = build(module, kernel_index, key, &reply, &(const char *){ NULL });
+    kiln_code code = build(module, kernel_index, *key, &reply);
     if (!code)
         *ret = KILN_STEAL(reply->variant);
     return code;
@@ -110,7 +119,6 @@ kiln_code kiln_module_build_variant(kiln_module *module, size_t kernel_index,
     key.block = given.block;
     key.cpu = (char *)kiln_cpu_name();
     KILN_AUTO(kiln_reply) Kiln__CompileReply *reply = NULL;
-    const char *explanation = NULL;
-    code = build(module, kernel_index, &key, &reply, &explanation);
-    return code ? code : hand_over(reply->variant, explanation, ret);
+    code = build(module, kernel_index, key, &reply);
+    return code ? code : hand_over(reply->variant, reply->text, ret);
 }

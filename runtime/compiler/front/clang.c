@@ -18,13 +18,13 @@ static void add_words(GPtrArray *words, const char *const *more)
  * types may be punned, loops may be endless, values may be unset, and a null pointer faults. */
 static void add_common_flags(GPtrArray *words)
 {
-    ADD(words, KILN_CLANG, "--no-default-config", "-c", "-emit-llvm", "-fno-temp-file",
-        "-fno-crash-diagnostics", "-fno-color-diagnostics", "-O2", "-Xclang",
-        "-disable-llvm-passes", "-Xclang", "-no-emit-llvm-uselists", "-fno-discard-value-names",
-        "-Xclang", "-debug-info-kind=limited", "-Xclang", "-dwarf-version=4",
-        "-fdebug-compilation-dir=.", "-fno-ident", "-fno-strict-aliasing", "-fno-finite-loops",
-        "-fno-delete-null-pointer-checks", "-Xclang", "-no-enable-noundef-analysis",
-        "-Wno-null-dereference", "-fno-math-errno", "-ffp-contract=on");
+    ADD(words, KILN_CLANG, "--no-default-config", "-c", "-emit-llvm", "-fno-crash-diagnostics",
+        "-fno-color-diagnostics", "-O2", "-Xclang", "-disable-llvm-passes", "-Xclang",
+        "-no-emit-llvm-uselists", "-fno-discard-value-names", "-Xclang", "-debug-info-kind=limited",
+        "-Xclang", "-dwarf-version=4", "-fdebug-compilation-dir=.", "-fno-ident",
+        "-fno-strict-aliasing", "-fno-finite-loops", "-fno-delete-null-pointer-checks", "-Xclang",
+        "-no-enable-noundef-analysis", "-Wno-null-dereference", "-fno-math-errno",
+        "-ffp-contract=on");
 }
 
 static void add_opencl_flags(GPtrArray *words, const char *standard)
@@ -137,17 +137,15 @@ int kiln_run_clang(struct kiln_build *build, const Kiln__SourceJob *job, LLVMMod
     struct kiln_failure *failure = &build->failure;
     struct kiln_options options = { g_ptr_array_new(), g_ptr_array_new() };
     g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(0, NULL, true);
-    g_autofree char *bitcode_path = NULL, *rule_path = NULL;
-    KILN_TRY(kiln_memory_file(NULL, 0, &bitcode_path, failure));
+    g_autofree char *rule_path = NULL;
     KILN_TRY(kiln_memory_file(NULL, 0, &rule_path, failure));
     KILN_TRY(make_command(job, &options, words, failure));
-    ADD(words, "-o", bitcode_path, "-Xclang", "-dependency-file", "-Xclang", rule_path, "-Xclang",
-        "-MT", "-Xclang", "module", "-Xclang", "-sys-header-deps");
-    KILN_TRY(kiln_run_tool((const char *const *)words->pdata, build->log, failure));
+    ADD(words, "-o", "-", "-Xclang", "-dependency-file", "-Xclang", rule_path, "-Xclang", "-MT",
+        "-Xclang", "module", "-Xclang", "-sys-header-deps");
 
     g_autoptr(GBytes) bitcode = NULL;
     g_autoptr(GBytes) rule = NULL;
-    KILN_TRY(kiln_read_file(bitcode_path, &bitcode, failure));
+    KILN_TRY(kiln_run_tool((const char *const *)words->pdata, build->log, &bitcode, failure));
     KILN_TRY(kiln_read_file(rule_path, &rule, failure));
     g_autofree char *rule_text = g_strndup(g_bytes_get_data(rule, NULL), g_bytes_get_size(rule));
     kiln_note_dependencies(build, rule_text, options.folders);

@@ -80,16 +80,13 @@ static int link_object(const struct kiln_variant *variant, LLVMMemoryBufferRef o
     const char *linker = g_str_equal(triple, NATIVE_TRIPLE) ? "ld.bfd"
                          : g_str_equal(triple, X86_TRIPLE)  ? "x86_64-linux-gnu-ld.bfd"
                                                             : "aarch64-linux-gnu-ld.bfd";
-    g_autofree char *input = NULL, *output = NULL;
+    g_autofree char *input = NULL;
     KILN_TRY(
         kiln_memory_file(LLVMGetBufferStart(object), LLVMGetBufferSize(object), &input, failure));
-    KILN_TRY(kiln_memory_file(NULL, 0, &output, failure));
-    const char *command[] = {
-        linker, "-shared", "-Bsymbolic", "-z", "noexecstack", "-z", "noseparate-code",
-        "-z",   "norelro", input,        "-o", output,        NULL
-    };
-    KILN_TRY(kiln_run_tool(command, variant->build->log, failure));
-    return kiln_read_file(output, ret, failure);
+    const char *command[] = { linker,          "-shared",           "-Bsymbolic",
+                              "-znoexecstack", "-znoseparate-code", "-znorelro",
+                              input,           "-o/proc/self/fd/1", NULL };
+    return kiln_run_tool(command, variant->build->log, ret, failure);
 }
 
 int kiln_emit_library(struct kiln_variant *variant, GBytes **ret)

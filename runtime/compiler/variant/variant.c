@@ -6,6 +6,9 @@
 #include "runtime/compiler/simd/simd.h"
 
 #include <llvm-c/Analysis.h>
+#include <sys/time.h>
+
+enum { MAX_SIMD_SECONDS = 30 };
 
 #define AFTER(pass) KILN_TRY(kiln_after_pass(variant->module, pass, &variant->build->failure))
 
@@ -80,13 +83,22 @@ static int lower_for_fibers(struct kiln_variant *variant)
                            &variant->build->failure);
 }
 
+/* Ends the process after so much CPU time, or with zero never. libkiln then asks for fibers. */
+static void limit_time(time_t seconds)
+{
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_sec = seconds }, NULL);
+}
+
 static int lower(struct kiln_variant *variant)
 {
     if (variant->key->engine == KILN__ENGINE__ENGINE_FIBERS)
         return lower_for_fibers(variant);
+    if (variant->key->engine == KILN__ENGINE__ENGINE_DEFAULT)
+        limit_time(MAX_SIMD_SECONDS);
     int code = lower_for_simd(variant);
     if (code != KILN__CODE__UNSUPPORTED)
         return code;
+    limit_time(0);
 
     struct kiln_build *build = variant->build;
     g_autofree char *reason = g_strdup(build->failure.sentence);
