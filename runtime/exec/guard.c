@@ -70,8 +70,10 @@ static struct whereabouts locate(const struct worker *worker, const ucontext_t *
     if (variant_has_code_at(job.variant, at.pc))
         return whereabouts_of(worker->unit, variant_site_at(job.variant, at.pc));
 
-    uint32_t site = team_site_of(worker->unit);
-    uintptr_t caller = site ? 0 : find_caller(worker, at);
+    /* A unit that runs has perhaps just been given its turn, and is not on its own stack yet. */
+    bool waits;
+    uint32_t site = team_site_of(worker->unit, &waits);
+    uintptr_t caller = waits ? 0 : find_caller(worker, at);
     return whereabouts_of(worker->unit, caller ? variant_site_at(job.variant, caller - 1) : site);
 }
 

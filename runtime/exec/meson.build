@@ -10,19 +10,20 @@ if get_option('b_sanitize') == 'thread'
                                        : ['--param=tsan-instrument-func-entry-exit=0'])
 endif
 
-exec_sources = files(
-  'account.c', 'barrier.c', 'dispatch.c', 'divergence.c', 'executor.c', 'gang.c', 'guard.c', 'launch.c', 'main.c', 'orders.c',
-  'print.c', 'region.c', 'sandbox.c', 'services.c', 'shares.c', 'stop.c', 'team.c', 'transfer.c',
-  'variant.c', 'warp.c', 'worker.c',
+libseccomp = dependency('libseccomp')
+sandbox_source = files('sandbox.c')
+exec_sources = sandbox_source + files(
+  'account.c', 'barrier.c', 'dispatch.c', 'divergence.c', 'executor.c', 'gang.c', 'guard.c',
+  'launch.c', 'main.c', 'orders.c', 'print.c', 'region.c', 'services.c', 'shares.c', 'stop.c',
+  'team.c', 'transfer.c', 'variant.c', 'warp.c', 'worker.c',
   'check/access.c', 'check/arena.c', 'check/buffers.c', 'check/check.c', 'check/clock.c',
   'check/findings.c', 'check/objects.c', 'check/order.c', 'check/races.c', 'check/timeline.c',
   'check/wording.c',
 )
 
 # Variants call into libm and libgcc_s, which cannot be opened from inside the sandbox.
-installed += executable('kiln-exec', exec_sources, c_args: exec_args,
-                        dependencies: [proto_dep, boost_context, dependency('libseccomp'), libdl,
-                                       threads],
-                        link_args: ['-Wl,-z,now', '-Wl,--push-state,--no-as-needed', '-lm',
-                                    '-lgcc_s', '-Wl,--pop-state'],
+exec_needs = declare_dependency(
+  dependencies: [proto_dep, boost_context, libseccomp, libdl, threads],
+  link_args: ['-Wl,-z,now', '-Wl,--push-state,--no-as-needed', '-lm', '-lgcc_s', '-Wl,--pop-state'])
+installed += executable('kiln-exec', exec_sources, c_args: exec_args, dependencies: exec_needs,
                         install: true, install_dir: private_bindir)

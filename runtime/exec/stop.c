@@ -42,7 +42,8 @@ void stop_job(const struct fault *fault)
     pthread_mutex_lock(&lock);
     if (fault->failure.code)
         stop_sequence(job.sequence, fault, false);
-    else if (stopped_from_outside && !cause.where.site && fault->where.has_block)
+    else if (stopped_from_outside && !cause.where.site &&
+             (fault->where.site || fault->where.has_block))
         cause.where = fault->where;
     pthread_mutex_unlock(&lock);
 }

@@ -7,11 +7,11 @@ struct team_layout team_layout;
 
 static _Atomic(struct team *) spread_team;
 
-uint32_t team_site_of(struct kiln_unit *unit)
+uint32_t team_site_of(struct kiln_unit *unit, bool *ret_waits)
 {
-    return job.grid.services != &lone_services && fiber_of(unit)->wait > WAIT_RETURNED
-               ? fiber_of(unit)->site
-               : 0;
+    bool is_fiber = job.grid.services != &lone_services;
+    *ret_waits = is_fiber && fiber_of(unit)->wait > WAIT_RETURNED;
+    return is_fiber ? fiber_of(unit)->site : 0;
 }
 
 static bool equip(struct worker *worker)
@@ -40,6 +40,7 @@ static void add_fibers(struct team *team, struct block *block)
         struct fiber *fiber = &block->fibers[rank];
         fiber->unit = (struct kiln_unit){ &block->abi, { id[0], id[1], id[2] }, rank };
         fiber->context = NULL;
+        fiber->site = 0;
         fiber->wait = WAIT_NONE;
         fiber->next = fiber + 1;
         advance(id, block->abi.size);

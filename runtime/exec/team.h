@@ -182,8 +182,8 @@ extern struct team_layout team_layout;
 void team_plan(void);
 void team_block_id(uint64_t cluster, uint32_t rank, uint32_t id[3]);
 
-/* Where the running unit waits, or zero. */
-uint32_t team_site_of(struct kiln_unit *unit);
+/* Where the unit last waited, or zero, and whether it still does. */
+uint32_t team_site_of(struct kiln_unit *unit, bool *ret_waits);
 
 /* Every wait is bracketed by these two. Between them the fiber joins what it waits for, and may
  * make fibers ready, itself included. */

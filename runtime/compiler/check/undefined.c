@@ -134,6 +134,13 @@ void set_taint(struct kiln_checks *checks, LLVMValueRef value, struct taint tain
     place->origin = taint.origin;
 }
 
+/* To write one lane of a vector is not yet to read the others. */
+static bool only_moves(LLVMValueRef instruction)
+{
+    return LLVMIsAPHINode(instruction) || LLVMIsAInsertElementInst(instruction) ||
+           LLVMIsAShuffleVectorInst(instruction) || LLVMIsAInsertValueInst(instruction);
+}
+
 void start_taint(struct kiln_checks *checks, LLVMValueRef value, uint64_t origin)
 {
     spread_taint(checks, value);
@@ -147,7 +154,7 @@ void start_taint(struct kiln_checks *checks, LLVMValueRef value, uint64_t origin
             continue;
         find_taint(checks, unread)->may_lack_site = true;
         FOR_EACH_USE (use, unread)
-            if (LLVMIsAPHINode(LLVMGetUser(use)))
+            if (only_moves(LLVMGetUser(use)))
                 g_ptr_array_add(work, LLVMGetUser(use));
     }
 }
@@ -158,9 +165,7 @@ struct taint taint_of_operand(struct kiln_checks *checks, LLVMValueRef instructi
 {
     const struct taint *found = find_taint(checks, LLVMGetOperand(instruction, index));
     struct taint taint = found ? *found : (struct taint){ 0 };
-    /* Writing one lane of a vector, or copying a variable, is not yet a read of it. */
-    bool only_moves = LLVMIsAInsertElementInst(instruction) || LLVMIsAInsertValueInst(instruction);
-    if (taint.bits && taint.may_lack_site && !(only_moves && index == 0))
+    if (taint.bits && taint.may_lack_site && !only_moves(instruction))
         taint.origin = HOOK(checks, "origin_at", taint.origin, site_of(checks, instruction));
     return taint;
 }

@@ -52,7 +52,8 @@ static struct buffer *find(const struct buffer *range)
 
 struct buffer *buffer_at(uintptr_t address)
 {
-    return find(&(struct buffer){ address });
+    bool is_inside = address - (uintptr_t)executor.memory < executor.memory_bytes;
+    return is_inside ? find(&(struct buffer){ address }) : NULL;
 }
 
 static void apply(struct buffer *change)

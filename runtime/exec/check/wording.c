@@ -191,6 +191,9 @@ static void advise(struct wording *wording, const struct finding *race)
     bool is_opencl = checker.tables.is_opencl;
     if (race->race.excuse)
         say(add_note(wording, race->site), "%s", excuses[race->race.excuse]);
+    else if (race->race.distance == APART_IN_GRID &&
+             job.variant->widest_barrier == KILN__LEVEL__LEVEL_GRID)
+        advise_barrier(wording, race, "a grid barrier");
     else if (race->race.distance == APART_IN_GRID)
         say(add_note(wording, race->site),
             "a block's barrier cannot order two blocks: that takes %satomics, or another launch",
