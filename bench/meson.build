@@ -6,3 +6,4 @@ subdir('opencl')
 executable('one-unit', 'one-unit/plain.c', dependencies: measure_dep,
            override_options: 'optimization=2')
 subdir('service')
+subdir('cooperation')

@@ -1,0 +1,4 @@
+test_programs += {
+  'cuda': executable('test-cuda', 'cuda_fixture.c', 'test_barriers.c', 'test_groups.c',
+                     'test_language.c', 'test_ptx.c', 'test_tiles.c', dependencies: fixture_dep),
+}

@@ -21,18 +21,24 @@ static bool needs_any_body(LLVMModuleRef module)
     return false;
 }
 
-static int link_cuda_library(struct kiln_build *build, LLVMModuleRef module)
+int kiln_open_library(struct kiln_build *build, const char *name, LLVMModuleRef *ret)
 {
-    g_autofree char *path = kiln_data_path("cuda.bc");
+    g_autofree char *path = kiln_data_path(name);
     g_autoptr(GBytes) bitcode = NULL;
     KILN_TRY(kiln_read_file(path, &bitcode, &build->failure));
-    LLVMModuleRef library;
-    KILN_TRY(kiln_read_lazily(build, g_bytes_get_data(bitcode, NULL), g_bytes_get_size(bitcode),
-                              &library));
+    KILN_TRY(
+        kiln_read_lazily(build, g_bytes_get_data(bitcode, NULL), g_bytes_get_size(bitcode), ret));
     /* The linker then takes only what is called, and prefers the user's own definition. */
-    FOR_EACH_FUNCTION (function, library)
+    FOR_EACH_FUNCTION (function, *ret)
         if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
             LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
+    return 0;
+}
+
+static int link_cuda_library(struct kiln_build *build, LLVMModuleRef module)
+{
+    LLVMModuleRef library;
+    KILN_TRY(kiln_open_library(build, "cuda.bc", &library));
     return kiln_link_into(module, library);
 }
 

@@ -6,6 +6,10 @@
 int kiln_compile_source(struct kiln_build *build, const Kiln__SourceJob *job, Kiln__Module **ret);
 int kiln_link_modules(struct kiln_build *build, const Kiln__LinkJob *job, Kiln__Module **ret);
 
+/* A bitcode file in Kiln's data folder, of which a link takes only the functions that are called.
+ */
+int kiln_open_library(struct kiln_build *build, const char *name, LLVMModuleRef *ret);
+
 /* The steps that make a module executable, in order. */
 int kiln_link_builtins(struct kiln_build *build, LLVMModuleRef module, Kiln__Language language);
 int kiln_translate_ptx(struct kiln_build *build, LLVMModuleRef module);

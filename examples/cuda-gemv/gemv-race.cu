@@ -1,0 +1,30 @@
+/* gemv.cu without its second barrier. The result is usually right all the same; the checker finds
+ * the race even then.
+ *
+ *   kcc gemv-race.cu -o gemv-race && kctl check -- ./gemv-race
+ */
+#include "driver.cuh"
+
+__global__ void gemv(const float *a, const float *x, float *y, int rows, int columns)
+{
+    __shared__ float shares[THREADS];
+    for (int row = blockIdx.x; row < rows; row += gridDim.x) {
+        float share = 0;
+        for (int column = threadIdx.x; column < columns; column += THREADS)
+            share += a[row * columns + column] * x[column];
+        shares[threadIdx.x] = share;
+        __syncthreads();
+
+        if (threadIdx.x == 0) {
+            float total = 0;
+            for (int i = 0; i < THREADS; i++)
+                total += shares[i];
+            y[row] = total;
+        }
+    }
+}
+
+int main()
+{
+    return run_and_verify(gemv);
+}

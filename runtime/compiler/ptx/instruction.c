@@ -1,0 +1,171 @@
+/* Turns an instruction into a call of the library's function of the same name, after taking out the
+ * modifiers that mean nothing on a CPU. A modifier that is not known stays, so nothing is found. */
+#include "runtime/compiler/ptx/ptx.h"
+
+#define ACCESSES "ld ldu st atom red prefetch prefetchu cp"
+#define SPACES_AND_HINTS "global local const shared shared::cta weak nc ca cs lu wb wt L1 L2"
+#define SCOPES "cta cluster gpu gl sys"
+
+struct form {
+    GString *name;
+    bool is_signed; /* The result is. */
+    bool addresses_shared;
+    bool releases, acquires;
+};
+
+LLVMValueRef ptx_find(const struct ptx *ptx, const char *name)
+{
+    g_autofree char *symbol = g_strconcat("ptx ", name, NULL);
+    return LLVMGetNamedFunction(ptx->library, symbol);
+}
+
+LLVMValueRef ptx_call(struct ptx *ptx, LLVMValueRef function, LLVMValueRef *arguments)
+{
+    LLVMModuleRef module = kiln_builder_module(ptx->builder);
+    LLVMTypeRef type = LLVMGlobalGetValueType(function);
+    const char *symbol = kiln_name_of(function);
+    LLVMValueRef declared =
+        LLVMGetNamedFunction(module, symbol) ?: LLVMAddFunction(module, symbol, type);
+    return LLVMBuildCall2(ptx->builder, type, declared, arguments, LLVMCountParamTypes(type), "");
+}
+
+/* The width of a type such as "u32", or zero for any other modifier. */
+static unsigned width_of(const char *modifier)
+{
+    guint64 width = 0;
+    if (*modifier && strchr("bsuf", *modifier))
+        g_ascii_string_to_unsigned(modifier + 1, 10, 8, 128, &width, NULL);
+    return width;
+}
+
+/* What stands for a modifier of a memory access in the library's names; NULL if nothing does. */
+static const char *access_modifier(struct form *form, const char *name, const char *modifier)
+{
+    form->addresses_shared |= ptx_is_listed(modifier, "shared shared::cta");
+    form->releases |= ptx_is_listed(modifier, "release acq_rel");
+    form->acquires |= ptx_is_listed(modifier, "acquire acq_rel");
+    if (ptx_is_listed(modifier, "relaxed acquire release acq_rel"))
+        return ptx_is_listed(name, "ld st") ? "relaxed" : NULL;
+    /* Programs poll with these. */
+    if (ptx_is_listed(modifier, "cg cv"))
+        return g_str_equal(name, "ld") ? "volatile" : NULL;
+    bool is_hint = g_str_has_prefix(modifier, "L1::") || g_str_has_prefix(modifier, "L2::");
+    return is_hint || ptx_is_listed(modifier, SPACES_AND_HINTS " " SCOPES) ? NULL : modifier;
+}
+
+static const char *kept_modifier(struct form *form, GStrv words, const char *modifier)
+{
+    if (ptx_is_listed(words[0], ACCESSES))
+        return access_modifier(form, words[0], modifier);
+    if (ptx_is_listed(words[0], "fence membar"))
+        return ptx_is_listed(modifier, SCOPES " sc acq_rel") ? NULL : modifier;
+    if (ptx_is_listed(words[0], "bar barrier"))
+        return ptx_is_listed(modifier, "cta aligned relaxed acquire release") ? NULL : modifier;
+    /* An approximation need not be as poor as to lose the smallest numbers. */
+    bool approximates = g_strv_contains((const char *const *)words, "approx");
+    return approximates && g_str_equal(modifier, "ftz") ? NULL : modifier;
+}
+
+/* Loads and stores only move bits: ld.global.v2.f32 is ld.b64. */
+static struct form form_of(GStrv words)
+{
+    struct form form = { .name = g_string_new(words[0]) };
+    bool moves = ptx_is_listed(words[0], "ld ldu st"), is_typed = false;
+    unsigned elements = 1;
+    for (GStrv word = words + 1; *word; word++) {
+        const char *modifier = kept_modifier(&form, words, *word);
+        if (!modifier)
+            continue;
+        unsigned width = width_of(modifier);
+        form.is_signed |= width && !is_typed && modifier[0] == 's';
+        is_typed |= width > 0;
+        if (moves && ptx_is_listed(modifier, "v2 v4"))
+            elements = modifier[1] - '0';
+        else if (moves && width)
+            g_string_append_printf(form.name, ".b%u", width * elements);
+        else
+            g_string_append_printf(form.name, ".%s", modifier);
+    }
+    return form;
+}
+
+/* An instruction with optional operands has a function for each count of them. */
+static LLVMValueRef find_form(const struct ptx *ptx, const char *name, unsigned operands)
+{
+    g_autofree char *counted = g_strdup_printf("%s/%u", name, operands);
+    return ptx_find(ptx, counted) ?: ptx_find(ptx, name);
+}
+
+/* The slot of the carry flag if the instruction needs it, as its function's first argument. */
+static LLVMValueRef carry_for(struct ptx *ptx, GStrv words)
+{
+    bool reads = ptx_is_listed(words[0], "addc subc madc");
+    if (!reads && !g_strv_contains((const char *const *)words, "cc"))
+        return NULL;
+    if (reads && !ptx->carry)
+        ptx_fail(ptx, "a carry that comes from another asm statement");
+    if (!ptx->carry)
+        ptx->carry = kiln_build_local(ptx->builder, LLVMInt8TypeInContext(ptx->context));
+    return ptx->carry;
+}
+
+/* Of two addresses, the first is the one in shared memory. */
+static void read_arguments(struct ptx *ptx, LLVMValueRef function, GStrv sources,
+                           bool addresses_shared, GPtrArray *arguments)
+{
+    for (; *sources; sources++) {
+        LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, arguments->len));
+        LLVMValueRef argument = ptx_read(ptx, *sources, type);
+        if (addresses_shared && LLVMGetTypeKind(type) == LLVMPointerTypeKind) {
+            argument = ptx_call(ptx, ptx_find(ptx, "shared address"), &argument);
+            addresses_shared = false;
+        }
+        g_ptr_array_add(arguments, argument);
+    }
+}
+
+/* A target "d|p" also takes a predicate, which comes from a function of its own. */
+static void write_results(struct ptx *ptx, const struct form *form, const char *target,
+                          LLVMValueRef result, LLVMValueRef *arguments)
+{
+    g_auto(GStrv) targets = g_strsplit(target, "|", 2);
+    ptx_write(ptx, targets[0] ? g_strstrip(targets[0]) : "", result, form->is_signed);
+    if (!targets[0] || !targets[1])
+        return;
+    g_autofree char *name = g_strconcat(form->name->str, "|p", NULL);
+    LLVMValueRef predicate = ptx_find(ptx, name);
+    if (predicate)
+        ptx_write(ptx, g_strstrip(targets[1]), ptx_call(ptx, predicate, arguments), false);
+    else
+        ptx_fail(ptx, "the PTX operand '%s'", target);
+}
+
+void ptx_build_instruction(struct ptx *ptx, const char *mnemonic, const char *operand_text)
+{
+    g_auto(GStrv) words = g_strsplit(mnemonic, ".", -1);
+    g_auto(GStrv) operands = ptx_split_operands(operand_text);
+    struct form form = form_of(words);
+    g_autoptr(GString) name = form.name;
+    unsigned count = g_strv_length(operands);
+    LLVMValueRef function = find_form(ptx, name->str, count);
+    if (!function)
+        return ptx_fail(ptx, "the PTX instruction '%s'", mnemonic);
+
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new();
+    LLVMValueRef carry = carry_for(ptx, words);
+    if (carry)
+        g_ptr_array_add(arguments, carry);
+    LLVMTypeRef result_type = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+    unsigned targets = LLVMGetTypeKind(result_type) != LLVMVoidTypeKind;
+    if (count + arguments->len != targets + LLVMCountParams(function))
+        return ptx_fail(ptx, "the PTX instruction '%s' with %u operands", mnemonic, count);
+    read_arguments(ptx, function, operands + targets, form.addresses_shared, arguments);
+
+    if (form.releases)
+        ptx_call(ptx, ptx_find(ptx, "fence"), NULL);
+    LLVMValueRef result = ptx_call(ptx, function, (LLVMValueRef *)arguments->pdata);
+    if (form.acquires)
+        ptx_call(ptx, ptx_find(ptx, "fence"), NULL);
+    if (targets)
+        write_results(ptx, &form, operands[0], result, (LLVMValueRef *)arguments->pdata);
+}

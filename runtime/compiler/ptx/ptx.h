@@ -1,0 +1,44 @@
+/* The translation of one asm statement's PTX into a function. */
+#pragma once
+
+#include "runtime/compiler/build.h"
+
+/* A declared register, or an operand of the asm statement under its name "$0", "$1"... */
+struct ptx_register {
+    char *name;
+    LLVMTypeRef type;
+    LLVMValueRef slot;
+    unsigned depth; /* In braces. */
+};
+
+struct ptx {
+    LLVMContextRef context;
+    LLVMModuleRef library; /* Has a function for each instruction: see runtime/device/cuda/ptx. */
+    LLVMBuilderRef builder;
+    GArray *registers; /* The innermost come last. */
+    unsigned depth;
+    LLVMValueRef carry; /* Its slot, once an instruction has set it. */
+    /* The first thing that could not be translated. The rest is still built, and thrown away. */
+    char *problem;
+};
+
+__attribute__((format(printf, 2, 3))) void ptx_fail(struct ptx *ptx, const char *format, ...);
+
+/* Whether `word` is among those that single spaces part in `list`. */
+bool ptx_is_listed(const char *word, const char *list);
+
+/* Cuts at the commas that are outside braces, and trims the pieces. */
+GStrv ptx_split_operands(const char *text);
+
+/* The library's function for an instruction or a special register, or NULL. */
+LLVMValueRef ptx_find(const struct ptx *ptx, const char *name);
+LLVMValueRef ptx_call(struct ptx *ptx, LLVMValueRef function, LLVMValueRef *arguments);
+
+struct ptx_register *ptx_declare(struct ptx *ptx, const char *name, LLVMTypeRef type);
+
+/* Registers hold bits, so these two cut or extend them to fit. `type` is a pointer for an address
+ * in brackets. */
+LLVMValueRef ptx_read(struct ptx *ptx, const char *operand, LLVMTypeRef type);
+void ptx_write(struct ptx *ptx, const char *operand, LLVMValueRef value, bool is_signed);
+
+void ptx_build_instruction(struct ptx *ptx, const char *mnemonic, const char *operands);

@@ -1,0 +1,128 @@
+#include "tests/cuda/cuda_fixture.h"
+
+#include <glib.h>
+
+CUDA_SUITE(language);
+
+#define LANGUAGE(...) ((struct cuda_case){ "language.cu", __VA_ARGS__ })
+#define MATH(...) ((struct cuda_case){ "math.cu", __VA_ARGS__ })
+
+CUDA_TEST(language, finds_templates_and_overloads_by_name)
+{
+    kiln_program *program = load_program(fixture.context, "language.cu");
+    kiln_buffer *buffer = make_buffer((int[]){ 1, 2 }, 2 * sizeof(int));
+    kiln_launch_options options = { .grid = EXTENTS(1),
+                                    .block = EXTENTS(2),
+                                    ARGUMENTS(BUFFER(buffer), VALUE(int, 10)) };
+    launch(find_kernel(program, "overloaded(int*, int)"), options);
+    options.argument_count = 1;
+    launch(find_kernel(program, "scale<int, 3>"), options);
+    int values[2];
+    read_buffer(buffer, values, sizeof values);
+    cr_assert(values[0] == 33 && values[1] == 36, "%d %d", values[0], values[1]);
+}
+
+CUDA_TEST(language, shares_variables_between_launches_and_the_host)
+{
+    kiln_program *program = load_program(fixture.context, "language.cu");
+    kiln_buffer *buffer;
+    uint64_t offset, size;
+    assert_ok(kiln_program_global(program, "weights", &buffer, &offset, &size));
+    assert_ok(kiln_write(fixture.stream, buffer, offset, &(int){ 1001 }, sizeof(int)));
+    FOR_EACH_ENGINE(engine)
+    launch(find_kernel(program, "add_weights"),
+           (kiln_launch_options){ .grid = EXTENTS(1), .block = EXTENTS(4), .engine = engine });
+    int total;
+    assert_ok(kiln_program_global(program, "total", &buffer, &offset, &size));
+    assert_ok(kiln_read(fixture.stream, buffer, offset, &total, size));
+    cr_assert_eq(total, 100 + 2 * (1001 + 2 + 3 + 4));
+}
+
+static void gather_output(const char *text, size_t length, void *output)
+{
+    g_string_append_len(output, text, length);
+}
+
+CUDA_TEST(language, prints)
+{
+    g_autoptr(GString) output = g_string_new("");
+    assert_ok(kiln_context_close(fixture.context));
+    fixture_open(&(kiln_context_options){
+        .size = sizeof(kiln_context_options), .on_output = gather_output, .data = output });
+    kiln_kernel *greet = find_kernel(load_program(fixture.context, "language.cu"), "greet");
+    FOR_EACH_ENGINE(engine)
+    launch(greet, (kiln_launch_options){ .grid = EXTENTS(1),
+                                         .block = EXTENTS(8),
+                                         .engine = engine,
+                                         ARGUMENTS(VALUE(int64_t, -5000000000)) });
+    assert_ok(kiln_stream_sync(fixture.stream));
+    cr_assert_str_eq(output->str, "unit 3 -5000000000 0.50 x\nunit 3 -5000000000 0.50 x\n");
+}
+
+CUDA_TEST(language, lays_out_static_and_dynamic_shared_memory)
+{
+    assert_passes(
+        LANGUAGE("shared_memory", .grid = { 3 }, .block = { 64 }, .dynamic_shared_bytes = 512));
+}
+
+CUDA_TEST(language, has_vectors_and_complex_numbers)
+{
+    assert_passes(LANGUAGE("vectors", .block = { 20 }));
+}
+
+CUDA_TEST(language, has_a_heap_virtual_calls_and_recursion)
+{
+    assert_passes(
+        LANGUAGE("objects_on_the_heap", .grid = { 8 }, .block = { 40 }, .needs_fibers = true));
+}
+
+CUDA_TEST(language, has_atomics_on_shared_and_global_memory)
+{
+    assert_passes(LANGUAGE("atomics", .grid = { 4 }, .block = { 96 }));
+}
+
+CUDA_TEST(language, reports_assertions_and_traps_with_their_lines)
+{
+    assert_fails(LANGUAGE("failed_assertion", .block = { 64 }), KILN_ERROR_ASSERTION,
+                 "threadIdx.x != 37");
+    assert_fails(LANGUAGE("trap", .block = { 64 }), KILN_ERROR_TRAP, "trap");
+}
+
+CUDA_TEST(language, refuses_textures_and_tensor_cores_at_their_lines)
+{
+    static const char text[] =
+        "#include <mma.h>\n"
+        "__global__ void kernel(cudaTextureObject_t texture, float *out) {\n"
+        "    *out = tex2D<float>(texture, 0, 0);\n"
+        "    nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> sum;\n"
+        "}\n";
+    const char *log = build_errors_of(text);
+    assert_error_at(log, 3, "does not support textures");
+    assert_error_at(log, 4, "does not support tensor cores");
+}
+
+CUDA_TEST(language, has_the_math_library)
+{
+    assert_passes(MATH("math_functions"));
+    assert_passes(MATH("special_functions"));
+}
+
+CUDA_TEST(language, has_the_integer_intrinsics)
+{
+    assert_passes(MATH("integer_intrinsics", .block = { 256 }));
+}
+
+CUDA_TEST(language, rounds_in_all_four_modes)
+{
+    assert_passes(MATH("rounding_modes", .block = { 1024 }));
+}
+
+CUDA_TEST(language, rounds_to_every_half_correctly)
+{
+    assert_passes(MATH("half_conversions", .grid = { 0x7c }, .block = { 0x100 }));
+}
+
+CUDA_TEST(language, computes_in_half_and_bfloat16)
+{
+    assert_passes(MATH("half_arithmetic", .block = { 64 }));
+}

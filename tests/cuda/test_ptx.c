@@ -1,0 +1,54 @@
+#include "tests/cuda/cuda_fixture.h"
+
+#include <glib.h>
+
+#define PTX(...) ((struct cuda_case){ "ptx.cu", __VA_ARGS__ })
+
+CUDA_SUITE(ptx);
+
+CUDA_TEST(ptx, computes_with_registers_literals_and_predicates)
+{
+    assert_passes(PTX("arithmetic", .block = { 128 }));
+}
+
+CUDA_TEST(ptx, shuffles_and_votes)
+{
+    assert_passes(PTX("warp_instructions", .block = { 64 }));
+}
+
+CUDA_TEST(ptx, accesses_global_and_shared_memory)
+{
+    assert_passes(PTX("memory_instructions", .block = { 64 }));
+}
+
+CUDA_TEST(ptx, has_named_barriers)
+{
+    assert_passes(PTX("named_barriers", .block = { 128 }, .needs_fibers = true));
+}
+
+CUDA_TEST(ptx, the_rest_is_an_error_at_its_line)
+{
+    static const struct {
+        const char *text, *words;
+    } refusals[] = {
+        { "wgmma.fence.sync.aligned;", "instruction 'wgmma.fence.sync.aligned'" },
+        { "add.sat.s32 %0, %0, 1;", "instruction 'add.sat.s32'" },
+        { "add.s32 %0, 1;", "with 2 operands" },
+        { "add.s32 %0, , [];", "operand ''" },
+        { "mov.u32 %0, %%smid;", "operand '%smid'" },
+        { "{ .reg .u32 gone; } mov.u32 %0, gone;", "operand 'gone'" },
+        { "mov.u32 {}, %0;", "operand '{}'" },
+        { "ld.u32 %0, [];", "operand ''" },
+        { "again: bra again;", "statement 'again: bra again'" },
+        { "addc.u32 %0, %0, 0;", "carry" },
+        { "}", "braces" },
+    };
+    g_autoptr(GString) text = g_string_new("__global__ void kernel(int *x) {\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++)
+        g_string_append_printf(text, "asm(\"%s\" : \"+r\"(*x));\n", refusals[i].text);
+    g_string_append(text, "}\n");
+
+    const char *log = build_errors_of(text->str);
+    for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++)
+        assert_error_at(log, 2 + i, refusals[i].words);
+}
