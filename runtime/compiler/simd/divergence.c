@@ -27,6 +27,8 @@ static void reach(struct walk *walk, struct node *to, struct node *label)
 /* A null label gives each successor its own. */
 static void leave(struct walk *walk, const struct node *from, struct node *label)
 {
+    /* Units that got to the end are missing from any trap that is still to be visited. */
+    walk->pending += LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(from->block)) != NULL;
     FOR_EACH (struct node *, to, from->successors)
         if (!flow_closes_loop(from, to) || flow_in_loop(walk->branch, to))
             reach(walk, to, label ? label : to);
