@@ -1,6 +1,7 @@
 #include "proto/cpu.h"
 
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 #if defined(__x86_64__)
@@ -10,7 +11,7 @@
 /* The levels are those of the x86-64 psABI. "Active" means that the system saves the registers. */
 #define HAS(feature) CPU_FEATURE_ACTIVE(feature)
 
-const char *kiln_cpu_name(void)
+static const char *detect(void)
 {
     bool v2 = HAS(CMPXCHG16B) && HAS(LAHF64_SAHF64) && HAS(POPCNT) && HAS(SSE3) && HAS(SSE4_1) &&
               HAS(SSE4_2) && HAS(SSSE3);
@@ -29,7 +30,7 @@ const char *kiln_cpu_name(void)
 
 #include <sys/auxv.h>
 
-const char *kiln_cpu_name(void)
+static const char *detect(void)
 {
     return getauxval(AT_HWCAP) & HWCAP_ATOMICS ? "generic,+neon,+lse" : "generic,+neon";
 }
@@ -37,6 +38,12 @@ const char *kiln_cpu_name(void)
 #else
 #error "Kiln runs on x86-64 and AArch64"
 #endif
+
+const char *kiln_cpu_name(void)
+{
+    const char *chosen = secure_getenv("KILN_CPU");
+    return chosen && *chosen ? chosen : detect();
+}
 
 unsigned kiln_cpu_vector_bytes(const char *name)
 {

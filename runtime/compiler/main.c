@@ -1,4 +1,5 @@
 /* kiln-compile: does one job of proto/compile.proto for libkiln. */
+#include "proto/device_limits.h"
 #include "runtime/compiler/module/module.h"
 #include "runtime/compiler/tool.h"
 #include "runtime/compiler/variant/variant.h"
@@ -7,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static Kiln__CompileRequest *read_request(void)
@@ -38,9 +40,20 @@ static bool write_reply(const Kiln__CompileReply *reply)
     return fwrite(bytes, 1, size, stdout) == size && fflush(stdout) == 0;
 }
 
+/* Passes recurse as deep as a kernel is long. Linux leaves this much room
+ * below a stack even if its limit was lower when the process started. */
+static void allow_deep_stack(void)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_STACK, &limit);
+    limit.rlim_cur = MAX(limit.rlim_cur, MIN(120 * KILN_MIB, limit.rlim_max));
+    setrlimit(RLIMIT_STACK, &limit);
+}
+
 int main(void)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    allow_deep_stack();
     Kiln__CompileRequest *request = read_request();
     if (!request || request->job_case == KILN__COMPILE_REQUEST__JOB__NOT_SET)
         errx(2, "this program is run by libkiln; use `kctl build`");

@@ -1,3 +1,3 @@
-module_format_sources = files('format.c')
-module_sources = files('cache.c', 'compile.c', 'compiler.c', 'files.c', 'find.c', 'module.c', 'variant.c')
-module_sources += module_format_sources
+module_reader_sources = files('find.c', 'format.c', 'module.c')
+module_sources = module_reader_sources + files('cache.c', 'compile.c', 'compiler.c', 'files.c',
+                                               'variant.c')

@@ -51,8 +51,8 @@ static void add_cuda_flags(GPtrArray *words, const char *standard)
     ADD(words, "-x", "cuda", standard, "--cuda-device-only", "-nocudainc", "-nocudalib",
         "--cuda-path=/nonexistent", "--cuda-gpu-arch=sm_90", "--cuda-feature=+ptx80", "-cuid=kiln",
         "-Xclang", "-target-sdk-version=12.5", "-Xclang", "-fcuda-allow-variadic-functions",
-        "-D__KILN__", "-isystem", headers, "-include", "kiln_device.h",
-        g_strconcat("-fdebug-prefix-map=", headers, "=" KILN_HEADER_FOLDER, NULL));
+        "-Wno-c++11-narrowing", "-Wno-register", "-D__KILN__", "-isystem", headers, "-include",
+        "kiln_device.h", g_strconcat("-fdebug-prefix-map=", headers, "=" KILN_HEADER_FOLDER, NULL));
 }
 
 static void append_line_marker(GString *text, const char *name)

@@ -38,8 +38,14 @@ int kiln_new_machine(const char *cpu, LLVMTargetMachineRef *ret, struct kiln_fai
     else
         return KILN_FAIL(failure, UNSUPPORTED, "this release cannot build for the CPU '%s'", cpu);
 
-    /* Where the optimiser finds undefined behaviour, control stops and does not run on. */
-    LLVMParseCommandLineOptions(2, (const char *[]){ "kiln-compile", "-trap-unreachable" }, NULL);
+    static const char *const options[] = {
+        "kiln-compile",
+        /* Where the optimiser has found undefined behaviour, control stops and does not run on. */
+        "-trap-unreachable",
+        /* There are no variables to track, and this way of tracking none takes quadratic time. */
+        "-experimental-debug-variable-locations=false",
+    };
+    LLVMParseCommandLineOptions(G_N_ELEMENTS(options), options, NULL);
     const char *triple = x86 ? X86_TRIPLE : ARM_TRIPLE;
     LLVMTargetRef target;
     char *message;

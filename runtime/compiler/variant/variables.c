@@ -98,6 +98,16 @@ static LLVMValueRef expand(struct placer *placer, LLVMValueRef constant)
     return value;
 }
 
+/* No kernel writes constant memory, so its loads may move over any store or barrier. */
+static bool reads_constant_memory(LLVMValueRef instruction)
+{
+    if (!LLVMIsALoadInst(instruction) || LLVMGetVolatile(instruction))
+        return false;
+    LLVMValueRef root = kiln_pointer_root(LLVMGetOperand(instruction, 0));
+    return kiln_space_of(root) == KILN_SPACE_CONSTANT &&
+           (!LLVMIsAGlobalVariable(root) || LLVMIsDeclaration(root));
+}
+
 static void place_in(struct placer *placer, LLVMValueRef function)
 {
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
@@ -106,6 +116,8 @@ static void place_in(struct placer *placer, LLVMValueRef function)
     LLVMPositionBuilderBefore(placer->builder, kiln_first_instruction(function));
     LLVMSetCurrentDebugLocation2(placer->builder, NULL);
     FOR_EACH_IN_FUNCTION (instruction, function) {
+        if (reads_constant_memory(instruction))
+            kiln_mark_invariant(instruction);
         for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
             LLVMValueRef operand = LLVMGetOperand(instruction, i), value = expand(placer, operand);
             if (value != operand)
