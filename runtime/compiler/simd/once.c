@@ -66,8 +66,8 @@ static void find_inputs(GPtrArray *body, GPtrArray *inputs, GPtrArray *variables
             }
 }
 
-static LLVMValueRef build_function(const struct simd_plan *plan, GPtrArray *body, GPtrArray *inputs,
-                                   GPtrArray *variables)
+static LLVMValueRef build_function(const struct simd_plan *plan, LLVMBasicBlockRef before,
+                                   GPtrArray *body, GPtrArray *inputs, GPtrArray *variables)
 {
     g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, inputs->len);
     for (unsigned i = 0; i < inputs->len; i++)
@@ -79,6 +79,8 @@ static LLVMValueRef build_function(const struct simd_plan *plan, GPtrArray *body
     g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
     g_autoptr(SimdBuilder) builder = LLVMCreateBuilderInContext(plan->context);
     LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(plan->context, function, ""));
+    /* A body that starts with a loop has phis that name the block before it. */
+    g_hash_table_insert(copies, before, LLVMGetInsertBlock(builder));
     for (unsigned i = 0; i < inputs->len; i++)
         g_hash_table_insert(copies, inputs->pdata[i], LLVMGetParam(function, i));
     FOR_EACH (LLVMValueRef, variable, variables) {
@@ -128,7 +130,8 @@ static int outline(const struct simd_plan *plan, LLVMValueRef begin, struct kiln
     g_autoptr(GPtrArray) variables = g_ptr_array_new();
     g_ptr_array_add(inputs, LLVMGetParam(plan->job->kernel, KERNEL_UNIT));
     find_inputs(body, inputs, variables);
-    LLVMValueRef function = build_function(plan, body, inputs, variables);
+    LLVMValueRef function =
+        build_function(plan, LLVMGetInstructionParent(branch), body, inputs, variables);
     LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function,
                    (LLVMValueRef *)inputs->pdata, inputs->len, "");
 
