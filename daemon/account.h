@@ -18,6 +18,8 @@ struct account {
     const struct usage *quota;
     struct usage used;
     uint64_t connections, variants;
+    uint64_t working_bytes;  /* What its executors take beyond buffers. */
+    uint64_t status_paid_at; /* When the time that its questions took is paid off. */
     struct scheduler_user share;
 };
 

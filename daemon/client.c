@@ -1,6 +1,7 @@
 #include "daemon/client.h"
 
 #include "daemon/context.h"
+#include "daemon/inquiry.h"
 #include "daemon/requests.h"
 #include "daemon/server.h"
 #include "daemon/text.h"
@@ -119,6 +120,8 @@ void client_close(struct client *client, const struct kiln_failure *failure)
         context_destroy(client->context);
     if (client->trace)
         trace_abandon(client->trace);
+    if (client->inquiry)
+        inquiry_abandon(client->inquiry);
     chore_cancel(&server->loop, &client->dismissal);
     charge_unsent(client, 0);
     client->identity.account->connections--;

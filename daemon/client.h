@@ -14,6 +14,7 @@ struct client {
     bool greeted;
     struct context *context;
     struct trace *trace;
+    struct inquiry *inquiry; /* One that waits. */
     size_t unsent_charge;
     struct chore dismissal;
 };

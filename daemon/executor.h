@@ -13,12 +13,13 @@ struct executor {
     uv_poll_t notice;
     uv_timer_t abort_timer;
     unsigned open_handles;
-    int notice_fd, stderr_fd;
+    int notice_fd, stderr_fd, statm_fd;
 
     struct feed feed;
     struct lease lease;
     uint64_t orders;
     uint64_t aborted_until, slow_to_abort; /* Places in the ring. */
+    uint64_t working_bytes;                /* At the last audit. */
     char *death_sentence;                  /* Why the daemon has killed it. */
     bool dying, was_stopped;
 };

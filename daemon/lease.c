@@ -19,14 +19,6 @@ void lease_init(struct lease *lease, const struct machine *machine, struct kiln_
     lease->changed_at = lease->audited_at = uv_hrtime();
     clock_getcpuclockid(pid, &lease->cpu_clock);
     machine_pin(machine, pid, 0, machine->workers);
-
-    /* When memory runs out, an executor is the one to go. */
-    g_autofree char *path = g_strdup_printf("/proc/%d/oom_score_adj", pid);
-    int fd = open(path, O_WRONLY | O_CLOEXEC);
-    if (fd >= 0) {
-        dprintf(fd, "500");
-        close(fd);
-    }
 }
 
 static bool is_awake(const struct lease *lease, unsigned worker)
@@ -107,10 +99,9 @@ void lease_extend(struct lease *lease, const struct core_set *cores, uint64_t no
 
 bool lease_audit(struct lease *lease, uint64_t now)
 {
-    struct timespec time;
-    if (clock_gettime(lease->cpu_clock, &time) < 0)
+    uint64_t cpu_ns = clock_ns(lease->cpu_clock);
+    if (cpu_ns < lease->cpu_ns)
         return false;
-    uint64_t cpu_ns = (uint64_t)time.tv_sec * 1000 * NS_PER_MS + time.tv_nsec;
     add_lent_time(lease, now);
     uint64_t taken = lease->overdraft_ns + cpu_ns - lease->cpu_ns;
     uint64_t allowed = lease->lent_ns + (now - lease->audited_at) / FREE_FRACTION;

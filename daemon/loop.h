@@ -10,6 +10,14 @@
 
 #define NS_PER_MS UINT64_C(1000000)
 
+/* Zero if there is no such clock. */
+static inline uint64_t clock_ns(clockid_t clock)
+{
+    struct timespec time = { 0 };
+    clock_gettime(clock, &time);
+    return (uint64_t)time.tv_sec * 1000 * NS_PER_MS + time.tv_nsec;
+}
+
 /* Visits the data of each link of a GQueue. The body may unlink the current one. */
 #define FOR_EACH(type, item, queue)                                                                \
     for (type *item##_link_ = (type *)(queue)->head, *item;                                        \

@@ -70,3 +70,8 @@ void memory_release(struct memory *memory, struct era *era);
 
 /* For a new executor, which knows of no buffer. */
 void memory_unannounce_all(struct memory *memory);
+
+static inline bool memory_is_wiping(const struct memory *memory)
+{
+    return memory->wiping->len > 0;
+}

@@ -11,7 +11,7 @@
 /* The values as they were typed. */
 struct texts {
     char *workers, *placement, *idle_exit, *stop_timeout, *ready_fd;
-    char *memory, *queue_memory, *commands, *contexts;
+    char *memory, *working_memory, *queue_memory, *commands, *contexts;
 };
 
 static int parse_count(const char *flag, const char *text, uint64_t min, uint64_t max,
@@ -73,6 +73,7 @@ static int convert(const struct texts *texts, struct options *options, struct ki
         parse_seconds("--idle-exit", texts->idle_exit, &options->idle_exit_ms, failure) ||
         parse_seconds("--stop-timeout", texts->stop_timeout, &options->stop_timeout_ms, failure) ||
         parse_size("--memory", texts->memory, &quota->memory_bytes, failure) ||
+        parse_size("--working-memory", texts->working_memory, &options->working_bytes, failure) ||
         parse_size("--queue-memory", texts->queue_memory, &quota->queue_bytes, failure) ||
         parse_count("--commands", texts->commands, 1, UINT32_MAX, &quota->commands, failure) ||
         parse_count("--contexts", texts->contexts, 1, UINT16_MAX, &quota->contexts, failure))
@@ -89,6 +90,7 @@ int options_parse(struct options *options, int argc, char **argv, struct kiln_fa
     uint64_t memory = machine_memory_bytes();
     *options = (struct options){
         .stop_timeout_ms = 5000,
+        .working_bytes = memory / 2,
         .quota = {
             .memory_bytes = MIN(memory / 2, MAX_QUOTA_BYTES),
             .queue_bytes = CLAMP(memory / 8, 768 * KILN_MIB, 2048 * KILN_MIB),
@@ -106,6 +108,8 @@ int options_parse(struct options *options, int argc, char **argv, struct kiln_fa
         { "cpus", 0, 0, text, &options->cpus, "Use only these CPUs, such as 2-7,10", "LIST" },
         { "placement", 0, 0, text, &texts.placement, "Of barrier kernels", "default|spread" },
         { "memory", 0, 0, text, &texts.memory, "A user's buffers (half the memory)", "SIZE" },
+        { "working-memory", 0, 0, text, &texts.working_memory,
+          "A user's stacks, shared memory and checker (half the memory)", "SIZE" },
         { "queue-memory", 0, 0, text, &texts.queue_memory,
           "A user's queued commands, events and variants", "SIZE" },
         { "commands", 0, 0, text, &texts.commands, "A user's queued commands (4194304)", "N" },

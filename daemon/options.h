@@ -12,6 +12,7 @@ struct options {
     uint64_t stop_timeout_ms;
     int ready_fd;
     struct usage quota;
+    uint64_t working_bytes; /* The quota for what a user's executors take beyond buffers. */
     bool version;
 };
 

@@ -1,5 +1,6 @@
 #include "daemon/pool.h"
 
+#include "daemon/audit.h"
 #include "daemon/executor.h"
 #include "daemon/server.h"
 #include "daemon/trace.h"
@@ -22,14 +23,7 @@ struct context *pool_holder(const struct pool *pool, unsigned core)
 static void audit(uv_timer_t *timer)
 {
     struct server *server = CONTAINER_OF(timer, struct server, pool.audit);
-    FOR_EACH (struct context, context, &server->contexts) {
-        struct executor *executor = context->executor;
-        if (!executor || !lease_audit(&executor->lease, uv_hrtime()) || executor->was_stopped)
-            continue;
-        executor->was_stopped = true;
-        struct log_subject subject = identity_subject(context_owner(context));
-        log_line(LOG_NOTICE, &subject, "its executor runs without a lease, and is paused for that");
-    }
+    audit_executors(server);
     if (server->pool.scheduler.active->len == 0)
         uv_timer_stop(timer);
 }

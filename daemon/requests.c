@@ -3,8 +3,8 @@
 #include "config.h"
 #include "daemon/context.h"
 #include "daemon/event.h"
+#include "daemon/inquiry.h"
 #include "daemon/server.h"
-#include "daemon/status.h"
 #include "daemon/stream.h"
 #include "daemon/text.h"
 #include "daemon/trace.h"
@@ -100,7 +100,7 @@ static int inspect(struct client *client, const Kiln__Inspect *question, uint64_
         return trace_start(client, tag, question->duration_ns, failure);
     if (question->topic != KILN__INSPECT__TOPIC__STATUS)
         return KILN_FAIL(failure, UNSUPPORTED, "kilnd knows no topic %d", question->topic);
-    status_send(client, tag);
+    inquiry_make(client, tag);
     return 0;
 }
 

@@ -23,7 +23,7 @@ int server_init(struct server *server, const struct options *options, struct kil
         .socket = "",
         .uid = geteuid(),
         .since_us = g_get_real_time(),
-        .resident_bytes = MIN(memory / 2, MAX(memory / 16, 1024 * KILN_MIB)),
+        .resident_bytes = MIN(options->working_bytes / 2, MAX(memory / 16, 1024 * KILN_MIB)),
         .max_variants = MIN(4 * KILN_MAX_VARIANTS, descriptors / 4),
     };
     if (machine_survey(&server->machine, options->cpus, options->workers, failure))

@@ -12,11 +12,14 @@
 
 #define INT(value) ((json_int_t)MIN((uint64_t)(value), (uint64_t)INT64_MAX))
 
+enum { SHORT_SENTENCE_BYTES = 256, FULL_ERROR_BYTES = 2 << 20 };
+
 /* The bounds keep the time that one status holds up the loop short. */
 struct view {
     struct server *server;
     const struct account *viewer;
     unsigned streams_left, sink_errors_left;
+    size_t error_bytes;
 };
 
 static bool sees(const struct view *view, const struct identity *owner)
@@ -43,13 +46,16 @@ static json_t *describe_position(const uint32_t *position, size_t count)
                  : json_null();
 }
 
-static json_t *describe_error(const struct error *error, bool finding)
+static json_t *describe_error(struct view *view, const struct error *error, bool finding)
 {
     static const char *const states[] = { "unread", "delivered", "never-read" };
     const Kiln__Error *message = &error->message;
     const struct identity *owner = &error->owner;
     json_t *notes = json_array();
-    for (size_t i = 0; i < message->n_notes; i++)
+    bool in_full = (view->error_bytes += error->charge) <= FULL_ERROR_BYTES;
+    g_autofree char *shortened =
+        in_full ? NULL : text_lines(message->sentence, SHORT_SENTENCE_BYTES);
+    for (size_t i = 0; in_full && i < message->n_notes; i++)
         json_array_append_new(notes, json_pack("{so ss}", "location",
                                                describe_location(message->notes[i]->location),
                                                "sentence", message->notes[i]->sentence));
@@ -57,7 +63,7 @@ static json_t *describe_error(const struct error *error, bool finding)
     /* clang-format off */
     return json_pack("{ss ss ss? sI sI so so so so sI ss si sI sf so}",
         "code", code,
-        "sentence", message->sentence,
+        "sentence", shortened ?: message->sentence,
         "kernel", *message->kernel ? message->kernel : NULL,
         "stream", INT(message->stream),
         "command", INT(message->command),
@@ -75,13 +81,12 @@ static json_t *describe_error(const struct error *error, bool finding)
     /* clang-format on */
 }
 
-static json_t *describe_history(const struct view *view, const struct history *history,
-                                bool findings)
+static json_t *describe_history(struct view *view, const struct history *history, bool findings)
 {
     json_t *list = json_array();
     FOR_EACH (const struct error, error, &history->errors)
         if (sees(view, &error->owner))
-            json_array_append_new(list, describe_error(error, findings));
+            json_array_append_new(list, describe_error(view, error, findings));
     return list;
 }
 
@@ -92,7 +97,7 @@ static json_t *describe_sink(struct view *view, const struct sink *sink)
         if (view->sink_errors_left == 0)
             break;
         view->sink_errors_left--;
-        json_array_append_new(errors, describe_error(error, false));
+        json_array_append_new(errors, describe_error(view, error, false));
     }
     uint64_t more = sink->more_errors + sink->errors.length - json_array_size(errors);
     return json_pack("{so sI sI}", "errors", errors, "more_errors", INT(more), "skipped",
@@ -206,11 +211,12 @@ static json_t *describe_daemon(const struct server *server)
     /* clang-format on */
 }
 
-static json_t *describe_quotas(const struct usage *quota)
+static json_t *describe_quotas(const struct options *options)
 {
-    return json_pack("{sI sI sI sI}", "memory_bytes", INT(quota->memory_bytes), "queue_bytes",
-                     INT(quota->queue_bytes), "commands", INT(quota->commands), "contexts",
-                     INT(quota->contexts));
+    const struct usage *quota = &options->quota;
+    return json_pack("{sI sI sI sI sI}", "memory_bytes", INT(quota->memory_bytes), "working_bytes",
+                     INT(options->working_bytes), "queue_bytes", INT(quota->queue_bytes),
+                     "commands", INT(quota->commands), "contexts", INT(quota->contexts));
 }
 
 void status_send(struct client *client, uint64_t tag)
@@ -232,7 +238,7 @@ void status_send(struct client *client, uint64_t tag)
     /* clang-format off */
     json_auto_t *status = json_pack("{so so s{sI so} so so so}",
         "daemon", describe_daemon(server),
-        "quotas", describe_quotas(&server->options->quota),
+        "quotas", describe_quotas(server->options),
         "pool", "workers", INT(server->machine.workers), "cores", cores,
         "clients", clients,
         "errors", describe_history(&view, &server->errors, false),

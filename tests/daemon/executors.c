@@ -164,6 +164,16 @@ Test(executors, one_that_runs_without_a_lease_is_stopped_and_later_goes_on)
     assert_works(thief);
 }
 
+Test(executors, one_that_hoards_memory_is_killed)
+{
+    RESTART_DAEMON("--working-memory", "100M");
+    struct peer *peer = peer_open();
+    peer_launch(peer, STREAM, NATIVE_HOARD, 110);
+    assert_outcome(peer_drain(peer, STREAM), KILN__CODE__EXECUTOR_LOST,
+                   "bytes of working memory, over the quota of 104857600");
+    assert_works(peer);
+}
+
 Test(executors, a_worker_is_pinned_to_its_core)
 {
     RESTART_DAEMON("--workers", "1");

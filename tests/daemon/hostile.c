@@ -59,10 +59,29 @@ Test(hostile, a_later_release_is_told_what_this_one_lacks)
 Test(hostile, one_that_never_reads_is_dismissed)
 {
     struct peer *peer = peer_open();
-    while (peer_send(peer, REQUEST(INSPECT, .inspect = MESSAGE(Inspect, inspect))))
+    g_autofree char *sentence = g_strnfill(10000, 'x');
+    Kiln__Error *error = MESSAGE(Error, error, .sentence = sentence);
+    peer_submit(peer, STREAM, COMMAND(REFUSE, .refuse = error));
+    peer_submit(peer, STREAM, COMMAND(RECORD_EVENT, .record_event = 1));
+    Kiln__QueryEvent *query = MESSAGE(QueryEvent, query_event, .event = 1);
+    while (peer_send(peer, REQUEST(QUERY_EVENT, .query_event = query)))
         continue;
     assert_logged("bytes of replies unread");
     assert_works(bystander);
+}
+
+Test(hostile, a_flood_of_questions_is_paced_and_all_are_answered)
+{
+    enum { QUESTIONS = 12 };
+    struct peer *peer = peer_open();
+    for (uint32_t id = STREAM + 1; id <= 1000; id++)
+        peer_send(peer, REQUEST(OPEN_STREAM, .open_stream = id));
+    for (int i = 0; i < QUESTIONS; i++)
+        peer_send(peer, REQUEST(INSPECT, .inspect = MESSAGE(Inspect, inspect)));
+    assert_works(bystander);
+    for (int answered = 0; answered < QUESTIONS;)
+        answered += peer_receive(peer)->kind_case == KILN__REPLY__KIND_DONE;
+    assert_works(peer);
 }
 
 Test(hostile, a_download_and_output_wait_for_their_reader)

@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 kiln_entry_function kiln_entry;
@@ -78,6 +79,15 @@ void kiln_entry(struct kiln_unit *unit, uint32_t count)
         if (write(KILN_FD_ORDERS, (uint32_t[]){ value, 0 }, 8) > 0)
             spin_deaf(word);
         break;
+    case NATIVE_HOARD: {
+        size_t size = value * KILN_MIB;
+        char *hoard = mmap(NULL, size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        madvise(hoard, size, MADV_HUGEPAGE);
+        for (size_t offset = 0; offset < size; offset += 4096)
+            hoard[offset] = 1;
+        spin_deaf(word);
+        break;
+    }
     case NATIVE_FORGE_LOG:
         _exit(write(STDERR_FILENO, forgery, sizeof forgery - 1) > 0);
     default:

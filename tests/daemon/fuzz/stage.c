@@ -137,6 +137,7 @@ static void start_server(void)
 {
     static const struct options options = {
         .workers = 3,
+        .working_bytes = 64 * KILN_MIB,
         .quota = { .memory_bytes = KILN_MIB,
                    .queue_bytes = 64 * KILN_MIB,
                    .commands = 12,
