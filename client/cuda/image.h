@@ -8,5 +8,7 @@
 struct kiln_image_header {
     char magic[8];
     uint64_t module_bytes;
-    uint64_t relocatable; /* Compiled with -rdc, so it must be linked with its like. */
+    /* Empty unless the file was compiled with -rdc, and must be linked with its like. Then the
+     * symbols that are private to the file end in a dot and this. */
+    char tag[24];
 };

@@ -10,6 +10,8 @@
 #include <stdio.h>
 #include <sys/wait.h>
 
+#define FILE_SYMBOL_PREFIX "__kiln_file_"
+
 enum kind { KIND_CUDA, KIND_C, KIND_CXX, KIND_FOR_LINKER };
 
 struct build {
@@ -17,6 +19,7 @@ struct build {
     char *folder; /* Temporary. */
     GPtrArray *temporaries;
     GPtrArray *objects;
+    char tag[17]; /* With -rdc, that of the file at hand. */
 };
 
 /* What nvcc lets pass with at most a warning. */
@@ -116,10 +119,11 @@ static void add_cuda_flags(GPtrArray *flags, const struct job *job)
         add_word(flags, *flag);
 }
 
-static bool write_image(const struct job *job, const kiln_module *module, const char *path)
+static bool write_image(const struct build *build, const kiln_module *module, const char *path)
 {
     const kiln_module_info *info = kiln_module_describe(module);
-    struct kiln_image_header header = { KILN_IMAGE_MAGIC, info->byte_count, job->relocatable };
+    struct kiln_image_header header = { KILN_IMAGE_MAGIC, info->byte_count };
+    g_strlcpy(header.tag, build->tag, sizeof header.tag);
     g_autoptr(GString) image = g_string_new_len((char *)&header, sizeof header);
     g_string_append_len(image, info->bytes, info->byte_count);
     g_autoptr(GError) error = NULL;
@@ -129,12 +133,15 @@ static bool write_image(const struct job *job, const kiln_module *module, const 
 }
 
 /* The host side reads the whole file too, and gives its warnings. */
-static bool compile_device_side(const struct job *job, const char *input, const char *image)
+static bool compile_device_side(const struct build *build, const char *input, const char *image)
 {
+    const struct job *job = build->job;
     g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
     add_cuda_flags(flags, job);
     add_list(flags, job->source_flags);
     add_list(flags, job->device_flags);
+    if (job->relocatable)
+        g_ptr_array_add(flags, g_strconcat("--file-tag=", build->tag, NULL));
     if (job->verbose) {
         g_autofree char *step = g_strdup_printf(" (device code of %s)", input);
         show(step, flags);
@@ -155,7 +162,7 @@ static bool compile_device_side(const struct job *job, const char *input, const 
         (void)fputs(kiln_last_report()->text, stderr);
         return false;
     }
-    bool written = write_image(job, module, image);
+    bool written = write_image(build, module, image);
     kiln_module_release(module);
     return written;
 }
@@ -170,14 +177,53 @@ static GPtrArray *new_clang_command(bool cxx)
     return command;
 }
 
-static void add_host_side(GPtrArray *command, const struct job *job, const char *image)
+static void add_host_side(GPtrArray *command, const struct build *build, const char *image)
 {
     add_words(command, "-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib",
               "--cuda-gpu-arch=sm_90", "-Xclang", "-target-sdk-version=12.5", "-Xclang",
               "-fcuda-allow-variadic-functions", "-include", "kiln_device.h", NULL);
     if (image)
         add_words(command, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", image, NULL);
-    add_cuda_flags(command, job);
+    g_ptr_array_add(command,
+                    g_strconcat("-D__KILN_FILE_SYMBOL=" FILE_SYMBOL_PREFIX, build->tag, NULL));
+    add_cuda_flags(command, build->job);
+}
+
+/* Adds `form`, with the pattern's group in it, for each line of nm's that matches. */
+static void add_for_symbols(GPtrArray *command, const char *file, const char *pattern,
+                            const char *form)
+{
+    g_autofree char *symbols = NULL;
+    g_spawn_sync(NULL, (char *[]){ "nm", "--", (char *)file, NULL }, NULL,
+                 G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &symbols, NULL, NULL,
+                 NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, symbols ?: "", 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL))
+        g_ptr_array_add(command, g_match_info_expand_references(match, form, NULL));
+}
+
+/* clang keeps the host's stand-in for a device variable local, but with -rdc other files may name
+ * it. Every variable that is really private to its file says so in its mangled name. */
+static bool export_variables(const struct job *job, const char *object)
+{
+    g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
+    add_words(command, "objcopy", object, NULL);
+    add_for_symbols(command, object, " [bd] (?!.*_GLOBAL__N)((?!__|_Z)\\w+|_ZN(?!.*L\\d)\\w+)$",
+                    "--globalize-symbol=\\1");
+    return status_of(job, command) == 0;
+}
+
+/* One source may be compiled twice, with other macros. */
+static void choose_tag(struct build *build, const char *input)
+{
+    g_autofree char *path = g_canonicalize_filename(input, NULL);
+    g_autoptr(GString) identity = g_string_new(path);
+    for (guint i = 0; i < build->job->source_flags->len; i++)
+        g_string_append_printf(identity, "\n%s", (char *)build->job->source_flags->pdata[i]);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity->str, -1);
+    g_strlcpy(build->tag, digest, sizeof build->tag);
 }
 
 /* A NULL `output` is standard output. */
@@ -186,14 +232,16 @@ static bool compile(struct build *build, const char *input, enum kind kind, cons
     const struct job *job = build->job;
     bool preprocess = job->goal == GOAL_PREPROCESS;
     const char *image = kind == KIND_CUDA && !preprocess ? temporary(build, ".kiln") : NULL;
-    if (image && !compile_device_side(job, input, image))
+    if (job->relocatable)
+        choose_tag(build, input);
+    if (image && !compile_device_side(build, input, image))
         return false;
 
     g_autoptr(GPtrArray) command = new_clang_command(kind != KIND_C);
     g_autofree char *headers = installed_path(KILN_DATADIR "/include/cuda");
     add_words(command, "-isystem", headers, NULL);
     if (kind == KIND_CUDA)
-        add_host_side(command, job, image);
+        add_host_side(command, build, image);
     else
         add_words(command, "-D__NVCC__", "-x", kind == KIND_C ? "c" : "c++", NULL);
     if (kind == KIND_CXX) {
@@ -206,7 +254,9 @@ static bool compile(struct build *build, const char *input, enum kind kind, cons
     add_list(command, job->host_flags);
     add_list(command, job->dependency_flags);
     add_words(command, preprocess ? "-E" : "-c", input, output ? "-o" : NULL, output, NULL);
-    return status_of(job, command) == 0;
+    if (status_of(job, command) != 0)
+        return false;
+    return !image || !job->relocatable || job->dry_run || export_variables(job, output);
 }
 
 /* Where a result goes that the command line may not have named. */
@@ -244,11 +294,32 @@ static bool take_input(struct build *build, const char *input)
     return compile(build, input, kind, build->objects->pdata[build->objects->len - 1]);
 }
 
+static void require_device_files(GPtrArray *command, const char *archive)
+{
+    if (g_str_has_suffix(archive, ".a"))
+        add_for_symbols(command, archive, " V (" FILE_SYMBOL_PREFIX "\\w+)$", "-u\\1");
+}
+
+/* Only device code may need an archive's member, which the host's linker cannot know. */
+static void require_all_device_files(GPtrArray *command, const struct job *job)
+{
+    for (guint i = 0; i < job->inputs->len; i++)
+        require_device_files(command, job->inputs->pdata[i]);
+    char **flags = (char **)job->link_flags->pdata;
+    for (guint library = 0; library < job->link_flags->len; library++)
+        for (guint i = 0; i < job->link_flags->len && g_str_has_prefix(flags[library], "-l"); i++) {
+            g_autofree char *path = g_strdup_printf("%s/lib%s.a", flags[i] + 2, flags[library] + 2);
+            if (g_str_has_prefix(flags[i], "-L") && g_file_test(path, G_FILE_TEST_EXISTS))
+                require_device_files(command, path);
+        }
+}
+
 static bool link_program(const struct build *build, const char *output)
 {
     g_autoptr(GPtrArray) command = new_clang_command(true);
     g_autofree char *folder = installed_path(KILN_LIBDIR);
     g_autofree char *runtime = g_build_filename(folder, "libkiln-cudart.so", NULL);
+    require_all_device_files(command, build->job);
     add_list(command, build->objects);
     /* Before the user's libraries, so that none of them can stand in for it. */
     add_words(command, runtime, "-Xlinker", "-rpath", "-Xlinker", folder, NULL);
@@ -283,12 +354,14 @@ static bool archive(const struct build *build)
     return status_of(build->job, command) == 0;
 }
 
-/* The runtime links device code when the program starts, so this step's object is empty. */
+/* The runtime links device code when the program starts, so this step's object only asks for files.
+ */
 static bool link_device_code(const struct job *job)
 {
     g_autofree char *output = output_path(job, "a_dlink.o");
     g_autoptr(GPtrArray) command = new_clang_command(false);
-    add_words(command, "-x", "c", "-c", "/dev/null", "-o", output, NULL);
+    add_words(command, "-r", "-x", "c", "/dev/null", "-o", output, NULL);
+    require_all_device_files(command, job);
     return status_of(job, command) == 0;
 }
 

@@ -29,6 +29,7 @@ struct symbol {
     struct function function;
     char *device_address; /* Of a variable, once it has been used. */
     uint64_t size;
+    const char *tag; /* Its file's. */
     struct symbol *next;
     UT_hash_handle hh;
 };
@@ -76,10 +77,10 @@ static cudaError_t require_program(struct unit *unit)
     return unit->error ? session_fail(unit->error) : cudaSuccess;
 }
 
-static cudaError_t bind_kernel(struct symbol *symbol)
+static cudaError_t bind_kernel(struct symbol *symbol, const char *tagged)
 {
     kiln_kernel *kernel;
-    if (kiln_program_kernel(symbol->unit->program, symbol->name, &kernel))
+    if (kiln_program_kernel(symbol->unit->program, tagged, &kernel))
         return session_explain(cudaErrorInvalidDeviceFunction,
                                "the device code has no kernel '%s'; is it, or its launch, under "
                                "an #if on __CUDA_ARCH__?",
@@ -94,11 +95,13 @@ static cudaError_t bind_kernel(struct symbol *symbol)
     return cudaSuccess;
 }
 
-static cudaError_t bind_variable(struct symbol *symbol)
+static cudaError_t bind_variable(struct symbol *symbol, const char *tagged)
 {
     kiln_buffer *buffer;
     uint64_t offset;
-    if (kiln_program_global(symbol->unit->program, symbol->name, &buffer, &offset, &symbol->size))
+    kiln_program *program = symbol->unit->program;
+    if (kiln_program_global(program, tagged, &buffer, &offset, &symbol->size) &&
+        kiln_program_global(program, symbol->name, &buffer, &offset, &symbol->size))
         return session_explain(cudaErrorInvalidSymbol, "the device code has no variable '%s'",
                                symbol->name);
     symbol->device_address = (char *)kiln_buffer_address(buffer) + offset;
@@ -111,9 +114,11 @@ static cudaError_t bind(struct symbol *symbol)
 {
     if (symbol->function.kernel || symbol->device_address)
         return cudaSuccess;
+    char tagged[strlen(symbol->name) + 1 + strlen(symbol->tag) + 1];
+    (void)snprintf(tagged, sizeof tagged, "%s%s%s", symbol->name, *symbol->tag ? "." : "",
+                   symbol->tag);
     return require_program(symbol->unit)
-               ?: symbol->kind == KERNEL ? bind_kernel(symbol)
-                                         : bind_variable(symbol);
+               ?: (symbol->kind == KERNEL ? bind_kernel : bind_variable)(symbol, tagged);
 }
 
 /* The program may touch these at any time, so they cannot wait for a first call. */
@@ -225,7 +230,7 @@ void *__cudaRegisterFatBinary(const struct fat_binary *binary)
     const struct kiln_image_header *image = binary->image;
     bool ours = memcmp(image->magic, KILN_IMAGE_MAGIC, sizeof image->magic) == 0;
     Dl_info file = { 0 };
-    if (ours && image->relocatable)
+    if (ours && image->tag[0])
         dladdr(binary, &file);
 
     session_lock();
@@ -239,17 +244,6 @@ void *__cudaRegisterFatBinary(const struct fat_binary *binary)
     return unit;
 }
 
-/* The link would make one of two kernels or variables that are private to their files. */
-static void refuse_twin(struct unit *unit, const struct symbol *new)
-{
-    for (const struct symbol *old = unit->symbols; old && !unit->error; old = old->next)
-        if (strcmp(old->name, new->name) == 0 && !strstr(new->name, "__kiln_anchor"))
-            unit->error = session_explain(cudaErrorInvalidKernelImage,
-                                          "two files that were compiled with -rdc each have their "
-                                          "own '%s'; rename one",
-                                          new->name);
-}
-
 /* An inline kernel has one address for all the files that use it, and any of their copies will do.
  */
 static void add_symbol(struct unit *unit, struct symbol given)
@@ -260,8 +254,7 @@ static void add_symbol(struct unit *unit, struct symbol given)
     struct symbol *symbol = find(given.address) ? NULL : malloc(sizeof *symbol);
     if (symbol) {
         *symbol = given;
-        if (unit->linked_into)
-            refuse_twin(unit, symbol);
+        symbol->tag = unit->error ? "" : unit->images[unit->image_count - 1]->tag;
         HASH_ADD_PTR(symbols, address, symbol);
         LL_PREPEND(unit->symbols, symbol);
     }

@@ -32,5 +32,10 @@ void kiln_keep_sources(const struct kiln_build *build, const Kiln__SourceJob *jo
 /* Describes the kernels as they are declared, and then drops what only that needed. */
 int kiln_read_signatures(struct kiln_build *build, LLVMModuleRef module, Kiln__Module *message);
 
+#define KILN_FILE_TAG_OPTION "--file-tag="
+
+/* After kiln_read_signatures(). */
+void kiln_apply_file_tag(const Kiln__SourceJob *job, LLVMModuleRef module, Kiln__Module *message);
+
 /* The type of a kernel's parameter, from debug information. */
 Kiln__ParameterType *kiln_parameter_type(LLVMValueRef kernel, unsigned index);

@@ -55,6 +55,7 @@ static const struct rule {
     { "--use_fast_math", CUDA, PASS, "-D__USE_FAST_MATH__" },
     { "--fmad=false", CUDA, PASS, "-ffp-contract=off" },
     { "--fmad=true", CUDA, IGNORE },
+    { KILN_FILE_TAG_OPTION "?*", CUDA, IGNORE }, /* Not for clang. */
 };
 
 static const struct rule *rule_for(const char *word, Kiln__Language language)

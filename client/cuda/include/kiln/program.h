@@ -39,4 +39,8 @@ static __attribute__((constructor(101))) void __kiln_register_managed_pages()
 #ifdef __CUDACC_RDC__
 /* clang registers no file that has only device functions, but other files may call them. */
 static __device__ __attribute__((used)) char __kiln_anchor;
+#ifndef __CUDA_ARCH__
+/* By this name, a link takes the file out of an archive though no host code needs it. */
+char __KILN_FILE_SYMBOL __attribute__((weak));
+#endif
 #endif

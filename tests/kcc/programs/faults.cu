@@ -1,0 +1,55 @@
+/* Each case faults, and the test looks at what the program prints. */
+#include "check.h"
+
+__global__ void store(int *to)
+{
+    *to = 1;
+}
+
+__global__ void insist(int value)
+{
+    printf("value %d\n", value);
+    assert(value < 3);
+}
+
+static void check_stays(cudaError_t error)
+{
+    int *data;
+    CHECK(cudaGetLastError() == error && cudaGetLastError() == error);
+    CHECK(cudaMalloc(&data, 4) == error && cudaDeviceSynchronize() == error);
+    CHECK(cudaDeviceReset() == error && cudaFree(nullptr) == error);
+}
+
+CASE(seen_by_a_copy_in_another_stream)
+{
+    int *data, value = 5;
+    cudaStream_t stream;
+    OK(cudaMalloc(&data, 4));
+    OK(cudaStreamCreate(&stream));
+    store<<<1, 1, 0, stream>>>(nullptr);
+    OK(cudaGetLastError());
+    CHECK(cudaMemcpy(&value, data, 4, cudaMemcpyDeviceToHost) == cudaErrorIllegalAddress);
+    CHECK(value == 5);
+    check_stays(cudaErrorIllegalAddress);
+}
+
+CASE(seen_by_an_event)
+{
+    cudaEvent_t event;
+    OK(cudaEventCreate(&event));
+    insist<<<1, 1>>>(3);
+    OK(cudaEventRecord(event));
+    CHECK(cudaEventSynchronize(event) == cudaErrorAssert);
+    check_stays(cudaErrorAssert);
+}
+
+CASE(never_checked)
+{
+    insist<<<1, 1>>>(3);
+}
+
+CASE(never_launched)
+{
+    for (int i = 0; i < 3; i++)
+        store<<<1, 2048>>>(nullptr);
+}

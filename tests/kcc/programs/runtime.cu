@@ -1,0 +1,359 @@
+/* The runtime API as a program sees it. Every case must exit with 0. */
+#include "check.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+__global__ void add(int *data, int amount)
+{
+    data[blockIdx.x * blockDim.x + threadIdx.x] += amount;
+}
+
+__global__ void twice(int *data)
+{
+    *data *= 2;
+}
+
+static int *new_ints(size_t count)
+{
+    int *data;
+    OK(cudaMalloc(&data, count * sizeof(int)));
+    OK(cudaMemset(data, 0, count * sizeof(int)));
+    return data;
+}
+
+static int fetch(const int *data)
+{
+    int value;
+    OK(cudaMemcpy(&value, data, sizeof value, cudaMemcpyDeviceToHost));
+    return value;
+}
+
+/* Holds a stream for as long as the flag is zero. */
+static void await_flag(void *flag)
+{
+    while (!__atomic_load_n((int *)flag, __ATOMIC_ACQUIRE))
+        usleep(500);
+}
+
+static void raise_flag(int *flag)
+{
+    __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
+}
+
+struct mixed {
+    char tag;
+    double weight;
+    int *out;
+};
+
+template <class Function> __global__ void apply(bool on, mixed m, short3 s, Function function)
+{
+    *m.out = on ? function(m.tag * m.weight + s.z) : -1;
+}
+
+CASE(arguments_of_every_kind_arrive)
+{
+    int *out = new_ints(1), bias = 5;
+    mixed m = { 3, 2.5, out };
+    apply<<<1, 1>>>(true, m, make_short3(0, 0, 7), [=] __device__(double x) { return 2 * x + bias; });
+    CHECK(fetch(out) == 34);
+    apply<<<1, 1>>>(true, m, make_short3(0, 0, 1), [] __device__(double x) { return 2 * x; });
+    CHECK(fetch(out) == 17);
+}
+
+CASE(a_bad_configuration_is_reported_once_and_harms_nothing)
+{
+    int *data = new_ints(1);
+    dim3 shapes[][2] = { { 0, 1 },    { 1, 0 },           { 1, 1025 },
+                         { 1, { 32, 33 } }, { 1, { 1, 1, 65 } }, { { 1, 65536 }, 1 } };
+    for (auto &shape : shapes) {
+        add<<<shape[0], shape[1]>>>(data, 100);
+        OK(cudaDeviceSynchronize());
+        FAILS(cudaPeekAtLastError(), cudaErrorInvalidConfiguration);
+    }
+    add<<<1, 1>>>(data, 1);
+    OK(cudaGetLastError());
+    CHECK(fetch(data) == 1);
+    CHECK(strcmp(cudaGetErrorName(cudaErrorInvalidValue), "cudaErrorInvalidValue") == 0);
+    CHECK(strcmp(cudaGetErrorString(cudaSuccess), "no error") == 0);
+}
+
+__global__ void use_shared(int *out, unsigned last)
+{
+    extern __shared__ int words[];
+    words[last] = 42;
+    __syncthreads();
+    *out = words[last];
+}
+
+CASE(much_shared_memory_must_be_asked_for)
+{
+    const int bytes = 100 << 10;
+    int *out = new_ints(1), blocks;
+    use_shared<<<1, 1, bytes>>>(out, bytes / 4 - 1);
+    FAILS(cudaPeekAtLastError(), cudaErrorInvalidValue);
+    OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, use_shared, 1, bytes));
+    CHECK(blocks == 0);
+    FAILS(cudaFuncSetAttribute(use_shared, cudaFuncAttributeMaxDynamicSharedMemorySize, 1 << 20),
+          cudaErrorInvalidValue);
+    OK(cudaFuncSetAttribute(use_shared, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
+    OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, use_shared, 1, bytes));
+    CHECK(blocks == 2);
+    use_shared<<<1, 1, bytes>>>(out, bytes / 4 - 1);
+    CHECK(fetch(out) == 42);
+}
+
+CASE(wrong_pointers_and_handles_are_refused)
+{
+    int *data = new_ints(4), host[8] = {}, *pinned;
+    OK(cudaMallocHost(&pinned, 4));
+    FAILS(cudaMemcpy(data, host, sizeof host, cudaMemcpyHostToDevice), cudaErrorInvalidValue);
+    FAILS(cudaMemcpy(host, data, 4, cudaMemcpyHostToDevice), cudaErrorInvalidValue);
+    FAILS(cudaMemcpy(host, data, 4, (cudaMemcpyKind)7), cudaErrorInvalidMemcpyDirection);
+    FAILS(cudaMemcpy2D(host, 4, data, 4, 8, 1, cudaMemcpyDefault), cudaErrorInvalidPitchValue);
+    FAILS(cudaMemset(data + 3, 0, 8), cudaErrorInvalidValue);
+    FAILS(cudaMemcpyToSymbol(host, host, 4), cudaErrorInvalidSymbol);
+    FAILS(cudaFree(data + 1), cudaErrorInvalidValue);
+    FAILS(cudaFree(pinned), cudaErrorInvalidValue);
+    OK(cudaFree(data));
+    FAILS(cudaFree(data), cudaErrorInvalidValue);
+    FAILS(cudaMalloc(&data, (size_t)1 << 60), cudaErrorMemoryAllocation);
+    FAILS(cudaSetDevice(1), cudaErrorInvalidDevice);
+    FAILS(cudaLaunchKernel((void *)fetch, 1, 1, NULL), cudaErrorInvalidDeviceFunction);
+
+    cudaStream_t stream;
+    OK(cudaStreamCreate(&stream));
+    OK(cudaStreamDestroy(stream));
+    FAILS(cudaStreamSynchronize(stream), cudaErrorInvalidResourceHandle);
+    OK(cudaDeviceSynchronize());
+}
+
+CASE(pitched_copies_and_fills_touch_only_their_box)
+{
+    char host[3][4][5], back[3][4][5];
+    for (int i = 0; i < 60; i++)
+        ((char *)host)[i] = i;
+    cudaMemcpy3DParms copy = {};
+    copy.srcPtr = make_cudaPitchedPtr(host, 5, 5, 4);
+    copy.extent = make_cudaExtent(5, 4, 3);
+    copy.kind = cudaMemcpyDefault;
+    OK(cudaMalloc3D(&copy.dstPtr, copy.extent));
+    cudaPitchedPtr device = copy.dstPtr;
+    OK(cudaMemcpy3D(&copy));
+    OK(cudaMemset3D(device, 99, make_cudaExtent(2, 1, 2)));
+    copy.srcPos = make_cudaPos(0, 0, 0);
+    copy.dstPos = make_cudaPos(4, 3, 1);
+    copy.extent = make_cudaExtent(1, 1, 2);
+    OK(cudaMemcpy3DAsync(&copy));
+    OK(cudaMemcpy2D(back, 5, device.ptr, device.pitch, 5, 12, cudaMemcpyDeviceToHost));
+
+    host[1][3][4] = 0, host[2][3][4] = 20;
+    host[0][0][0] = host[0][0][1] = host[1][0][0] = host[1][0][1] = 99;
+    CHECK(memcmp(host, back, sizeof host) == 0);
+}
+
+__constant__ int weights[3] = { 1, 2, 3 };
+static __device__ int total = 10;
+__managed__ int counter = 7, samples[2000];
+
+__global__ void weigh()
+{
+    total += weights[0] + weights[1] + weights[2];
+    samples[1999] = counter++;
+}
+
+CASE(variables_are_reached_by_symbol_and_start_again_after_a_reset)
+{
+    for (int round = 0; round < 2; round++) {
+        int value = 100, *address;
+        OK(cudaMemcpyToSymbol(weights, &value, 4, 8));
+        FAILS(cudaMemcpyToSymbol(weights, &value, 4, 9), cudaErrorInvalidValue);
+        weigh<<<1, 1>>>();
+        OK(cudaGetSymbolAddress((void **)&address, total));
+        twice<<<1, 1>>>(address);
+        OK(cudaMemcpyFromSymbol(&value, total, 4));
+        CHECK(value == 226 && counter == 8);
+        OK(cudaDeviceReset());
+    }
+}
+
+CASE(a_managed_variable_is_the_same_memory_on_both_sides)
+{
+    CHECK(counter == 7);
+    counter = 20;
+    weigh<<<1, 1>>>();
+    twice<<<1, 1>>>(&samples[1999]);
+    OK(cudaDeviceSynchronize());
+    CHECK(counter == 21 && samples[1999] == 40);
+}
+
+__global__ void follow(int **link)
+{
+    **link += 1;
+}
+
+CASE(managed_and_pinned_memory_have_one_address)
+{
+    int **link, *pinned, *seen;
+    OK(cudaMallocManaged(&link, sizeof *link));
+    OK(cudaHostAlloc(&pinned, 4, cudaHostAllocMapped));
+    OK(cudaHostGetDevicePointer(&seen, pinned, 0));
+    *link = pinned;
+    *pinned = 41;
+    OK(cudaMemPrefetchAsync(link, sizeof *link, 0));
+    follow<<<1, 1>>>(link);
+    OK(cudaDeviceSynchronize());
+    cudaPointerAttributes attributes;
+    OK(cudaPointerGetAttributes(&attributes, link));
+    CHECK(*pinned == 42 && seen == pinned && attributes.type == cudaMemoryTypeManaged);
+}
+
+CASE(registered_pages_can_be_lent_to_kernels)
+{
+    size_t page = getpagesize();
+    int *host = (int *)aligned_alloc(page, page), *device;
+    *host = 21;
+    OK(cudaHostRegister(host, 100, cudaHostRegisterMapped));
+    FAILS(cudaHostGetDevicePointer(&device, host, 0), cudaErrorNotSupported);
+    FAILS(cudaHostRegister(host, page, 0), cudaErrorHostMemoryAlreadyRegistered);
+    OK(cudaHostUnregister(host));
+
+    OK(cudaHostRegister(host, page, cudaHostRegisterMapped));
+    OK(cudaHostGetDevicePointer(&device, host, 0));
+    twice<<<1, 1>>>(device);
+    OK(cudaDeviceSynchronize());
+    CHECK(*host == 42);
+    OK(cudaHostUnregister(host));
+    CHECK(*host == 42);
+    free(host);
+}
+
+CASE(the_default_stream_and_blocking_streams_wait_for_each_other)
+{
+    int *data = new_ints(1), go = 0;
+    cudaStream_t first, second, apart;
+    OK(cudaStreamCreate(&first));
+    OK(cudaStreamCreate(&second));
+    OK(cudaStreamCreateWithFlags(&apart, cudaStreamNonBlocking));
+    OK(cudaDeviceSynchronize());
+    OK(cudaLaunchHostFunc(first, await_flag, &go));
+    add<<<1, 1, 0, first>>>(data, 3);
+    OK(cudaStreamDestroy(first));
+    twice<<<1, 1>>>(data);
+    add<<<1, 1, 0, second>>>(data, 1);
+    add<<<1, 1, 0, apart>>>(data, 10);
+    OK(cudaStreamSynchronize(apart));
+    CHECK(cudaStreamQuery(second) == cudaErrorNotReady && cudaGetLastError() == cudaSuccess);
+    raise_flag(&go);
+    CHECK(fetch(data) == (10 + 3) * 2 + 1);
+}
+
+CASE(an_asynchronous_copy_reads_pageable_memory_at_once_and_pinned_memory_in_turn)
+{
+    int *data, *pinned, pageable = 1, go = 0;
+    OK(cudaMallocAsync(&data, 8, cudaStreamPerThread));
+    OK(cudaMallocHost(&pinned, 8));
+    OK(cudaLaunchHostFunc(cudaStreamPerThread, await_flag, &go));
+    OK(cudaMemcpyAsync(data, &pageable, 4, cudaMemcpyHostToDevice, cudaStreamPerThread));
+    OK(cudaMemcpyAsync(data + 1, pinned, 4, cudaMemcpyHostToDevice, cudaStreamPerThread));
+    OK(cudaMemcpyAsync(pinned, data, 8, cudaMemcpyDeviceToHost, cudaStreamPerThread));
+    OK(cudaFreeAsync(data, cudaStreamPerThread));
+    pageable = *pinned = 2;
+    raise_flag(&go);
+    OK(cudaStreamSynchronize(cudaStreamPerThread));
+    CHECK(pinned[0] == 1 && pinned[1] == 2);
+}
+
+CASE(events_order_streams_and_measure_time)
+{
+    int *data = new_ints(1), go = 0;
+    cudaStream_t streams[2];
+    cudaEvent_t start, end;
+    float elapsed;
+    for (auto &stream : streams)
+        OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    OK(cudaEventCreate(&start));
+    OK(cudaEventCreate(&end));
+    OK(cudaEventRecord(start));
+    OK(cudaEventSynchronize(start));
+    FAILS(cudaEventElapsedTime(&elapsed, start, end), cudaErrorInvalidResourceHandle);
+
+    OK(cudaLaunchHostFunc(streams[0], await_flag, &go));
+    add<<<1, 1, 0, streams[0]>>>(data, 3);
+    OK(cudaEventRecord(end, streams[0]));
+    OK(cudaStreamWaitEvent(streams[1], end));
+    twice<<<1, 1, 0, streams[1]>>>(data);
+    CHECK(cudaEventElapsedTime(&elapsed, start, end) == cudaErrorNotReady);
+    usleep(5000);
+    raise_flag(&go);
+    OK(cudaStreamSynchronize(streams[1]));
+    OK(cudaEventElapsedTime(&elapsed, start, end));
+    CHECK(fetch(data) == 6 && elapsed >= 5);
+}
+
+CASE(a_callback_may_make_no_call)
+{
+    cudaError_t result = cudaSuccess;
+    auto callback = [](cudaStream_t, cudaError_t status, void *ret) {
+        *(cudaError_t *)ret = status ? status : cudaDeviceSynchronize();
+    };
+    OK(cudaStreamAddCallback(0, callback, &result, 0));
+    OK(cudaDeviceSynchronize());
+    CHECK(result == cudaErrorNotPermitted);
+}
+
+CASE(threads_share_the_device)
+{
+    static int *data = new_ints(1);
+    pthread_t threads[8];
+    auto work = [](void *) -> void * {
+        for (int i = 0; i < 100; i++) {
+            add<<<1, 1>>>(data, 1);
+            twice<<<1, 1, 0, cudaStreamPerThread>>>(new_ints(1));
+            CHECK(fetch(data) > i);
+        }
+        return nullptr;
+    };
+    for (auto &thread : threads)
+        CHECK(pthread_create(&thread, nullptr, work, nullptr) == 0);
+    for (auto &thread : threads)
+        pthread_join(thread, nullptr);
+    CHECK(fetch(data) == 800);
+}
+
+/* Each block waits for all the others. */
+__global__ void meet(int *arrived)
+{
+    atomicAdd(arrived, 1);
+    while (atomicAdd(arrived, 0) < (int)(gridDim.x * blockDim.x))
+        ;
+}
+
+CASE(a_cooperative_launch_takes_as_many_blocks_as_occupancy_allows)
+{
+    int *arrived = new_ints(1), blocks, threads;
+    void *arguments[] = { &arrived };
+    OK(cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, meet, 0, 32));
+    FAILS(cudaLaunchCooperativeKernel(meet, 1 << 30, threads, arguments),
+          cudaErrorCooperativeLaunchTooLarge);
+    OK(cudaLaunchCooperativeKernel(meet, blocks, threads, arguments));
+    CHECK(threads == 32 && blocks > 1 && fetch(arrived) == blocks * threads);
+}
+
+__global__ void note_cluster(int *ranks, float scale)
+{
+    ranks[blockIdx.x] = __clusterRelativeBlockRank() * scale;
+}
+
+CASE(a_launch_can_name_its_clusters)
+{
+    int *ranks = new_ints(8);
+    cudaLaunchAttribute cluster = { cudaLaunchAttributeClusterDimension };
+    cluster.val.clusterDim = { 3, 1, 1 };
+    cudaLaunchConfig_t config = { 8, 1, 0, 0, &cluster, 1 };
+    FAILS(cudaLaunchKernelEx(&config, note_cluster, ranks, 10), cudaErrorInvalidClusterSize);
+    cluster.val.clusterDim.x = 4;
+    OK(cudaLaunchKernelEx(&config, note_cluster, ranks, 10));
+    CHECK(fetch(ranks + 4) == 0 && fetch(ranks + 7) == 30);
+}

@@ -1,0 +1,11 @@
+# An ordinary project, which knows nothing of Kiln. It prints 42.
+cmake_minimum_required(VERSION 3.18)
+project(answer LANGUAGES C CXX CUDA)
+find_package(CUDAToolkit REQUIRED)
+
+add_library(device STATIC kernel.cu scale.cu)
+set_target_properties(device PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_STANDARD 14)
+target_compile_definitions(device PRIVATE FACTOR=3)
+
+add_executable(answer main.cpp fetch.c)
+target_link_libraries(answer device CUDA::cudart)

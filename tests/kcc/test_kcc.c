@@ -1,0 +1,134 @@
+/* kcc and the runtime, through the programs in programs/ and project/. */
+#include "tests/support/fixture.h"
+
+#include <glib.h>
+#include <glib/gstdio.h>
+
+static void start(void)
+{
+    fixture_start();
+    cr_assert_eq(g_chdir(fixture.folder), 0);
+    g_setenv("SOURCE", source_path("tests/kcc"), true);
+    g_autofree char *path = g_strconcat(installed_path("bin"), ":", g_getenv("PATH"), NULL);
+    g_setenv("PATH", path, true);
+    /* Programs must find the runtime by themselves, and are not built with its sanitizers. */
+    g_unsetenv("LD_LIBRARY_PATH");
+    g_setenv("ASAN_OPTIONS", "abort_on_error=1:verify_asan_link_order=0", true);
+}
+
+TestSuite(kcc, .init = start, .fini = fixture_stop, .timeout = 300);
+
+static struct run_result shell(const char *command)
+{
+    return run_program((const char *[]){ "sh", "-ec", command, NULL });
+}
+
+static struct run_result succeed(const char *command)
+{
+    struct run_result result = shell(command);
+    cr_assert_eq(result.status, 0, "%s:\n%s%s", command, result.out, result.err);
+    return result;
+}
+
+static void expect_once(const char *text, const char *part)
+{
+    const char *first = strstr(text, part);
+    cr_expect(first && !strstr(first + 1, part), "'%s' is not once in: %s", part, text);
+}
+
+static void write_file(const char *path, const char *text)
+{
+    cr_assert(g_file_set_contents(path, text, -1, NULL));
+}
+
+Test(kcc, the_runtime_behaves_as_cuda_documents)
+{
+    g_auto(GStrv) cases =
+        g_strsplit(succeed("kcc \"$SOURCE/programs/runtime.cu\" && ./a.out").out, "\n", -1);
+    cr_assert_gt(g_strv_length(cases), 10);
+    for (char **name = cases; **name; name++) {
+        struct run_result result = run_program((const char *[]){ "./a.out", *name, NULL });
+        cr_expect_eq(result.status, 0, "%s: %s", *name, result.err);
+    }
+}
+
+Test(kcc, a_fault_stays_and_is_printed_once_whether_or_not_the_program_looks)
+{
+    succeed("kcc -o faults \"$SOURCE/programs/faults.cu\"");
+    expect_once(succeed("./faults seen_by_a_copy_in_another_stream").err, ": memory-fault: ");
+    expect_once(succeed("./faults seen_by_an_event").err, "faults.cu:12:5: assertion: ");
+    struct run_result result = succeed("./faults never_checked");
+    expect_once(result.err, "value < 3");
+    cr_expect_str_eq(result.out, "value 3\n");
+    expect_once(succeed("./faults never_launched").err, "2048");
+    result = shell("KILN_SOCKET=\"$PWD/nobody\" ./faults seen_by_an_event");
+    cr_expect_eq(result.status, 1);
+    expect_once(result.err, "no kilnd answers");
+}
+
+Test(kcc, builds_mixed_files_with_a_makefiles_flags_beside_another_toolkit)
+{
+    succeed(
+        "mkdir -p 'other kit/include' && cd 'other kit' && echo junk >libcudart.so && cd include"
+        " && for h in cuda_runtime cuda_runtime_api cuda_device_runtime_api; do"
+        " echo '#error the wrong toolkit' >$h.h; done");
+    struct run_result result = succeed(
+        "P=$SOURCE/project; export CPATH=\"$PWD/other kit/include\"\n"
+        "set -- -ccbin g++ -m64 -O2 -g -G --std=c++14 -arch=sm_70 --threads 0 -lineinfo"
+        " -gencode arch=compute_80,code=sm_80 '--generate-code=arch=compute_90,code=[sm_90]'"
+        " -maxrregcount=32 --use_fast_math -Xptxas -v -Xcompiler -Wall,-fPIC"
+        " -I'other kit/include' --include-path 'other kit/include'\n"
+        "kcc \"$@\" -dc -MMD \"$P/kernel.cu\"\n"
+        "kcc \"$@\" -rdc=true --compiler-options '-Wextra -DFACTOR=3' -shared \"$P/scale.cu\""
+        " kernel.o -o libanswer.so\n"
+        "kcc \"$@\" -L'other kit' -lcudart -L. -lanswer -Xlinker -rpath,. \"$P/main.cpp\""
+        " \"$P/fetch.c\" --output-file answer\n"
+        "grep -q '^kernel.o:' kernel.d; ./answer");
+    cr_assert_str_eq(result.out, "42\n");
+    cr_assert_str_empty(result.err);
+}
+
+Test(kcc, builds_an_unchanged_cmake_project)
+{
+    struct run_result result =
+        succeed("cmake -G Ninja -B build -S \"$SOURCE/project\""
+                " --toolchain \"$(kcc --print-toolkit)/toolchain.cmake\" >&2\n"
+                "cmake --build build >&2; build/answer");
+    cr_assert_str_eq(result.out, "42\n");
+}
+
+Test(kcc, names_a_flag_that_it_cannot_honour)
+{
+    static const char *const flags[][2] = {
+        { "-ptx", "-ptx" },
+        { "--cubin", "cubin" },
+        { "-m32", "-m=32" },
+        { "--ftz=true", "ftz" },
+        { "-Xcompiler -fshort-enums", "-fshort-enums" },
+        { "--no-such-flag", "--no-such-flag" },
+        { "-o a.cu", "overwrite" },
+        { "-I", "'-I' needs a value" },
+    };
+    write_file("a.cu", "");
+    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++) {
+        g_autofree char *command = g_strconcat("kcc -c a.cu ", flags[i][0], NULL);
+        struct run_result result = shell(command);
+        cr_expect(result.status == 2 && strstr(result.err, flags[i][1]), "%s: %s", command,
+                  result.err);
+    }
+}
+
+Test(kcc, what_is_not_supported_is_an_error_with_its_line)
+{
+    write_file("a.cu", "__global__ void child() {}\n"
+                       "__global__ void parent() { child<<<1, 1>>>(); }\n"
+                       "__global__ void sample(float *x) { *x = tex1Dfetch<float>(0, 0); }\n"
+                       "void capture() { cudaGraph_t graph; }\n");
+    struct run_result result = shell("kcc -c a.cu");
+    cr_assert_eq(result.status, 1);
+    cr_expect(g_regex_match_simple("a.cu:2:\\d+: error.*a.cu:3:[^\n]*support textures.*"
+                                   "a.cu:4:[^\n]*support graphs",
+                                   result.err, G_REGEX_DOTALL, 0),
+              "%s", result.err);
+    cr_expect_not(g_file_test("a.o", G_FILE_TEST_EXISTS));
+}
