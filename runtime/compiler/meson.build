@@ -24,7 +24,7 @@ if get_option('static_llvm')
       'linker', 'object', 'passes', 'x86', check: true).stdout().split())
 endif
 
-compiler_needs = [glib, compiler_llvm, proto_dep, builtins_archive_dep,
+compiler_needs = [glib, libm, compiler_llvm, proto_dep, builtins_archive_dep,
                   cc.find_library('stdc++', static: get_option('static_llvm'))]
 compiler_library = static_library('compiler', compiler_sources, check_sources, simd_sources,
                                   dependencies: compiler_needs)

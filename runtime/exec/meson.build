@@ -24,6 +24,6 @@ exec_sources = sandbox_source + files(
 # Variants call into libm and libgcc_s, which cannot be opened from inside the sandbox.
 exec_needs = declare_dependency(
   dependencies: [proto_dep, boost_context, libseccomp, libdl, threads],
-  link_args: ['-Wl,-z,now', '-Wl,--push-state,--no-as-needed', '-lm', '-lgcc_s', '-Wl,--pop-state'])
+  link_args: ['-Wl,-z,now', '-Wl,--push-state,--no-as-needed,-lm,-lgcc_s,--pop-state'])
 installed += executable('kiln-exec', exec_sources, c_args: exec_args, dependencies: exec_needs,
                         install: true, install_dir: private_bindir)

@@ -124,6 +124,36 @@ Test(cuda, a_shift_by_the_whole_width_gives_what_a_gpu_gives)
     ASSERT_WRITES(kernel, 1, 2, INT32_MAX, -1, 0, -1);
 }
 
+Test(cuda, a_conversion_out_of_range_saturates)
+{
+    kiln_kernel *kernel = build(
+        "__global__ void k(int *out) { float zero = out[0], huge = 1e20f + zero;\n"
+        "  out[0] = (unsigned)(zero - 3); out[1] = huge; out[2] = -huge; out[3] = zero / zero;\n"
+        "  out[4] = (unsigned)huge; out[5] = (long long)(double)huge >> 32; out[6] = zero - 2.5f; "
+        "}");
+    ASSERT_WRITES(kernel, 1, 1, 0, INT32_MAX, INT32_MIN, 0, -1, INT32_MAX, -2);
+}
+
+Test(cuda, variables_of_any_type_get_their_first_values)
+{
+    kiln_kernel *kernel = build(
+        "__device__ __int128 wide = ((__int128)5 << 64) + 7; __constant__ double2 pair[2] = { {}, "
+        "{ 1, 9 } };\n"
+        "struct node { node *next; char name[3]; }; __device__ node ring = { &ring, \"ab\" };\n"
+        "__device__ const char *text = \"xyz\" + 1;\n"
+        "__global__ void k(int *out) { out[0] = wide >> 64; out[1] = wide % 100; out[2] = "
+        "pair[1].y;\n"
+        "  out[3] = ring.next->next->name[1]; out[4] = *text; }");
+    ASSERT_WRITES(kernel, 1, 1, 5, 87, 9, 'b', 'y');
+}
+
+Test(cuda, the_kernels_of_a_whole_program_run_by_themselves)
+{
+    kiln_kernel *kernel = build("__global__ void k(int *out) { *out = 3; }\n"
+                                "int main() { int *out; cudaMalloc(&out, 4); k<<<1, 1>>>(out); }");
+    ASSERT_WRITES(kernel, 1, 1, 3);
+}
+
 Test(cuda, reaching_the_unreachable_is_an_error_with_its_line)
 {
     kiln_kernel *kernel = build(

@@ -51,8 +51,23 @@ static void add_cuda_flags(GPtrArray *words, const char *standard)
     ADD(words, "-x", "cuda", standard, "--cuda-device-only", "-nocudainc", "-nocudalib",
         "--cuda-path=/nonexistent", "--cuda-gpu-arch=sm_90", "--cuda-feature=+ptx80", "-cuid=kiln",
         "-Xclang", "-target-sdk-version=12.5", "-Xclang", "-fcuda-allow-variadic-functions",
-        "-Wno-c++11-narrowing", "-Wno-register", "-D__KILN__", "-isystem", headers, "-include",
-        "kiln_device.h", g_strconcat("-fdebug-prefix-map=", headers, "=" KILN_HEADER_FOLDER, NULL));
+        "-fno-strict-return", "-Wno-c++11-narrowing", "-Wno-register", "-D__KILN__", "-isystem",
+        headers, "-include", "kiln_device.h",
+        g_strconcat("-fdebug-prefix-map=", headers, "=" KILN_HEADER_FOLDER, NULL));
+}
+
+/* nvcc includes the runtime's header in every file. It is slow to parse, and only host code needs
+ * it. */
+static bool has_host_code(const Kiln__SourceJob *job)
+{
+    g_autoptr(GBytes) text =
+        job->has_text ? g_bytes_new_static(job->text.data, job->text.len) : NULL;
+    if (!text && kiln_read_file(job->path, &text, &(struct kiln_failure){ 0 }))
+        return false;
+    size_t size;
+    const char *bytes = g_bytes_get_data(text, &size);
+    g_autoptr(GRegex) sign = g_regex_new("<<<|\\bcuda[A-Z]", G_REGEX_RAW, 0, NULL);
+    return size > 0 && g_regex_match_full(sign, bytes, (gssize)size, 0, 0, NULL, NULL);
 }
 
 static void append_line_marker(GString *text, const char *name)
@@ -127,6 +142,8 @@ static int make_command(const Kiln__SourceJob *job, struct kiln_options *options
         add_cuda_flags(words, options->standard ? options->standard : "-std=c++17");
     else
         add_opencl_flags(words, options->standard ? options->standard : "-cl-std=CL1.2");
+    if (job->language == KILN__LANGUAGE__LANGUAGE_CUDA && has_host_code(job))
+        ADD(words, "-include", "cuda_runtime.h");
     KILN_TRY(add_headers(words, job, failure));
     g_ptr_array_extend(words, options->words, NULL, NULL);
     return 0;

@@ -127,12 +127,28 @@ static bool evaluate(const struct layout *layout, LLVMValueRef constant, uint64_
     }
 }
 
+static void write_wide_integer(struct layout *layout, LLVMValueRef constant, uint64_t offset,
+                               size_t size)
+{
+    /* A builder folds constants, and so needs no place to build at. */
+    g_auto(LLVMBuilderRef) folder = kiln_new_builder(layout->module);
+    LLVMTypeRef byte = LLVMInt8TypeInContext(LLVMGetModuleContext(layout->module));
+    for (size_t i = 0; i < size; i++) {
+        LLVMValueRef rest =
+            LLVMBuildLShr(folder, constant, kiln_constant(LLVMTypeOf(constant), 8 * i), "");
+        put(layout, offset + i, &(uint8_t){ LLVMConstIntGetZExtValue(LLVMConstTrunc(rest, byte)) },
+            1);
+    }
+}
+
 static bool write_scalar(struct layout *layout, LLVMValueRef constant, uint64_t offset)
 {
     LLVMContextRef context = LLVMGetModuleContext(layout->module);
     size_t size = LLVMStoreSizeOfType(layout->data, LLVMTypeOf(constant));
+    if (size > sizeof(uint64_t) && LLVMIsAConstantInt(constant))
+        write_wide_integer(layout, constant, offset, size);
     if (size > sizeof(uint64_t))
-        return false;
+        return LLVMIsAConstantInt(constant);
     if (LLVMIsAConstantFP(constant))
         constant = LLVMConstBitCast(constant, LLVMIntTypeInContext(context, 8 * size));
     uint64_t value = 0;

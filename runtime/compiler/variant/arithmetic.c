@@ -1,6 +1,8 @@
-/* Gives a value to the integer operations that LLVM leaves undefined and a GPU does not.
+/* Gives a value to the operations that LLVM leaves undefined and a GPU does not.
  * It must come before anything folds constants, inlining included. */
 #include "runtime/compiler/variant/variant.h"
+
+#include <math.h>
 
 static bool is_constant_within(LLVMValueRef value, uint64_t low, uint64_t high)
 {
@@ -58,6 +60,47 @@ static void clamp_shift(LLVMBuilderRef builder, LLVMValueRef shift, LLVMOpcode o
     kiln_replace_instruction(shift, result);
 }
 
+static LLVMValueRef unless(LLVMBuilderRef builder, LLVMValueRef result, LLVMValueRef real,
+                           LLVMRealPredicate predicate, double bound, uint64_t instead)
+{
+    LLVMValueRef holds =
+        LLVMBuildFCmp(builder, predicate, real, LLVMConstReal(LLVMTypeOf(real), bound), "");
+    return LLVMBuildSelect(builder, holds, LLVMConstInt(LLVMTypeOf(result), instead, false), result,
+                           "");
+}
+
+/* PTX converts to 32 or 64 bits, and saturates. LLVM's own saturating conversion has no vector code
+ * on x86. */
+static void saturate(LLVMBuilderRef builder, LLVMValueRef conversion, LLVMOpcode opcode)
+{
+    LLVMValueRef real = LLVMGetOperand(conversion, 0);
+    LLVMTypeRef type = LLVMTypeOf(conversion);
+    if (LLVMGetTypeKind(type) != LLVMIntegerTypeKind || LLVMGetIntTypeWidth(type) > 64)
+        return;
+    kiln_build_before(builder, conversion);
+    unsigned width = LLVMGetIntTypeWidth(type) > 32 ? 64 : 32,
+             digits = width - (opcode == LLVMFPToSI);
+    uint64_t highest = UINT64_MAX >> (64 - digits);
+    LLVMValueRef result = LLVMBuildCast(builder, opcode, real,
+                                        LLVMIntTypeInContext(LLVMGetTypeContext(type), width), "");
+    result = unless(builder, result, real, LLVMRealOGE, ldexp(1, digits), highest);
+    if (opcode == LLVMFPToSI) {
+        result = unless(builder, result, real, LLVMRealOLE, -ldexp(1, digits), highest + 1);
+        result = unless(builder, result, real, LLVMRealUNO, 0, 0);
+    } else {
+        result = unless(builder, result, real, LLVMRealULE, 0, 0);
+    }
+    kiln_replace_instruction(conversion, LLVMBuildTrunc(builder, result, type, ""));
+}
+
+static void define_as_on_a_gpu(LLVMBuilderRef builder, LLVMValueRef instruction, LLVMOpcode opcode)
+{
+    if (opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr)
+        clamp_shift(builder, instruction, opcode);
+    else if (opcode == LLVMFPToSI || opcode == LLVMFPToUI)
+        saturate(builder, instruction, opcode);
+}
+
 void kiln_define_arithmetic(struct kiln_variant *variant)
 {
     g_auto(LLVMBuilderRef) builder = kiln_new_builder(variant->module);
@@ -68,10 +111,9 @@ void kiln_define_arithmetic(struct kiln_variant *variant)
             if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem ||
                 opcode == LLVMURem)
                 guard_division(builder, instruction, opcode);
-            /* The built-ins, which have no lines, know what they shift by. */
-            else if (cuda && LLVMGetDebugLocLine(instruction) &&
-                     (opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr))
-                clamp_shift(builder, instruction, opcode);
+            /* The built-ins, which have no lines, keep their operands in range. */
+            else if (cuda && LLVMGetDebugLocLine(instruction))
+                define_as_on_a_gpu(builder, instruction, opcode);
         }
     }
 }
