@@ -195,7 +195,7 @@ static int check_key(const struct draft *draft, struct kiln_failure *failure)
     if (range->partial_blocks && !key->partial_blocks)
         return KILN_FAIL(failure, INVALID,
                          "a block of " SHAPE
-                         " does not divide the global size, but the variant was "
+                         " does not divide the global size or offset, but the variant was "
                          "built without partial_blocks",
                          EXTENTS(range->block_size));
     return 0;

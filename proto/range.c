@@ -131,7 +131,7 @@ static int resolve_grid(const Kiln__Launch *launch, const uint64_t size[3], cons
         range->blocks[d] = blocks;
         range->block_size[d] = block[d];
         range->global_size[d] = units;
-        range->partial_blocks |= units % block[d] != 0;
+        range->partial_blocks |= units % block[d] != 0 || range->global_offset[d] % block[d] != 0;
         range->wide |= saturating_add(blocks * block[d], range->global_offset[d]) > INT32_MAX;
     }
     if (volume(range->global_size) > KILN_MAX_UNITS_PER_GRID)

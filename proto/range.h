@@ -8,7 +8,7 @@
 /* Unused dimensions are one. If `empty`, nothing runs and no other field is set. */
 struct kiln_range {
     bool empty;
-    bool partial_blocks; /* Some block is smaller than block_size. */
+    bool partial_blocks; /* A size or an offset is not a whole number of blocks. */
     bool wide;           /* In some dimension, blocks * block_size + offset passes 2^31 - 1. */
     uint32_t dimensions;
     uint32_t blocks[3], block_size[3], cluster_size[3];

@@ -41,7 +41,8 @@ void simd_explain_region(const struct simd_plan *plan, const struct simd_region 
             start = instruction;
     unsigned lanes = plan->layout.lanes;
     if (lanes == 1)
-        simd_explain(plan, start, "a block of one unit runs as scalar code");
+        simd_explain(plan, start, "from here, units run as scalar code, %u at once",
+                     region->parts_x * region->parts_y);
     else
         simd_explain(
             plan, start, "from here, %u units run at once: %u lanes, %u across and %u down",

@@ -1,6 +1,7 @@
 /* Dominators follow Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm". */
 #include "runtime/compiler/simd/flow.h"
 
+#include <math.h>
 #include <string.h>
 
 static void node_free(void *data)
@@ -171,6 +172,12 @@ struct node *flow_named(const struct flow *flow, const char *name)
         if (strcmp(LLVMGetBasicBlockName(node->block), name) == 0)
             return node;
     return NULL;
+}
+
+double flow_weight(const struct node *node)
+{
+    enum { TRIPS = 16, DEEPEST = 3 };
+    return pow(TRIPS, MIN(node->depth, DEEPEST));
 }
 
 LLVMValueRef flow_condition(const struct node *node)

@@ -57,6 +57,9 @@ static inline bool flow_closes_loop(const struct node *from, const struct node *
     return to->order <= from->order;
 }
 
+/* A guess at how often the node runs. */
+double flow_weight(const struct node *node);
+
 /* The condition that the node's branch tests, or NULL. */
 LLVMValueRef flow_condition(const struct node *node);
 

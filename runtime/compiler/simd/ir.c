@@ -216,6 +216,15 @@ GPtrArray *simd_instructions(LLVMValueRef function)
     return instructions;
 }
 
+void simd_remap_operands(LLVMValueRef instruction, GHashTable *copies)
+{
+    for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+        LLVMValueRef copy = g_hash_table_lookup(copies, LLVMGetOperand(instruction, i));
+        if (copy)
+            LLVMSetOperand(instruction, i, copy);
+    }
+}
+
 void simd_move(LLVMValueRef instruction, LLVMBuilderRef builder)
 {
     LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);

@@ -74,6 +74,8 @@ struct simd_gep_step simd_gep_step(LLVMValueRef gep, unsigned operand);
 
 /* Every instruction of the function, so that a pass can change the code while it walks. */
 GPtrArray *simd_instructions(LLVMValueRef function);
+/* Replaces each operand that has an entry in `copies`. */
+void simd_remap_operands(LLVMValueRef instruction, GHashTable *copies);
 void simd_move(LLVMValueRef instruction, LLVMBuilderRef builder);
 
 /* Moves what precedes `instruction` into a new block, which takes over the predecessors and

@@ -63,6 +63,6 @@ void simd_choose_layout(struct simd_plan *plan)
     layout.flat &= rows > 1;
     layout.columns = layout.flat ? width * rows : width;
     layout.rows = layout.flat ? 1 : rows;
-    layout.vectors_per_row = (layout.columns + layout.lanes - 1) / layout.lanes;
+    simd_set_lanes(&layout, layout.lanes);
     plan->layout = layout;
 }

@@ -93,11 +93,7 @@ static LLVMValueRef build_function(const struct simd_plan *plan, LLVMBasicBlockR
 
     g_autoptr(GPtrArray) instructions = simd_instructions(function);
     FOR_EACH (LLVMValueRef, instruction, instructions) {
-        for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
-            LLVMValueRef copy = g_hash_table_lookup(copies, LLVMGetOperand(instruction, i));
-            if (copy)
-                LLVMSetOperand(instruction, i, copy);
-        }
+        simd_remap_operands(instruction, copies);
         if (kiln_op_of(instruction) == KILN_OP_ONCE_END) {
             LLVMPositionBuilderAtEnd(builder, LLVMGetInstructionParent(instruction));
             LLVMInstructionEraseFromParent(instruction);

@@ -1,4 +1,4 @@
-/* Gives warp shuffles their code, once optimisation has shown which have constant sources. */
+/* Gives permutations their code, once optimisation has shown which have constant sources. */
 #include "runtime/compiler/simd/plan.h"
 
 static LLVMValueRef through_memory(LLVMBuilderRef builder, LLVMValueRef table, LLVMValueRef values,
@@ -19,7 +19,16 @@ static LLVMValueRef through_memory(LLVMBuilderRef builder, LLVMValueRef table, L
                                             LLVMConstAllOnes(mask), LLVMGetPoison(type) });
 }
 
-void simd_lower_permutes(LLVMValueRef entry)
+/* The code generator knows this pattern as one instruction. */
+static LLVMValueRef in_register(LLVMBuilderRef builder, LLVMValueRef values, LLVMValueRef sources)
+{
+    LLVMValueRef lanes[MOST_LANES];
+    for (unsigned i = 0; i < LLVMGetVectorSize(LLVMTypeOf(values)); i++)
+        lanes[i] = LLVMBuildExtractElement(builder, values, simd_extract(builder, sources, i), "");
+    return simd_compose(builder, LLVMTypeOf(values), lanes);
+}
+
+void simd_lower_permutes(const struct simd_plan *plan, LLVMValueRef entry)
 {
     LLVMValueRef table = NULL;
     FOR_EACH_IN_FUNCTION (call, entry) {
@@ -27,12 +36,16 @@ void simd_lower_permutes(LLVMValueRef entry)
             continue;
         LLVMValueRef values = LLVMGetOperand(call, 0), sources = LLVMGetOperand(call, 1);
         g_autoptr(SimdBuilder) builder = simd_builder_before(kiln_first_instruction(entry));
-        if (!table && !LLVMIsAConstant(sources))
+        bool is_small = simd_size_of(plan->module, LLVMTypeOf(values)) <= plan->register_bytes;
+        if (!table && !is_small && !LLVMIsAConstant(sources))
             table = LLVMBuildAlloca(builder, LLVMTypeOf(values), "");
         LLVMPositionBuilderBefore(builder, call);
-        kiln_replace_instruction(call,
-                                 LLVMIsAConstant(sources)
-                                     ? LLVMBuildShuffleVector(builder, values, values, sources, "")
-                                     : through_memory(builder, table, values, sources));
+        if (LLVMIsAConstant(sources))
+            kiln_replace_instruction(call,
+                                     LLVMBuildShuffleVector(builder, values, values, sources, ""));
+        else if (is_small)
+            kiln_replace_instruction(call, in_register(builder, values, sources));
+        else
+            kiln_replace_instruction(call, through_memory(builder, table, values, sources));
     }
 }

@@ -78,17 +78,22 @@ int simd_outline_once(struct simd_plan *plan, struct kiln_failure *failure);
 void simd_choose_layout(struct simd_plan *plan);
 void simd_lower_ids(struct simd_plan *plan);
 void simd_mark_arguments(struct simd_plan *plan);
+void simd_fit_width(struct simd_plan *plan);
 void simd_place_privates(struct simd_plan *plan);
 int simd_scalarize(struct simd_plan *plan, struct kiln_failure *failure);
+void simd_separate_traps(const struct simd_plan *plan);
 int simd_cut_regions(struct simd_plan *plan, struct kiln_failure *failure);
+void simd_pin_columns(const struct flow *flow);
 void simd_find_shapes(struct simd_plan *plan);
+bool simd_prefers_one_lane(const struct simd_plan *plan);
 int simd_check_convergence(struct simd_plan *plan, struct kiln_failure *failure);
 void simd_find_guards(const struct simd_plan *plan, struct simd_region *region);
 void simd_choose_parts(const struct simd_plan *plan, struct simd_region *region);
 LLVMValueRef simd_emit_entry(struct simd_plan *plan);
-void simd_lower_permutes(LLVMValueRef entry);
+void simd_lower_permutes(const struct simd_plan *plan, LLVMValueRef entry);
 void simd_widen_masks(LLVMValueRef entry);
 
+void simd_set_lanes(struct simd_layout *layout, unsigned lanes);
 const struct shape *simd_shape(const struct simd_plan *plan, LLVMValueRef value);
 
 /* Whether `condition` being `wanted` is such a comparison, or means that two terms both are. */

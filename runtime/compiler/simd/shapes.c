@@ -106,6 +106,8 @@ static struct shape marker_shape(const struct simd_plan *plan, LLVMValueRef mark
     case MARKER_ROW:
         return bounded(shape_scalar(marker, BY_ROW), layout->rows - 1);
     case MARKER_FIRST_ID:
+        if (!plan->job->key->partial_blocks)
+            shape.zero_bits = __builtin_ctz(plan->job->key->block[simd_literal(marker, 0)]);
         return bounded(shape, INT32_MAX - plan->job->key->block[simd_literal(marker, 0)]);
     case MARKER_PRIVATE:
         shape = strided(plan, marker, BY_COLUMN | BY_ROW,
@@ -143,7 +145,12 @@ static struct shape load_shape(const struct simd_plan *plan, LLVMValueRef load)
     unsigned variation = pointer->variation | (pointer->owned ? 0 : BY_TIME);
     if (LLVMGetVolatile(load))
         variation |= BY_COLUMN | BY_ROW;
-    return varying(plan, load, variation | (variation & BY_LANE ? BY_DATA : 0));
+    if (!(variation & BY_LANE) || pointer->form == FORM_VARYING || shape_has_offsets(pointer))
+        return varying(plan, load, variation | (variation & BY_LANE ? BY_DATA : 0));
+    /* Lanes that likely share an address likely get one value. */
+    struct shape shape = varying(plan, load, variation);
+    shape.form = FORM_LIKELY;
+    return shape;
 }
 
 static struct shape derive(const struct simd_plan *plan, const struct node *node,
@@ -169,6 +176,8 @@ static struct shape derive(const struct simd_plan *plan, const struct node *node
     default:
         break;
     }
+    if (LLVMIsAStoreInst(instruction) && !LLVMGetOrdering(instruction))
+        return varying(plan, instruction, variation);
     if (simd_has_effect(instruction))
         return varying(plan, instruction, BY_UNIT | BY_DATA);
     if (LLVMIsALoadInst(instruction))
@@ -244,9 +253,14 @@ static void drop_idle_saves(LLVMValueRef function)
 
 void simd_find_shapes(struct simd_plan *plan)
 {
+    g_hash_table_remove_all(plan->shapes);
+    for (unsigned i = 0; i < plan->slots->len; i++)
+        g_array_index(plan->slots, struct simd_slot, i).shape = (struct shape){ 0 };
     FOR_EACH (struct simd_region *, region, plan->regions) {
         drop_idle_saves(region->function);
+        flow_free(region->flow);
         region->flow = flow_new(region->function);
+        simd_pin_columns(region->flow);
     }
     for (bool changed = true; changed;) {
         changed = false;

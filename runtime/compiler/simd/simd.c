@@ -11,7 +11,7 @@
 static const char first_cleanup[] = "function(sroa,early-cse," COMBINE ",simplifycfg)";
 /* Nothing here may widen an index or make a library call of a loop: either would hide shapes. */
 static const char scalar_passes[] =
-    "function(" COMBINE ",simplifycfg,loop-mssa(loop-rotate,licm),"
+    "ipsccp,function(" COMBINE ",simplifycfg,loop-mssa(loop-rotate,licm),"
     "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa,early-cse<memssa>," COMBINE
     ",simplifycfg,adce)";
 /* These keep the names of a region's last blocks. */
@@ -41,6 +41,7 @@ static int prepare_kernel(struct simd_plan *plan, struct kiln_failure *failure)
     if (run(plan, "simd-scalar", scalar_passes, failure) || simd_check_operations(plan, failure))
         return failure->code;
     simd_survey(plan);
+    simd_fit_width(plan);
     simd_place_privates(plan);
     if (plan->layout.lanes == 1)
         return 0;
@@ -52,9 +53,14 @@ static int prepare_kernel(struct simd_plan *plan, struct kiln_failure *failure)
 
 static int plan_regions(struct simd_plan *plan, struct kiln_failure *failure)
 {
+    simd_separate_traps(plan);
     if (simd_cut_regions(plan, failure) || run(plan, "simd-regions", canonical_regions, failure))
         return failure->code;
     simd_find_shapes(plan);
+    if (simd_prefers_one_lane(plan)) {
+        simd_set_lanes(&plan->layout, 1);
+        simd_find_shapes(plan);
+    }
     if (simd_check_convergence(plan, failure))
         return failure->code;
     FOR_EACH (struct simd_region *, region, plan->regions) {
@@ -109,6 +115,18 @@ static void trust_vector_instructions(const struct simd_plan *plan, LLVMValueRef
     kiln_set_text_attribute(entry, "prefer-vector-width", bits);
 }
 
+/* A load that LLVM has hoisted has lost its line, which a fault must name. */
+static void locate_accesses(LLVMValueRef entry)
+{
+    FOR_EACH_IN_FUNCTION (load, entry) {
+        LLVMValueRef user = load;
+        for (unsigned i = 0; i < 4 && !LLVMGetDebugLocLine(user) && LLVMGetFirstUse(user); i++)
+            user = LLVMGetUser(LLVMGetFirstUse(user));
+        if (LLVMIsALoadInst(load) && user != load)
+            LLVMInstructionSetDebugLoc(load, LLVMInstructionGetDebugLoc(user));
+    }
+}
+
 static int build_entry(struct simd_plan *plan, struct kiln_failure *failure)
 {
     LLVMValueRef entry = simd_emit_entry(plan);
@@ -118,7 +136,8 @@ static int build_entry(struct simd_plan *plan, struct kiln_failure *failure)
         run(plan, "simd-vector", vector_passes, failure) ||
         optimise_scalar_code(plan, entry, failure))
         return failure->code;
-    simd_lower_permutes(entry);
+    simd_lower_permutes(plan, entry);
+    locate_accesses(entry);
     if (!plan->has_mask_registers && plan->layout.lanes > 1)
         simd_widen_masks(entry);
     return run(plan, "simd-masks", "function(adce)", failure);

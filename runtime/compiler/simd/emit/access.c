@@ -1,5 +1,6 @@
 #include "runtime/compiler/simd/emit/access.h"
 
+enum { DEEPEST_GUESS = 8 };
 enum { WIDEST_WINDOW = 4 }; /* In vectors. Beyond it, shuffling costs more than single loads. */
 
 struct access access_of(struct emitter *e, const struct piece *piece, LLVMValueRef pointer,
@@ -68,19 +69,24 @@ static bool keeps_guess(const struct emitter *e, LLVMValueRef value)
     if (LLVMIsASExtInst(value) || LLVMIsAZExtInst(value))
         return !e->plan->job->key->wide_range &&
                LLVMGetIntTypeWidth(LLVMTypeOf(LLVMGetOperand(value, 0))) >= 32;
-    return LLVMIsAGetElementPtrInst(value) || LLVMIsAAddrSpaceCastInst(value);
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+    if (opcode == LLVMMul || opcode == LLVMShl)
+        return LLVMIsAConstantInt(LLVMGetOperand(value, 1)) &&
+               shape_has_offsets(emit_shape(e, value));
+    return opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMAdd ||
+           opcode == LLVMSub;
 }
 
 static LLVMValueRef strays(struct emitter *e, const struct piece *piece, LLVMValueRef value,
-                           LLVMValueRef lane)
+                           LLVMValueRef lane, unsigned depth)
 {
     const struct shape *shape = emit_shape(e, value);
     LLVMValueRef found = e->no_lanes;
     if (shape->form != FORM_LIKELY)
         return found;
-    if (keeps_guess(e, value)) {
+    if (depth < DEEPEST_GUESS && keeps_guess(e, value)) {
         for (unsigned i = 0; i < simd_operand_count(value); i++)
-            found = mask_or(e, found, strays(e, piece, LLVMGetOperand(value, i), lane));
+            found = mask_or(e, found, strays(e, piece, LLVMGetOperand(value, i), lane, depth + 1));
         return found;
     }
     LLVMValueRef lanes = emit_vector(e, value, piece->part);
@@ -97,8 +103,21 @@ static LLVMValueRef strays(struct emitter *e, const struct piece *piece, LLVMVal
 LLVMValueRef access_guess_holds(struct emitter *e, const struct access *access)
 {
     const struct piece *piece = access->piece;
-    LLVMValueRef found = strays(e, piece, access->pointer, mask_first_lane(e, piece->mask));
+    LLVMValueRef found = strays(e, piece, access->pointer, mask_first_lane(e, piece->mask), 0);
     return LLVMBuildNot(e->builder, mask_any(e, mask_and(e, piece->mask, found)), "");
+}
+
+/* Follows the same instructions as strays(), so that only the guessed values need to be vectors. */
+static LLVMValueRef guessed_lane(struct emitter *e, LLVMValueRef value, unsigned part,
+                                 LLVMValueRef lane, unsigned depth)
+{
+    if (emit_shape(e, value)->form != FORM_LIKELY || depth == DEEPEST_GUESS ||
+        !keeps_guess(e, value))
+        return emit_lane(e, value, part, lane);
+    g_autofree LLVMValueRef *operands = g_new(LLVMValueRef, simd_operand_count(value));
+    for (unsigned i = 0; i < simd_operand_count(value); i++)
+        operands[i] = guessed_lane(e, LLVMGetOperand(value, i), part, lane, depth + 1);
+    return simd_rebuild(e->builder, value, LLVMTypeOf(value), operands);
 }
 
 LLVMValueRef access_start(struct emitter *e, const struct access *access)
@@ -116,7 +135,8 @@ LLVMValueRef access_start(struct emitter *e, const struct access *access)
         start = emit_base(e, access->pointer, piece->part);
     } else {
         LLVMValueRef lane = mask_first_lane(e, piece->mask);
-        start = emit_back_to_base(e, emit_lane(e, access->pointer, piece->part, lane), shape, lane);
+        start = emit_back_to_base(e, guessed_lane(e, access->pointer, piece->part, lane, 0), shape,
+                                  lane);
     }
     return emit_plus(e, start, access->offset);
 }

@@ -40,6 +40,16 @@ LLVMValueRef access_vector(struct emitter *e, const struct access *access);
 /* Whether the CPU has masked loads and stores, and gathers, for these elements. */
 bool access_is_native(const struct emitter *e, const struct access *access);
 
+void access_prefetch(struct emitter *e, const struct access *access);
+
+/* swapped.c: adjacent elements in the order of `lane ^ key`. */
+struct swapped {
+    LLVMValueRef start, places;
+};
+bool access_is_swapped(struct emitter *e, const struct access *access, struct swapped *ret);
+/* Takes a vector from the lanes' order to memory's, or back. */
+LLVMValueRef swapped_order(struct emitter *e, const struct swapped *swapped, LLVMValueRef vector);
+
 LLVMValueRef access_load(struct emitter *e, LLVMTypeRef type, LLVMValueRef address);
 LLVMValueRef access_store(struct emitter *e, LLVMValueRef value, LLVMValueRef address);
 

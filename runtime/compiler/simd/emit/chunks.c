@@ -138,7 +138,9 @@ static void emit_row(struct emitter *e, const struct simd_region *region, LLVMVa
         struct counter column = emit_count(e, whole, columns, e->lanes);
         e->column = column.value;
         LLVMValueRef left = emit_splat(e, LLVMBuildSub(builder, columns, column.value, ""));
-        emit_chunk(e, LLVMBuildICmp(builder, LLVMIntSLT, emit_lane_numbers(e), left, ""));
+        emit_chunk(e, e->lanes > 1
+                          ? LLVMBuildICmp(builder, LLVMIntSLT, emit_lane_numbers(e), left, "")
+                          : NULL);
         emit_count_end(e, &column);
     }
     emit_enter(e, end);

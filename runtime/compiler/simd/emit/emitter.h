@@ -37,6 +37,7 @@ struct emitter {
     LLVMValueRef staying[MOST_PARTS]; /* Variables: the lanes that wait at a barrier. */
     /* Variables: the lanes that a warp operation waited for in vain, and its site. */
     LLVMValueRef missed[MOST_PARTS], missed_site;
+    const struct node *node;
     const struct scope *scope;
     GHashTable *values, *arrivals;
     int budget; /* Instructions that may still be spent on unmasked copies. */

@@ -29,15 +29,18 @@ static void emit_once(struct emitter *e, LLVMValueRef call)
     emit_enter(e, end);
 }
 
-static void emit_as_written(struct emitter *e, LLVMValueRef instruction)
+static void emit_as_written(struct emitter *e, LLVMValueRef instruction, unsigned variation)
 {
-    g_autofree LLVMValueRef *operands = g_new(LLVMValueRef, LLVMGetNumOperands(instruction));
-    for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
-        operands[i] = emit_base(e, LLVMGetOperand(instruction, i), 0);
-    LLVMValueRef copy = emit_clone(e, instruction, operands);
-    if (LLVMIsACallInst(copy))
-        LLVMSetOperand(copy, LLVMGetNumOperands(copy) - 1, operands[LLVMGetNumOperands(copy) - 1]);
-    emit_value(e, instruction)->bases[0] = copy;
+    int last = LLVMGetNumOperands(instruction) - 1;
+    g_autofree LLVMValueRef *operands = g_new(LLVMValueRef, last + 1);
+    FOR_EACH_PART (part, e, variation) {
+        for (int i = 0; i <= last; i++)
+            operands[i] = emit_base(e, LLVMGetOperand(instruction, i), part);
+        LLVMValueRef copy = emit_clone(e, instruction, operands);
+        if (LLVMIsACallInst(copy))
+            LLVMSetOperand(copy, last, operands[last]);
+        emit_value(e, instruction)->bases[part] = copy;
+    }
 }
 
 static bool is_plain_access(LLVMValueRef instruction)
@@ -81,8 +84,10 @@ void emit_instruction(struct emitter *e, LLVMValueRef instruction)
         emit_query(e, instruction);
     } else if (simd_is_once_call(instruction)) {
         emit_once(e, instruction);
-    } else if (e->lanes == 1 || LLVMGetInstructionOpcode(instruction) == LLVMFence) {
-        emit_as_written(e, instruction);
+    } else if (LLVMGetInstructionOpcode(instruction) == LLVMFence) {
+        emit_as_written(e, instruction, 0);
+    } else if (e->lanes == 1) {
+        emit_as_written(e, instruction, emit_shape(e, instruction)->variation);
     } else if (simd_is_lanewise(instruction)) {
         emit_lanewise(e, instruction);
     } else if (!only_repacks(instruction) && !simd_is_hint(instruction)) {

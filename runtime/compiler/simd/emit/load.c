@@ -63,6 +63,10 @@ static LLVMValueRef load_element(struct emitter *e, const struct access *access)
 {
     const struct piece *piece = access->piece;
     struct window window;
+    struct swapped swapped;
+    if (access_is_swapped(e, access, &swapped))
+        return swapped_order(e, &swapped,
+                             access_load(e, emit_wide(e, access->type), swapped.start));
     if (!access_window(e, access, &window)) {
         simd_explain(e->plan, piece->instruction, "this load is a gather");
         return load_scattered(e, access);
@@ -140,6 +144,7 @@ void emit_load(struct emitter *e, const struct piece *piece)
     bool is_shared = shape_is_scalar(whole.shape);
     unsigned count = simd_component_count(type), bytes = is_shared ? 0 : words_bytes(e, &whole);
     LLVMValueRef words[MOST_WORDS];
+    access_prefetch(e, &whole);
     if (bytes)
         load_words(e, whole, bytes, words);
     for (unsigned i = 0; i < MAX(count, 1); i++) {

@@ -181,6 +181,7 @@ static void note_row_goes_on(struct emitter *e, const struct node *node)
 
 static void emit_body(struct emitter *e, const struct node *node, const struct scope *scope)
 {
+    e->node = node;
     e->scope = scope;
     arrival_get_phis(e, arrival_of(e, node));
     FOR_EACH (const struct node *, child, node->children)

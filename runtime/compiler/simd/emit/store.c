@@ -57,6 +57,14 @@ static void store_window(struct emitter *e, const struct access *access,
 static void store_element(struct emitter *e, const struct access *access, LLVMValueRef values)
 {
     struct window window;
+    struct swapped swapped;
+    if (access_is_swapped(e, access, &swapped)) {
+        LLVMValueRef old = access_load(e, LLVMTypeOf(values), swapped.start);
+        LLVMValueRef blended =
+            mask_blend(e, access->piece->mask, values, swapped_order(e, &swapped, old));
+        access_store(e, swapped_order(e, &swapped, blended), swapped.start);
+        return;
+    }
     if (!access_window(e, access, &window) || !window.one_to_one) {
         simd_explain(e->plan, access->piece->instruction, "this store is a scatter");
         store_scattered(e, access, values);
@@ -104,10 +112,12 @@ void emit_store(struct emitter *e, const struct piece *piece)
         LLVMValueRef chosen = emit_lane(e, value, piece->part, mask_first_lane(e, piece->mask));
         LLVMValueRef store =
             access_store(e, chosen, access_if_occupied(e, piece, access_start(e, &whole)));
-        LLVMSetVolatile(store, LLVMGetVolatile(piece->instruction));
+        /* LLVM would move it out of the loops, and lose the line that a fault must name. */
+        LLVMSetVolatile(store, !whole.shape->owned);
         return;
     }
 
+    access_prefetch(e, &whole);
     unsigned count = simd_component_count(type), bytes = words_bytes(e, &whole);
     if (bytes)
         store_words(e, whole, bytes, value);

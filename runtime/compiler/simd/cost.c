@@ -1,0 +1,239 @@
+/* A trip of a loop takes as long as its work, its chain from trip to trip, or the part of its
+ * longest chain that the CPU cannot overlap with the next trip. */
+#include "runtime/compiler/simd/cost.h"
+
+#include <math.h>
+
+enum {
+    ISSUED_PER_CYCLE = 3,
+    OVERLAPPED_INSTRUCTIONS = 128, /* The CPU overlaps shorter trips by itself. */
+    LOOP_OVERHEAD = 2,
+    LOAD_LATENCY = 6,
+    GATHER_LATENCY = 20,
+    DIVISION_LATENCY = 14,
+    WORK_PER_SINGLE_LANE = 3, /* To move it between a vector and memory. */
+    GUESSED_BRANCH = 2,       /* What a branch on data costs scalar code, on average. */
+};
+
+struct step {
+    unsigned variation;
+    double work, registers;
+    unsigned last_use;
+    double ready;   /* Cycles from the start of a trip. */
+    double carried; /* Cycles from a value of the trip before, or negative. */
+};
+
+/* The nodes of one loop, without those of the loops in it. */
+struct level {
+    GArray *steps;
+    unsigned lanes, uneven;
+    double weight, path, carried, overhead;
+};
+
+static bool is_real(LLVMTypeRef type)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(kiln_scalar_type(type));
+    return kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind;
+}
+
+static double registers_of(const struct simd_plan *plan, LLVMTypeRef type, unsigned lanes)
+{
+    uint64_t bytes = LLVMTypeIsSized(type) ? simd_size_of(plan->module, type) : 1;
+    if (type == LLVMInt1TypeInContext(plan->context))
+        bytes = sizeof(float);
+    return ceil((double)(bytes * lanes) / plan->register_bytes);
+}
+
+static double latency_of(LLVMValueRef instruction)
+{
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    if (opcode == LLVMFDiv || simd_is_division(instruction) || simd_calls(instruction, "llvm.sqrt"))
+        return DIVISION_LATENCY;
+    if (opcode == LLVMLoad)
+        return LOAD_LATENCY;
+    bool is_slow = is_real(LLVMTypeOf(instruction)) && opcode != LLVMSelect;
+    return is_slow || opcode == LLVMMul || opcode == LLVMFCmp ? 4 : 1;
+}
+
+static bool is_free(LLVMValueRef instruction)
+{
+    return LLVMIsAPHINode(instruction) || LLVMIsAExtractElementInst(instruction) ||
+           LLVMIsAInsertElementInst(instruction);
+}
+
+static bool is_address_step(LLVMValueRef instruction)
+{
+    bool extends = (LLVMIsASExtInst(instruction) || LLVMIsAZExtInst(instruction)) &&
+                   LLVMTypeOf(instruction) ==
+                       LLVMInt64TypeInContext(LLVMGetTypeContext(LLVMTypeOf(instruction)));
+    return extends || LLVMIsAGetElementPtrInst(instruction);
+}
+
+/* These set the step's work and registers, and return its latency. */
+static double price_scalar(const struct simd_plan *plan, LLVMValueRef instruction,
+                           struct step *step)
+{
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    double width = registers_of(plan, type, 1);
+    step->registers = is_real(type) || simd_component_count(type) ? width : 1.5;
+    if (!LLVMGetFirstUse(instruction))
+        step->registers = 0;
+    if (is_free(instruction) || is_address_step(instruction))
+        return 0;
+    double latency = latency_of(instruction);
+    step->work = latency == DIVISION_LATENCY ? width * latency : width;
+    return latency;
+}
+
+static double price_vector(const struct simd_plan *plan, LLVMValueRef instruction,
+                           struct step *step)
+{
+    const struct shape *shape = simd_shape(plan, instruction);
+    unsigned lanes = plan->layout.lanes;
+    bool is_store = LLVMIsAStoreInst(instruction);
+    double width = registers_of(
+        plan, LLVMTypeOf(is_store ? LLVMGetOperand(instruction, 0) : instruction), lanes);
+    if (shape_has_vector(shape) && LLVMGetFirstUse(instruction) && !is_address_step(instruction) &&
+        !simd_component_count(LLVMTypeOf(instruction)))
+        step->registers = width;
+    if (is_store || LLVMIsALoadInst(instruction)) {
+        bool scattered =
+            simd_shape(plan, LLVMGetOperand(instruction, is_store))->form == FORM_VARYING;
+        step->work = scattered ? WORK_PER_SINGLE_LANE * lanes : 1.5 * width;
+        return scattered ? GATHER_LATENCY : LOAD_LATENCY;
+    }
+    if (is_free(instruction))
+        return 0;
+    if (shape_has_base(shape) || is_address_step(instruction)) {
+        step->work = 0.3;
+        return 0;
+    }
+    double latency = latency_of(instruction);
+    if (simd_is_lanewise(instruction) || simd_marker_of(instruction))
+        step->work = latency == DIVISION_LATENCY ? width * latency : width;
+    else
+        step->work = WORK_PER_SINGLE_LANE * lanes;
+    return latency;
+}
+
+static bool feeds_next_trip(LLVMValueRef instruction, const struct node *loop)
+{
+    FOR_EACH_USE (use, instruction)
+        if (LLVMIsAPHINode(LLVMGetUser(use)) &&
+            LLVMGetInstructionParent(LLVMGetUser(use)) == loop->block)
+            return true;
+    return false;
+}
+
+static void add_step(const struct simd_plan *plan, struct level *level, const struct node *node,
+                     LLVMValueRef instruction, GHashTable *numbers)
+{
+    struct step step = { .variation = simd_shape(plan, instruction)->variation,
+                         .last_use = level->steps->len,
+                         .carried = -INFINITY };
+    double latency = (level->lanes > 1 ? price_vector : price_scalar)(plan, instruction, &step);
+    for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+        LLVMValueRef value = LLVMGetOperand(instruction, i);
+        unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, value));
+        if (!number)
+            continue;
+        struct step *operand = &g_array_index(level->steps, struct step, number - 1);
+        operand->last_use = MAX(operand->last_use, level->steps->len);
+        step.ready = MAX(step.ready, operand->ready);
+        /* A chain from a counter ends in a sum, but does not come round to the counter again. */
+        if (is_real(LLVMTypeOf(value)) || !is_real(LLVMTypeOf(instruction)))
+            step.carried = MAX(step.carried, operand->carried);
+    }
+    if (LLVMIsAPHINode(instruction) && node->loop == node && step.registers > 0)
+        step.carried = 0;
+    step.ready += latency;
+    step.carried += latency;
+    level->path = MAX(level->path, step.ready);
+
+    bool is_branch = LLVMIsATerminatorInst(instruction);
+    if (node->loop && feeds_next_trip(instruction, node->loop))
+        step.last_use = UINT_MAX;
+    if (step.last_use == UINT_MAX || (is_branch && node->splits && level->uneven & BY_LANE))
+        level->carried = MAX(level->carried, step.carried);
+    if (is_branch && level->lanes == 1 && (node->splits & BY_DATA))
+        level->overhead += GUESSED_BRANCH;
+    g_array_append_val(level->steps, step);
+    g_hash_table_insert(numbers, instruction, GUINT_TO_POINTER(level->steps->len));
+}
+
+/* A vector goes round as often as its slowest lane, and also for lanes that never entered. */
+static double trips_per_useful_trip(const struct node *header)
+{
+    bool thinned = false;
+    for (const struct node *node = header; node; node = node->parent)
+        thinned |= (node->partial & BY_DATA) && node->order + 2 < header->order;
+    return (header->uneven & BY_DATA ? 2 : 1) * (thinned ? 1.5 : 1);
+}
+
+static struct level measure(const struct simd_plan *plan, const struct flow *flow,
+                            const struct node *header, unsigned lanes)
+{
+    struct level level = { .steps = g_array_new(false, false, sizeof(struct step)),
+                           .lanes = lanes,
+                           .weight = header ? flow_weight(header) : 1,
+                           .overhead = lanes > 1 ? LOOP_OVERHEAD : 0 };
+    if (header && lanes > 1) {
+        level.uneven = header->uneven;
+        level.weight *= trips_per_useful_trip(header);
+    }
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    unsigned end = header ? header->loop_end : flow->nodes->len;
+    for (unsigned i = header ? header->order : 0; i < end; i++) {
+        const struct node *node = flow->nodes->pdata[i];
+        if (node->loop == header)
+            FOR_EACH_INSTRUCTION (instruction, node->block)
+                add_step(plan, &level, node, instruction, numbers);
+    }
+    return level;
+}
+
+static void level_clear(void *level)
+{
+    g_array_unref(((struct level *)level)->steps);
+}
+
+GArray *cost_measure(const struct simd_plan *plan, const struct flow *flow, unsigned lanes)
+{
+    GArray *levels = g_array_new(false, false, sizeof(struct level));
+    g_array_set_clear_func(levels, level_clear);
+    FOR_EACH (struct node *, node, flow->nodes)
+        if (node->order == 0 || node->loop == node) {
+            struct level level = measure(plan, flow, node->loop, lanes);
+            g_array_append_val(levels, level);
+        }
+    return levels;
+}
+
+static double cycles_of(const struct simd_plan *plan, const struct level *level, unsigned across,
+                        unsigned down)
+{
+    unsigned count = level->steps->len;
+    g_autofree double *freed = g_new0(double, count + 1);
+    double work = 0, live = level->uneven & BY_LANE ? across * down : 0;
+    for (unsigned i = 0; i < count; i++) {
+        const struct step *step = &g_array_index(level->steps, struct step, i);
+        unsigned copies =
+            (step->variation & BY_COLUMN ? across : 1) * (step->variation & BY_ROW ? down : 1);
+        freed[MIN(step->last_use, count)] += step->registers * copies;
+        live += step->registers * copies - freed[i];
+        double spilled = live > plan->registers ? 1 - plan->registers / live : 0;
+        work += step->work * copies + 2 * spilled * step->registers * copies;
+    }
+    double exposed = level->path * MIN(1.0, (double)count / OVERLAPPED_INSTRUCTIONS);
+    return MAX(work / ISSUED_PER_CYCLE, MAX(level->carried, exposed)) + level->overhead;
+}
+
+double cost_cycles(const struct simd_plan *plan, GArray *measured, unsigned across, unsigned down)
+{
+    double cycles = 0;
+    for (unsigned i = 0; i < measured->len; i++) {
+        const struct level *level = &g_array_index(measured, struct level, i);
+        cycles += level->weight * cycles_of(plan, level, across, down);
+    }
+    return cycles;
+}

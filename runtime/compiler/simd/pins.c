@@ -1,0 +1,80 @@
+/* Uses what a branch proves: in the arm of `lid == 0`, all that follows from `lid` is the same in
+ * every lane, so gathers and masks there become scalar code.
+ *
+ *   before:  x = first + lid;  if (lid == 0) load a[max(x - 1, 0)]
+ *   after:   x = first + lid;  if (lid == 0) load a[max(first + 0 - 1, 0)] */
+#include "runtime/compiler/simd/plan.h"
+
+enum { DEEPEST = 12 };
+
+struct pin {
+    const struct flow *flow;
+    const struct node *arm;
+    LLVMBuilderRef builder;
+    GHashTable *pinned; /* What stands for each value from outside the arm. */
+};
+
+static bool is_in_arm(const struct pin *pin, LLVMValueRef instruction)
+{
+    const struct node *node =
+        g_hash_table_lookup(pin->flow->node_of, LLVMGetInstructionParent(instruction));
+    return node->order >= pin->arm->order && node->order < pin->arm->tree_end;
+}
+
+static LLVMValueRef pinned(const struct pin *pin, LLVMValueRef value, unsigned depth)
+{
+    LLVMValueRef known = g_hash_table_lookup(pin->pinned, value);
+    if (known)
+        return known;
+    if (!LLVMIsAInstruction(value) || !simd_is_lanewise(value) || simd_is_division(value) ||
+        LLVMIsAFreezeInst(value) || depth == DEEPEST || is_in_arm(pin, value))
+        return value;
+
+    known = value;
+    for (unsigned i = 0; i < simd_operand_count(value); i++) {
+        LLVMValueRef operand = pinned(pin, LLVMGetOperand(value, i), depth + 1);
+        if (operand == LLVMGetOperand(value, i))
+            continue;
+        if (known == value)
+            known = LLVMInstructionClone(value);
+        LLVMSetOperand(known, i, operand);
+    }
+    if (known != value)
+        simd_move(known, pin->builder);
+    g_hash_table_insert(pin->pinned, value, known);
+    return known;
+}
+
+static void pin_arm(const struct flow *flow, const struct node *arm, LLVMValueRef column,
+                    LLVMValueRef constant)
+{
+    LLVMValueRef first = LLVMGetFirstInstruction(arm->block);
+    while (LLVMIsAPHINode(first))
+        first = LLVMGetNextInstruction(first);
+    g_autoptr(SimdBuilder) builder = simd_builder_before(first);
+    g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
+    struct pin pin = { flow, arm, builder, values };
+    g_hash_table_insert(values, column, constant);
+    for (unsigned i = arm->order; i < arm->tree_end; i++)
+        FOR_EACH_INSTRUCTION (user, ((struct node *)flow->nodes->pdata[i])->block)
+            for (int o = 0; o < LLVMGetNumOperands(user); o++) {
+                LLVMValueRef operand = LLVMIsAInstruction(LLVMGetOperand(user, o));
+                if (operand && !LLVMIsAPHINode(user) && simd_marker_of(user) != MARKER_SAVE)
+                    LLVMSetOperand(user, o, pinned(&pin, operand, 0));
+            }
+}
+
+void simd_pin_columns(const struct flow *flow)
+{
+    FOR_EACH (struct node *, node, flow->nodes) {
+        LLVMValueRef test = LLVMIsAICmpInst(flow_condition(node));
+        LLVMIntPredicate predicate = test ? LLVMGetICmpPredicate(test) : LLVMIntULT;
+        if ((predicate != LLVMIntEQ && predicate != LLVMIntNE) ||
+            simd_marker_of(LLVMGetOperand(test, 0)) != MARKER_COLUMN ||
+            !LLVMIsAConstantInt(LLVMGetOperand(test, 1)))
+            continue;
+        const struct node *arm = flow_successor(flow, node, predicate == LLVMIntNE);
+        if (arm->predecessors->len == 1)
+            pin_arm(flow, arm, LLVMGetOperand(test, 0), LLVMGetOperand(test, 1));
+    }
+}

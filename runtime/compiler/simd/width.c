@@ -1,0 +1,65 @@
+/* Fits the number of lanes to the kernel's types, once it has been simplified.
+ *
+ * Bytes and shorts need more lanes to fill a register. A kernel whose own vectors fill one, such as
+ * uchar16 or float8, is better left with one lane than taken apart and transposed. */
+#include "runtime/compiler/simd/plan.h"
+
+#include <math.h>
+
+struct census {
+    double as_written, split; /* Instructions for one unit, with one lane and with many. */
+    double by_bytes[3];       /* Operations on elements of 1, 2 and more bytes. */
+};
+
+static void count(const struct simd_plan *plan, LLVMValueRef instruction, double weight,
+                  struct census *census)
+{
+    bool accesses = LLVMIsAStoreInst(instruction) || LLVMIsALoadInst(instruction);
+    bool by_operand = LLVMIsAStoreInst(instruction) || LLVMIsACmpInst(instruction);
+    LLVMTypeRef type = LLVMTypeOf(by_operand ? LLVMGetOperand(instruction, 0) : instruction);
+    if (!accesses && !simd_is_lanewise(instruction)) {
+        census->as_written += LLVMIsAPHINode(instruction) ? 0 : weight / 2;
+        return;
+    }
+    double bytes = (double)simd_size_of(plan->module, type);
+    double each = (double)simd_size_of(plan->module, kiln_scalar_type(type));
+    double components = bytes / each, lanes = plan->layout.lanes;
+    bool is_index = components == 1 && !accesses && each >= 4 &&
+                    LLVMGetTypeKind(type) != LLVMFloatTypeKind &&
+                    LLVMGetTypeKind(type) != LLVMDoubleTypeKind;
+    census->as_written += weight * (is_index ? 0.7 : ceil(bytes / plan->register_bytes));
+    census->split += weight * components * ceil(each * lanes / plan->register_bytes) / lanes;
+    if (accesses && bytes > sizeof(uint64_t))
+        census->split += weight * bytes / 12; /* For the transposition. */
+    if (type != LLVMInt1TypeInContext(plan->context))
+        census->by_bytes[(int)MIN(each, 3) - 1] += weight * components * (is_index ? 0.3 : 1);
+}
+
+void simd_set_lanes(struct simd_layout *layout, unsigned lanes)
+{
+    layout->lanes = lanes;
+    layout->vectors_per_row = (layout->columns + lanes - 1) / lanes;
+}
+
+void simd_fit_width(struct simd_plan *plan)
+{
+    struct simd_layout *layout = &plan->layout;
+    if (plan->has_warp_operations || layout->lanes == 1)
+        return;
+    struct census census = { 0 };
+    struct flow *flow = flow_new(plan->job->kernel);
+    FOR_EACH (struct node *, node, flow->nodes)
+        FOR_EACH_INSTRUCTION (instruction, node->block)
+            count(plan, instruction, flow_weight(node), &census);
+    flow_free(flow);
+
+    if (census.as_written < census.split) {
+        simd_set_lanes(layout, 1);
+        return;
+    }
+    double all = census.by_bytes[0] + census.by_bytes[1] + census.by_bytes[2];
+    unsigned factor = census.by_bytes[0] > 0.6 * all ? 4 : census.by_bytes[2] < 0.5 * all ? 2 : 1;
+    for (; factor > 1 && layout->lanes < MOST_LANES; factor /= 2)
+        if (layout->fused || layout->columns % (2 * layout->lanes) == 0)
+            simd_set_lanes(layout, 2 * layout->lanes);
+}
