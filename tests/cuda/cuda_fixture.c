@@ -55,7 +55,7 @@ static struct outcome run_case(struct cuda_case what, kiln_engine engine)
         .cluster = clustered ? what.cluster : NULL,
         .dynamic_shared_bytes = what.dynamic_shared_bytes,
         .placement = what.placement,
-        .engine = engine,
+        .engine = what.engines == SIMD_IF_FORCED && !engine ? KILN_ENGINE_SIMD : engine,
         ARGUMENTS(BUFFER(make_buffer(NULL, MEMORY_BYTES)), BUFFER(counter)),
     };
     kiln_launch_plan plan = { .size = sizeof plan };
@@ -74,6 +74,9 @@ void assert_passes(struct cuda_case what)
         cr_assert_eq(outcome.code, KILN_OK, "on %s: %s", name, kiln_last_report()->text);
         cr_assert_eq(outcome.unfinished, 0, "on %s: %u units of %s did not finish", name,
                      outcome.unfinished, what.kernel);
+        cr_assert(engine == KILN_ENGINE_FIBERS || what.engines == FIBERS_WILL_DO ||
+                      outcome.engine == KILN_ENGINE_SIMD,
+                  "%s does not run on simd", what.kernel);
     }
 }
 

@@ -19,7 +19,7 @@ struct cuda_case {
     uint64_t grid[3], block[3], cluster[3]; /* An extent that is left out is one. */
     uint64_t dynamic_shared_bytes;
     kiln_placement placement;
-    bool needs_fibers; /* Otherwise the default engine must be simd. */
+    enum { SIMD_BY_DEFAULT, SIMD_IF_FORCED, FIBERS_WILL_DO } engines;
 };
 
 /* Every unit must get to the kernel's end without failing an assertion. */

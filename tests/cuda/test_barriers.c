@@ -25,7 +25,8 @@ CUDA_TEST(barriers, of_a_generic_group_may_span_the_grid)
 
 CUDA_TEST(barriers, of_a_group_may_be_reached_from_two_places)
 {
-    assert_passes(BARRIERS("group_sync_from_two_branches", .block = { 64 }, .needs_fibers = true));
+    assert_passes(
+        BARRIERS("group_sync_from_two_branches", .block = { 64 }, .engines = FIBERS_WILL_DO));
 }
 
 CUDA_TEST(barriers, that_cannot_complete_are_errors_with_their_lines)
@@ -40,29 +41,31 @@ CUDA_SUITE(polling);
 
 CUDA_TEST(polling, a_spin_lock_lets_every_unit_in)
 {
-    assert_passes(BARRIERS("spin_lock", .grid = { 4 }, .block = { 128 }, .needs_fibers = true));
+    assert_passes(
+        BARRIERS("spin_lock", .grid = { 4 }, .block = { 128 }, .engines = FIBERS_WILL_DO));
 }
 
 CUDA_TEST(polling, a_unit_may_wait_for_a_later_one)
 {
-    assert_passes(BARRIERS("flag_from_a_later_unit", .block = { 100 }, .needs_fibers = true));
+    assert_passes(BARRIERS("flag_from_a_later_unit", .block = { 100 }, .engines = FIBERS_WILL_DO));
 }
 
 CUDA_TEST(polling, a_block_may_wait_for_the_one_before)
 {
     assert_passes(
-        BARRIERS("single_pass_scan", .grid = { 500 }, .block = { 64 }, .needs_fibers = true));
+        BARRIERS("single_pass_scan", .grid = { 500 }, .block = { 64 }, .engines = FIBERS_WILL_DO));
 }
 
 CUDA_TEST(polling, cooperative_blocks_may_wait_for_each_other)
 {
     assert_passes(BARRIERS("hand_made_grid_barrier", .grid = { 8 }, .block = { 64 },
-                           .placement = KILN_PLACEMENT_COOPERATIVE, .needs_fibers = true));
+                           .placement = KILN_PLACEMENT_COOPERATIVE, .engines = FIBERS_WILL_DO));
 }
 
 /* The grid barrier ----------------------------------------------------------------------------- */
 
-enum { UNITS = 256, BLOCKS = 64, ROUNDS = 1000, RIVAL_BLOCKS = 4, RIVAL_ROUNDS = 10 };
+enum { UNITS = 256, BLOCKS = 64, ROUNDS = 1000, ROUNDS_ON_FIBERS = 100 };
+enum { RIVAL_BLOCKS = 4, RIVAL_ROUNDS = 10 };
 
 TestSuite(grid, .fini = fixture_stop);
 

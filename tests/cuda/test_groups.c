@@ -13,17 +13,19 @@ CUDA_TEST(warps, shuffle_across_the_rows_of_a_block)
 
 CUDA_TEST(warps, vote_match_and_reduce_when_partial)
 {
-    assert_passes(WARPS("votes_in_partial_warps", .block = { 9, 5 }));
+    assert_passes(WARPS("votes_in_partial_warps", .block = { 9, 5 }, .engines = SIMD_IF_FORCED));
 }
 
 CUDA_TEST(warps, keep_to_their_masks)
 {
-    assert_passes(WARPS("partial_masks", .grid = { 16 }, .block = { 128 }));
+    assert_passes(
+        WARPS("partial_masks", .grid = { 16 }, .block = { 128 }, .engines = SIMD_IF_FORCED));
 }
 
 CUDA_TEST(warps, meet_from_two_branches)
 {
-    assert_passes(WARPS("lanes_meet_from_two_branches", .block = { 32 }, .needs_fibers = true));
+    assert_passes(
+        WARPS("lanes_meet_from_two_branches", .block = { 32 }, .engines = FIBERS_WILL_DO));
 }
 
 CUDA_TEST(warps, count_votes_at_a_barrier)
@@ -46,7 +48,8 @@ CUDA_TEST(cooperative_groups, tiles_within_a_warp_have_all_collectives)
 
 CUDA_TEST(cooperative_groups, tiles_of_several_warps_wait_for_their_own_threads)
 {
-    assert_passes(COOPERATIVE("tiles_of_several_warps", .block = { 256 }, .needs_fibers = true));
+    assert_passes(
+        COOPERATIVE("tiles_of_several_warps", .block = { 256 }, .engines = FIBERS_WILL_DO));
 }
 
 CUDA_TEST(cooperative_groups, coalesced_groups_rank_their_own_lanes)
@@ -72,9 +75,9 @@ CUDA_TEST(groups, each_level_ranks_and_synchronises_its_units)
 
 CUDA_TEST(groups, carved_groups_wait_only_for_their_members)
 {
-    assert_passes(GROUPS("carved_from_a_block", .block = { 96 }, .needs_fibers = true));
+    assert_passes(GROUPS("carved_from_a_block", .block = { 96 }, .engines = FIBERS_WILL_DO));
     assert_passes(
-        GROUPS("carved_from_the_grid", .grid = { 6 }, .block = { 20 }, .needs_fibers = true));
+        GROUPS("carved_from_the_grid", .grid = { 6 }, .block = { 20 }, .engines = FIBERS_WILL_DO));
 }
 
 CUDA_TEST(groups, a_mapping_that_does_not_fit_is_an_error)

@@ -73,7 +73,7 @@ CUDA_TEST(language, has_vectors_and_complex_numbers)
 CUDA_TEST(language, has_a_heap_virtual_calls_and_recursion)
 {
     assert_passes(
-        LANGUAGE("objects_on_the_heap", .grid = { 8 }, .block = { 40 }, .needs_fibers = true));
+        LANGUAGE("objects_on_the_heap", .grid = { 8 }, .block = { 40 }, .engines = FIBERS_WILL_DO));
 }
 
 CUDA_TEST(language, has_atomics_on_shared_and_global_memory)

@@ -23,7 +23,7 @@ CUDA_TEST(ptx, accesses_global_and_shared_memory)
 
 CUDA_TEST(ptx, has_named_barriers)
 {
-    assert_passes(PTX("named_barriers", .block = { 128 }, .needs_fibers = true));
+    assert_passes(PTX("named_barriers", .block = { 128 }, .engines = FIBERS_WILL_DO));
 }
 
 CUDA_TEST(ptx, the_rest_is_an_error_at_its_line)

@@ -201,6 +201,9 @@ int kiln_read_signatures(struct kiln_build *build, LLVMModuleRef module, Kiln__M
         Kiln__Signature *signature = g_hash_table_lookup(signatures, function);
         if (signature)
             message->kernels[message->n_kernels++] = signature;
+        /* Declarations that share a symbol each attach their own debug information to it. */
+        if (LLVMIsDeclaration(function))
+            LLVMGlobalClearMetadata(function);
         /* C99 expects another file to define an inline function too; kernels have none. */
         LLVMLinkage linkage = LLVMGetLinkage(function);
         if (signature && linkage != LLVMExternalLinkage)

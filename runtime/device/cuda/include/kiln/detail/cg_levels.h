@@ -12,10 +12,10 @@ class thread_group
   public:
     __KILN_DEVICE void sync() const
     {
-        if (__other_sync)
-            __other_sync();
-        else if (__lanes)
+        if (__within_warp)
             __kiln_warp_sync(__lanes);
+        else if (__other_sync)
+            __other_sync();
         else
             __kiln_sync_block_any();
     }
@@ -36,7 +36,8 @@ class thread_group
     }
 
     unsigned long long __rank, __count;
-    unsigned __lanes; /* Zero unless the group is a set of one warp's lanes. */
+    bool __within_warp;
+    unsigned __lanes; /* Those that the group has in the caller's warp. */
     /* A kernel that so much as mentions a grid barrier needs all its blocks live at once. So the
      * rarer barriers come by pointer, and only into kernels that convert such a group. */
     void (*__other_sync)();
@@ -66,7 +67,8 @@ template <unsigned MaxUnits = 1024> struct block_tile_memory {
 class thread_block : public thread_group, public __whole_barrier<thread_block>
 {
   public:
-    __KILN_DEVICE thread_block() : thread_group{ thread_rank(), size(), 0, nullptr }
+    __KILN_DEVICE thread_block()
+        : thread_group{ thread_rank(), size(), false, __kiln::existing_lanes(), nullptr }
     {
     }
 
@@ -153,7 +155,7 @@ template <class Group, class Count> struct __group_of_blocks : __whole_barrier<G
 
     __KILN_DEVICE operator thread_group() const
     {
-        return { thread_rank(), size(), 0, Group::sync };
+        return { thread_rank(), size(), false, __kiln::existing_lanes(), Group::sync };
     }
 };
 

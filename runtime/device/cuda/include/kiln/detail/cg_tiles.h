@@ -34,7 +34,7 @@ template <class Group> class __lane_group : public thread_group
 {
   public:
     __KILN_DEVICE __lane_group(unsigned lanes, unsigned rank, unsigned count)
-        : thread_group{ rank, count, lanes, nullptr }
+        : thread_group{ rank, count, true, lanes, nullptr }
     {
     }
 
@@ -189,7 +189,7 @@ template <unsigned Size> class __tile<Size, false>
 
     __KILN_DEVICE operator thread_group() const
     {
-        return { thread_rank(), Size, 0, sync };
+        return { thread_rank(), Size, false, __kiln::all_lanes, sync };
     }
 
     /* Combines what the last lanes of the tile's first `warps` warps pass, one warp at least. */
@@ -282,8 +282,7 @@ __KILN_DEVICE coalesced_group tiled_partition(const coalesced_group &parent, uns
 
 __KILN_DEVICE thread_group tiled_partition(const thread_group &parent, unsigned size)
 {
-    return __tile_of_lanes(parent.__lanes ?: __kiln::existing_lanes(), parent.thread_rank(),
-                           parent.size(), size);
+    return __tile_of_lanes(parent.__lanes, parent.thread_rank(), parent.size(), size);
 }
 
 /* The parts are ranked by their first lanes. */
