@@ -1,56 +1,12 @@
 #include "client/lib/copy.h"
 
+#include "client/lib/move.h"
 #include "client/lib/stream.h"
 
-#include <string.h>
 #include <sys/param.h>
 
-enum {
-    /* One core cannot use all the bandwidth, and from this share on a thread repays its start. */
-    MIN_SHARE_BYTES = 4 << 20,
-    MAX_SHARES = 4,
-    /* What the courier has in flight at once. */
-    MAX_READS = 64,
-    MAX_WRITE_BYTES = 4 << 20,
-};
-
-struct share {
-    uint8_t *to;
-    const uint8_t *from;
-    size_t bytes;
-    pthread_t thread;
-    bool delegated;
-};
-
-static void *copy_share(void *data)
-{
-    struct share *share = data;
-    return memcpy(share->to, share->from, share->bytes);
-}
-
-static void copy_bytes(uint8_t *to, const uint8_t *from, size_t bytes, size_t cores)
-{
-    size_t count = MIN(MIN(bytes / MIN_SHARE_BYTES, MAX_SHARES), cores);
-    bool overlap =
-        (uintptr_t)to - (uintptr_t)from < bytes || (uintptr_t)from - (uintptr_t)to < bytes;
-    if (count < 2 || overlap) {
-        memmove(to, from, bytes);
-        return;
-    }
-    struct share shares[MAX_SHARES];
-    size_t each = roundup(howmany(bytes, count), 4096);
-    for (size_t i = count; i-- > 0;) {
-        struct share *share = &shares[i];
-        *share = (struct share){ to + i * each, from + i * each, MIN(each, bytes - i * each) };
-        share->delegated =
-            i > 0 && kiln_thread_start(&share->thread, "kiln-copy", copy_share, share) == 0;
-        if (!share->delegated)
-            copy_share(share);
-    }
-    for (size_t i = 0; i < count; i++)
-        if (shares[i].delegated)
-            pthread_join(shares[i].thread, NULL);
-}
+/* What the courier has in flight at once. */
+enum { MAX_READS = 64, MAX_WRITE_BYTES = 4 << 20 };
 
 static uint64_t row_offset(const struct kiln_copy *copy, const struct kiln_side *side, uint64_t row)
 {
@@ -166,7 +122,7 @@ kiln_code kiln_copy_now(kiln_context *context, const struct kiln_copy *given)
     if (!context->device.shares_memory && (copy.to.allocation || copy.from.allocation))
         return copy_inline(context, &copy);
     for (uint64_t row = 0; row < row_count(&copy); row++)
-        copy_bytes(row_address(&copy, &copy.to, row), row_address(&copy, &copy.from, row),
-                   copy.extent.row_bytes, context->device.workers);
+        kiln_move_bytes(row_address(&copy, &copy.to, row), row_address(&copy, &copy.from, row),
+                        copy.extent.row_bytes, &context->device);
     return KILN_OK;
 }

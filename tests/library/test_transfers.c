@@ -183,7 +183,7 @@ Test(relayed, transfers_follow_the_model)
 
 Test(transfers, one_that_threads_share_loses_no_byte)
 {
-    enum { WORDS = (9 << 20) / 4 + 3 };
+    enum { WORDS = (33 << 20) / 4 + 3 };
     g_autofree uint32_t *sent = g_new(uint32_t, WORDS), *found = g_new0(uint32_t, WORDS);
     for (uint32_t i = 0; i < WORDS; i++)
         sent[i] = i + 1;
