@@ -50,3 +50,9 @@ static inline struct command *feed_first(const struct feed *feed)
 {
     return feed_command(feed, feed->collected + 1);
 }
+
+/* Whether all that was published has ended, and more is about to be. */
+static inline bool feed_begins_burst(const struct feed *feed)
+{
+    return feed->collected == feed->published && feed->submitted > feed->published;
+}

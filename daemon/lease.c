@@ -2,6 +2,7 @@
 
 #include "daemon/futex.h"
 #include "daemon/loop.h"
+#include "daemon/priority.h"
 
 #define STARTER KILN_MAX_WORKERS
 
@@ -49,6 +50,7 @@ bool lease_enrol(struct lease *lease, uint32_t worker, uint32_t thread)
     lease->threads[worker] = thread;
     /* If the CPU has gone offline, the worker runs on any other. */
     machine_pin(lease->machine, thread, worker, 1);
+    priority_mark_worker(thread);
     lease->ring->pinned.words[worker / 64] |= UINT64_C(1) << worker % 64;
     ring(lease, worker);
     return true;

@@ -6,7 +6,7 @@ daemon_sources = files(
   'account.c', 'advance.c', 'allocator.c', 'audit.c', 'channel.c', 'client.c', 'command.c',
   'context.c', 'error.c', 'event.c', 'executor.c', 'feed.c', 'huge_pages.c', 'id_table.c',
   'inquiry.c', 'launch.c', 'lease.c', 'listener.c', 'log.c', 'loop.c', 'machine.c', 'manifest.c',
-  'memfd.c', 'memory.c', 'options.c', 'orders.c', 'pool.c', 'reports.c', 'requests.c',
+  'memfd.c', 'memory.c', 'options.c', 'orders.c', 'pool.c', 'priority.c', 'reports.c', 'requests.c',
   'scheduler.c', 'server.c', 'service.c', 'sink.c', 'status.c', 'stream.c', 'text.c', 'trace.c',
   'transfer.c', 'variant.c',
 )

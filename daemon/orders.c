@@ -111,11 +111,11 @@ void executor_publish(struct executor *executor)
 
     /* The cores come first, so that a gang never starts on a part of them. */
     struct demand demand = feed_demand(feed);
-    pool_demand(pool, context, &demand);
+    pool_demand(pool, context, &demand, feed_begins_burst(feed));
     if (feed_first(feed)) {
         if (context->awaiting_ring.head)
             feed_hurry(feed, (feed->collected + feed->submitted + 1) / 2);
-        if (context->closing || pool_is_shared(pool))
+        if (context->closing)
             feed_hurry(feed, feed->submitted);
     }
     if (!feed_ask_for_notice(feed))

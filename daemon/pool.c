@@ -42,6 +42,7 @@ static void set_timer(struct pool *pool)
 static void plan(struct pool *pool, uint64_t now)
 {
     scheduler_plan(&pool->scheduler, now);
+    set_timer(pool);
     const GPtrArray *changed = pool->scheduler.changed;
     for (guint i = 0; i < changed->len; i++) {
         struct context *context = context_of(changed->pdata[i]);
@@ -51,7 +52,6 @@ static void plan(struct pool *pool, uint64_t now)
         struct context *context = context_of(changed->pdata[i]);
         lease_extend(&context->executor->lease, &context->tenant.lease, now);
     }
-    set_timer(pool);
     if (pool->scheduler.active->len > 0 && !uv_is_active((uv_handle_t *)&pool->audit))
         uv_timer_start(&pool->audit, audit, AUDIT_MS, AUDIT_MS);
     trace_cores(CONTAINER_OF(pool, struct server, pool), now);
@@ -71,17 +71,20 @@ static void on_timer(uv_poll_t *poll, int status, int events)
         set_timer(pool);
 }
 
-void pool_demand(struct pool *pool, struct context *context, const struct demand *demand)
+void pool_demand(struct pool *pool, struct context *context, const struct demand *demand, bool anew)
 {
     const struct demand *before = &context->tenant.demand;
     struct core_set held = cores_common(demand->held, pool->scheduler.cores);
-    bool resized = demand->workers != before->workers || demand->gang != before->gang;
-    if (!resized && memcmp(&held, &before->held, sizeof held) == 0)
+    bool changed = demand->workers != before->workers || demand->gang != before->gang ||
+                   (anew && pool->scheduler.active->len > 1);
+    if (!changed && memcmp(&held, &before->held, sizeof held) == 0)
         return;
     uint64_t now = uv_hrtime();
+    if (anew)
+        scheduler_demand(&pool->scheduler, &context->tenant, &(struct demand){ 0 }, now);
     scheduler_demand(&pool->scheduler, &context->tenant, demand, now);
     /* Workers park after every plan, so planning again for that would end each slice at once. */
-    if (resized || pool->scheduler.next_plan_at == 0)
+    if (changed || pool->scheduler.next_plan_at == 0)
         plan(pool, now);
 }
 

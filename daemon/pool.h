@@ -17,14 +17,11 @@ struct pool {
 int pool_init(struct pool *pool, struct loop *loop, unsigned cores, struct kiln_failure *failure);
 void pool_done(struct pool *pool);
 
-/* A context has a part in the pool only while it has an executor. */
-void pool_demand(struct pool *pool, struct context *context, const struct demand *demand);
+/* A context has a part in the pool only while it has an executor. `anew` says that all its earlier
+ * work had ended, which a busy executor does not stop to announce. */
+void pool_demand(struct pool *pool, struct context *context, const struct demand *demand,
+                 bool anew);
 void pool_withdraw(struct pool *pool, struct context *context);
 
 /* NULL if the core is free. */
 struct context *pool_holder(const struct pool *pool, unsigned core);
-
-static inline bool pool_is_shared(const struct pool *pool)
-{
-    return pool->scheduler.active->len > 1;
-}

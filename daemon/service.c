@@ -4,6 +4,7 @@
 #include "daemon/client.h"
 #include "daemon/context.h"
 #include "daemon/listener.h"
+#include "daemon/priority.h"
 #include "daemon/server.h"
 
 #include <systemd/sd-daemon.h>
@@ -150,6 +151,7 @@ int service_run(const struct options *options, struct kiln_failure *failure)
         server->socket = service->listener.path;
         server->deserted = on_deserted;
         on_deserted(server);
+        priority_favour_this_thread();
         announce(server);
         uv_run(&server->loop.uv, UV_RUN_DEFAULT);
     }
