@@ -66,6 +66,12 @@ Test(kcc, a_fault_stays_and_is_printed_once_whether_or_not_the_program_looks)
     expect_once(result.err, "no kilnd answers");
 }
 
+Test(kcc, each_thread_can_have_its_own_default_stream)
+{
+    succeed("kcc --default-stream per-thread \"$SOURCE/programs/per_thread.cu\""
+            " --run --run-args the_null_stream_waits_for_no_other");
+}
+
 Test(kcc, builds_mixed_files_with_a_makefiles_flags_beside_another_toolkit)
 {
     succeed(

@@ -4,6 +4,10 @@
 
 #include "driver_types.h"
 
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#include "kiln/detail/per_thread.h"
+#endif
+
 #define CUDART_VERSION 12050
 
 #ifdef __cplusplus

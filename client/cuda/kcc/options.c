@@ -185,6 +185,13 @@ HANDLER(set_contraction)
     return parse_truth(option, value, &allowed) && (allowed || to_device(job, option, NULL));
 }
 
+HANDLER(set_default_stream)
+{
+    if (g_str_equal(value, "per-thread"))
+        add_word(job->source_flags, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM");
+    return accept_only(job, option, value);
+}
+
 HANDLER(set_verbose)
 {
     job->dry_run |= g_str_equal(option->name, "dryrun");
@@ -355,7 +362,7 @@ static const struct option options[] = {
     { "ftz", "ftz", VALUE, accept_only, "false" },
     { "prec-div", "prec-div", VALUE, accept_only, "true false" },
     { "prec-sqrt", "prec-sqrt", VALUE, accept_only, "true false" },
-    { "default-stream", "default-stream", VALUE, accept_only, "legacy null" },
+    { "default-stream", "default-stream", VALUE, set_default_stream, "legacy null per-thread" },
     { "ptx", "ptx", SWITCH, refuse, GPU_CODE },
     { "cubin", "cubin", SWITCH, refuse, GPU_CODE },
     { "fatbin", "fatbin", SWITCH, refuse, GPU_CODE },

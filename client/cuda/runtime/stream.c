@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+_Thread_local bool stream_null_is_per_thread;
+
 static cudaStream_t streams, default_stream;
 static uint64_t default_work;
 static unsigned long long last_id;
@@ -82,7 +84,7 @@ static cudaError_t find_thread_stream(cudaStream_t *ret)
 
 static cudaError_t find(cudaStream_t handle, cudaStream_t *ret)
 {
-    if (handle == cudaStreamPerThread)
+    if (handle == cudaStreamPerThread || (!handle && stream_null_is_per_thread))
         return find_thread_stream(ret);
     if (!handle || handle == cudaStreamLegacy) {
         cudaError_t error = default_stream ? cudaSuccess : create(0, &default_stream);

@@ -17,6 +17,9 @@ struct CUstream_st {
     UT_hash_handle hh;
 };
 
+/* Set during a call from code that was compiled with --default-stream per-thread. */
+extern _Thread_local bool stream_null_is_per_thread;
+
 /* Finds the queue of a handle, and orders its next command by the default stream's rule. */
 cudaError_t stream_prepare(cudaStream_t handle, kiln_stream **ret);
 

@@ -1,4 +1,4 @@
-/* Each case faults, and the test looks at what the program prints. */
+/* Each case goes wrong, and the test looks at what the program prints. */
 #include "check.h"
 
 __global__ void store(int *to)

@@ -7,19 +7,33 @@
     each(MemoryAllocation, 2, "out of memory") \
     each(InitializationError, 3, "initialization error") \
     each(CudartUnloading, 4, "driver shutting down") \
+    each(ProfilerDisabled, 5, "the profiler is disabled") \
     each(InvalidConfiguration, 9, "invalid configuration argument") \
     each(InvalidPitchValue, 12, "invalid pitch argument") \
     each(InvalidSymbol, 13, "invalid device symbol") \
     each(InvalidHostPointer, 16, "invalid host pointer") \
     each(InvalidDevicePointer, 17, "invalid device pointer") \
     each(InvalidTexture, 18, "invalid texture reference") \
+    each(InvalidTextureBinding, 19, "texture is not bound to a pointer") \
+    each(InvalidChannelDescriptor, 20, "invalid channel descriptor") \
     each(InvalidMemcpyDirection, 21, "invalid copy direction for memcpy") \
+    each(InvalidFilterSetting, 26, "invalid filter setting for a texture") \
+    each(InvalidNormSetting, 27, "invalid normalization setting for a texture") \
     each(NotYetImplemented, 31, "feature not yet implemented") \
     each(StubLibrary, 34, "the driver is a stub library") \
     each(InsufficientDriver, 35, "the driver is older than the runtime") \
+    each(DuplicateVariableName, 43, "two variables have the same name") \
+    each(DuplicateTextureName, 44, "two textures have the same name") \
+    each(DuplicateSurfaceName, 45, "two surfaces have the same name") \
     each(DevicesUnavailable, 46, "the device is busy or unavailable") \
+    each(IncompatibleDriverContext, 49, "incompatible driver context") \
     each(MissingConfiguration, 52, "__global__ function call is not configured") \
     each(PriorLaunchFailure, 53, "unspecified launch failure in prior launch") \
+    each(LaunchMaxDepthExceeded, 65, "launches are nested too deeply") \
+    each(LaunchFileScopedTex, 66, "a launch uses a file-scoped texture") \
+    each(LaunchFileScopedSurf, 67, "a launch uses a file-scoped surface") \
+    each(SyncDepthExceeded, 68, "synchronizations are nested too deeply") \
+    each(LaunchPendingCountExceeded, 69, "too many launches are pending") \
     each(InvalidDeviceFunction, 98, "invalid device function") \
     each(NoDevice, 100, "no CUDA-capable device is detected") \
     each(InvalidDevice, 101, "invalid device ordinal") \
@@ -27,6 +41,7 @@
     each(InvalidKernelImage, 200, "device kernel image is invalid") \
     each(DeviceUninitialized, 201, "invalid device context") \
     each(MapBufferObjectFailed, 205, "mapping of buffer object failed") \
+    each(UnmapBufferObjectFailed, 206, "unmapping of buffer object failed") \
     each(NoKernelImageForDevice, 209, "no kernel image is available for execution on the device") \
     each(ECCUncorrectable, 214, "uncorrectable ECC error encountered") \
     each(UnsupportedLimit, 215, "limit is not supported on this architecture") \
