@@ -67,8 +67,7 @@ static struct outcome run_case(struct cuda_case what, kiln_engine engine)
 
 void assert_passes(struct cuda_case what)
 {
-    FOR_EACH_ENGINE(engine)
-    {
+    FOR_EACH_ENGINE (engine) {
         struct outcome outcome = run_case(what, engine);
         const char *name = outcome.engine == KILN_ENGINE_SIMD ? "simd" : "fibers";
         cr_assert_eq(outcome.code, KILN_OK, "on %s: %s", name, kiln_last_report()->text);
@@ -114,8 +113,7 @@ static void assert_blames_marked_lines(const kiln_error *error, struct cuda_case
 
 void assert_fails(struct cuda_case what, kiln_code code, const char *words)
 {
-    FOR_EACH_ENGINE(engine)
-    {
+    FOR_EACH_ENGINE (engine) {
         kiln_code actual = run_case(what, engine).code;
         cr_assert_neq(actual, KILN_OK, "%s passed with engine %d", what.kernel, engine);
         const kiln_error *error = kiln_last_report()->errors[0];
@@ -137,7 +135,8 @@ const char *build_errors_of(const char *text)
 void assert_error_at(const char *log, size_t line, const char *words)
 {
     g_autofree char *quoted = g_regex_escape_string(words, -1);
-    g_autofree char *pattern = g_strdup_printf("refused.cu:%zu:\\d+: error: .*%s", line, quoted);
+    g_autofree char *pattern =
+        g_strdup_printf("refused.cu:%zu:\\d+: (fatal )?error: .*%s", line, quoted);
     cr_assert(g_regex_match_simple(pattern, log, 0, 0), "no \"%s\" in line %zu:\n%s", words, line,
               log);
 }

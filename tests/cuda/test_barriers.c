@@ -159,9 +159,10 @@ static void relax_beside_rivals(void)
         while (rivals[i].turns == 0)
             g_usleep(1000);
     }
-    FOR_EACH_ENGINE(engine)
-    cr_expect(relaxes_rightly(&client, BLOCKS, ROUNDS, engine), "engine %d: %s", engine,
+    cr_expect(relaxes_rightly(&client, BLOCKS, ROUNDS, KILN_ENGINE_SIMD), "on simd: %s",
               kiln_last_report()->text);
+    cr_expect(relaxes_rightly(&client, BLOCKS, ROUNDS_ON_FIBERS, KILN_ENGINE_FIBERS),
+              "on fibers: %s", kiln_last_report()->text);
     for (size_t i = 0; i < G_N_ELEMENTS(rivals); i++) {
         rivals[i].stop = true;
         g_thread_join(rivals[i].thread);
@@ -187,8 +188,7 @@ CUDA_TEST(grid, one_block_too_many_is_refused_with_both_numbers)
 {
     fixture_start();
     kiln_kernel *jacobi = find_kernel(load_program(fixture.context, "barriers.cu"), "jacobi");
-    FOR_EACH_ENGINE(engine)
-    {
+    FOR_EACH_ENGINE (engine) {
         uint64_t blocks = 1;
         kiln_launch_options options = { .size = sizeof options,
                                         .dimensions = 1,

@@ -29,9 +29,9 @@ CUDA_TEST(language, shares_variables_between_launches_and_the_host)
     uint64_t offset, size;
     assert_ok(kiln_program_global(program, "weights", &buffer, &offset, &size));
     assert_ok(kiln_write(fixture.stream, buffer, offset, &(int){ 1001 }, sizeof(int)));
-    FOR_EACH_ENGINE(engine)
-    launch(find_kernel(program, "add_weights"),
-           (kiln_launch_options){ .grid = EXTENTS(1), .block = EXTENTS(4), .engine = engine });
+    FOR_EACH_ENGINE (engine)
+        launch(find_kernel(program, "add_weights"),
+               (kiln_launch_options){ .grid = EXTENTS(1), .block = EXTENTS(4), .engine = engine });
     int total;
     assert_ok(kiln_program_global(program, "total", &buffer, &offset, &size));
     assert_ok(kiln_read(fixture.stream, buffer, offset, &total, size));
@@ -50,11 +50,11 @@ CUDA_TEST(language, prints)
     fixture_open(&(kiln_context_options){
         .size = sizeof(kiln_context_options), .on_output = gather_output, .data = output });
     kiln_kernel *greet = find_kernel(load_program(fixture.context, "language.cu"), "greet");
-    FOR_EACH_ENGINE(engine)
-    launch(greet, (kiln_launch_options){ .grid = EXTENTS(1),
-                                         .block = EXTENTS(8),
-                                         .engine = engine,
-                                         ARGUMENTS(VALUE(int64_t, -5000000000)) });
+    FOR_EACH_ENGINE (engine)
+        launch(greet, (kiln_launch_options){ .grid = EXTENTS(1),
+                                             .block = EXTENTS(8),
+                                             .engine = engine,
+                                             ARGUMENTS(VALUE(int64_t, -5000000000)) });
     assert_ok(kiln_stream_sync(fixture.stream));
     cr_assert_str_eq(output->str, "unit 3 -5000000000 0.50 x\nunit 3 -5000000000 0.50 x\n");
 }
@@ -101,6 +101,12 @@ CUDA_TEST(language, refuses_textures_and_tensor_cores_at_their_lines)
     assert_error_at(log, 4, "does not support tensor cores");
 }
 
+/* Also on a machine that has the toolkit in the system's folders. */
+CUDA_TEST(language, finds_no_header_of_nvidias_libraries)
+{
+    assert_error_at(build_errors_of("#include <cublas_v2.h>\n"), 1, "'cublas_v2.h' file not found");
+}
+
 CUDA_TEST(language, has_the_math_library)
 {
     assert_passes(MATH("math_functions"));
@@ -120,6 +126,11 @@ CUDA_TEST(language, rounds_in_all_four_modes)
 CUDA_TEST(language, rounds_to_every_half_correctly)
 {
     assert_passes(MATH("half_conversions", .grid = { 0x7c }, .block = { 0x100 }));
+}
+
+CUDA_TEST(language, converts_every_eight_bit_float)
+{
+    assert_passes(MATH("eight_bit_conversions", .block = { 256 }));
 }
 
 CUDA_TEST(language, computes_in_half_and_bfloat16)

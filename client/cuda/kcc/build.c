@@ -239,7 +239,8 @@ static bool compile(struct build *build, const char *input, enum kind kind, cons
 
     g_autoptr(GPtrArray) command = new_clang_command(kind != KIND_C);
     g_autofree char *headers = installed_path(KILN_DATADIR "/include/cuda");
-    add_words(command, "-isystem", headers, NULL);
+    g_autofree char *hidden = g_build_filename(headers, "hidden.yaml", NULL);
+    add_words(command, "-isystem", headers, "-ivfsoverlay", hidden, NULL);
     if (kind == KIND_CUDA)
         add_host_side(command, build, image);
     else

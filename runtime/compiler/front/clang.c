@@ -52,8 +52,8 @@ static void add_cuda_flags(GPtrArray *words, const char *standard)
         "--cuda-path=/nonexistent", "--cuda-gpu-arch=sm_90", "--cuda-feature=+ptx80", "-cuid=kiln",
         "-Xclang", "-target-sdk-version=12.5", "-Xclang", "-fcuda-allow-variadic-functions",
         "-fno-strict-return", "-Wno-c++11-narrowing", "-Wno-register", "-D__KILN__", "-isystem",
-        headers, "-include", "kiln_device.h",
-        g_strconcat("-fdebug-prefix-map=", headers, "=" KILN_HEADER_FOLDER, NULL));
+        headers, "-ivfsoverlay", g_build_filename(headers, "hidden.yaml", NULL), "-include",
+        "kiln_device.h", g_strconcat("-fdebug-prefix-map=", headers, "=" KILN_HEADER_FOLDER, NULL));
 }
 
 /* nvcc includes the runtime's header in every file. It is slow to parse, and only host code needs

@@ -1,5 +1,33 @@
-install_subdir('include', install_dir: private_datadir / 'include' / 'cuda', strip_directory: true,
+cuda_include_dir = private_datadir / 'include' / 'cuda'
+install_subdir('include', install_dir: cuda_include_dir, strip_directory: true,
                exclude_files: 'kiln/dialect.h')
+foreach name : ['common_functions', 'device_atomic_functions', 'device_double_functions',
+                'device_functions', 'device_launch_parameters', 'device_types', 'math_functions',
+                'sm_20_atomic_functions', 'sm_20_intrinsics', 'sm_30_intrinsics',
+                'sm_32_atomic_functions', 'sm_32_intrinsics', 'sm_35_atomic_functions',
+                'sm_35_intrinsics', 'sm_60_atomic_functions', 'sm_61_intrinsics']
+  install_data('habit.h', rename: name + '.h', install_dir: cuda_include_dir)
+endforeach
+
+# Some systems have NVIDIA's toolkit in the folders that clang always searches. This overlay of
+# its file system makes those headers that Kiln has no twin of absent, for __has_include too.
+hidden_headers = []
+foreach name : ['channel_descriptor', 'cublas', 'cublasLt', 'cublasXt', 'cublas_api', 'cublas_v2',
+                'cudaEGL', 'cudaGL', 'cudaProfiler', 'cudaTypedefs', 'cuda_awbarrier',
+                'cuda_awbarrier_primitives', 'cuda_device_runtime_api', 'cuda_egl_interop',
+                'cuda_fp4', 'cuda_fp6', 'cuda_gl_interop', 'cuda_occupancy', 'cuda_surface_types',
+                'cuda_texture_types', 'cudnn', 'cufft', 'cufftXt', 'cufftw', 'cufile', 'cupti',
+                'curand', 'curand_kernel', 'curand_mtgp32_host', 'cusolverDn', 'cusolverSp',
+                'cusparse', 'cusparse_v2', 'driver_functions', 'host_config', 'library_types',
+                'nccl', 'npp', 'nvJitLink', 'nvjpeg', 'nvml', 'nvrtc', 'surface_functions',
+                'surface_types', 'texture_fetch_functions', 'texture_types']
+  foreach folder : ['/usr/include', '/usr/local/include']
+    hidden_headers += '{ name: "@0@.h", type: file, external-contents: /nonexistent }'.format(
+      folder / name)
+  endforeach
+endforeach
+configure_file(input: 'hidden.yaml.in', output: 'hidden.yaml', install_dir: cuda_include_dir,
+               configuration: { 'HEADERS': ',\n  '.join(hidden_headers) })
 
 compile_cuda = generator(
   clang, output: '@BASENAME@.bc', depfile: '@BASENAME@.d',

@@ -1,6 +1,6 @@
 #include "case.h"
 
-#include <cuda_bf16.h>
+#include <cuda_fp8.h>
 
 static __device__ bool is_near(double value, double expected, double tolerance = 1e-6)
 {
@@ -93,6 +93,17 @@ CASE(half_conversions)
     assert(__bfloat16_as_ushort(__float2bfloat16(__uint_as_float(upper + 0x8000))) ==
            bits + bits % 2);
     assert(__float_as_uint(__bfloat162float(__ushort_as_bfloat16(bits))) == upper);
+}
+
+CASE(eight_bit_conversions)
+{
+    __nv_fp8_e4m3 fine;
+    __nv_fp8_e5m2 coarse;
+    unsigned bits = fine.__x = coarse.__x = threadIdx.x;
+    assert(bits % 128 == 127 ? isnan((float)fine) : __nv_fp8_e4m3((half)fine).__x == bits);
+    assert(bits % 128 > 123 ? !isfinite((float)coarse) : __nv_fp8_e5m2((double)coarse).__x == bits);
+    assert((float)__nv_fp8_e4m3(OPAQUE(-1e9f)) == -448 && (int)__nv_fp8_e4m3(OPAQUE(19)) == 20);
+    assert(__nv_cvt_float_to_fp8(OPAQUE(61440), __NV_NOSAT, __NV_E5M2) == 0x7c);
 }
 
 CASE(half_arithmetic)

@@ -14,14 +14,13 @@ CASE(loads_and_stores)
     __shared__ kiln::tile<int, 5, 5> square;
     kiln::view<const int> source(memory, 7, 9, 10);
     int *stored = memory + 100;
-    FOR_SHARE(i, 70)
-    memory[i] = i;
+    FOR_SHARE (i, 70)
+        memory[i] = i;
 
     for (int shift = -5; shift <= 8; shift++) {
         kiln::tile_load(patch, source, { shift, 2 * shift - 1 }, -1);
         kiln::tile_transpose(turned, patch);
-        FOR_SHARE(i, 24)
-        {
+        FOR_SHARE (i, 24) {
             int row = shift + i / 6, column = 2 * shift - 1 + i % 6;
             bool inside = row >= 0 && row < 7 && column >= 0 && column < 9;
             assert(patch[i] == (inside ? row * 10 + column : -1) &&
@@ -34,8 +33,7 @@ CASE(loads_and_stores)
     kiln::tile_store(kiln::view(stored, 8, 8), square, { 0, 0 });
     kiln::tile_store(kiln::view(stored, 8, 8), square, { 6, 6 });
     kiln::tile_atomic_add(kiln::view(stored, 8, 8), square, { -4, -3 });
-    FOR_SHARE(i, 100)
-    {
+    FOR_SHARE (i, 100) {
         int row = i / 8, column = i % 8, expected = row < 5 && column < 5 ? column * 10 + row : 0;
         expected += row >= 6 && row < 8 && column >= 6 ? (column - 6) * 10 + row - 6 : 0;
         assert(stored[i] == expected + (i < 2 ? (i + 3) * 10 + 4 : 0));
@@ -52,8 +50,7 @@ CASE(reductions_scans_and_sorts)
     constexpr int size = 77;
     __shared__ kiln::tile<float, size> values;
     __shared__ kiln::tile<int, size> places, sums;
-    FOR_SHARE(i, size)
-    {
+    FOR_SHARE (i, size) {
         values[i] = sample(i);
         places[i] = i;
     }
@@ -69,8 +66,8 @@ CASE(reductions_scans_and_sorts)
 
     kiln::tile_map(sums, [](int place, float value) { return place + value * 0; }, places, values);
     assert(kiln::tile_scan_exclusive(sums, 5) == 5 + sum_of_range(0, size));
-    FOR_SHARE(i, size)
-    assert(sums[i] == 5 + sum_of_range(0, i));
+    FOR_SHARE (i, size)
+        assert(sums[i] == 5 + sum_of_range(0, i));
     kiln::tile_fill(sums, 2);
     assert(kiln::tile_scan_inclusive(sums) == 2 * size && sums[9] == 20);
 
@@ -79,8 +76,8 @@ CASE(reductions_scans_and_sorts)
     assert(kiln::tile_min(values) == sample(least) && least != 0);
     kiln::tile_sort(values, places);
     assert(kiln::tile_sum(places) == sum_of_range(0, size) && places[size - 1] == 0);
-    FOR_SHARE(i, size - 1)
-    assert(values[i] == sample(places[i]) && !(values[i + 1] < values[i]));
+    FOR_SHARE (i, size - 1)
+        assert(values[i] == sample(places[i]) && !(values[i + 1] < values[i]));
 }
 
 template <class Factor, int Rows, int Depth, int Columns> static __device__ void check_product()
@@ -88,14 +85,13 @@ template <class Factor, int Rows, int Depth, int Columns> static __device__ void
     __shared__ kiln::tile<Factor, Rows, Depth> a;
     __shared__ kiln::tile<Factor, Depth, Columns> b;
     __shared__ kiln::tile<float, Rows, Columns> c;
-    FOR_SHARE(i, Rows * Depth)
-    a[i] = sample(i);
-    FOR_SHARE(i, Depth * Columns)
-    b[i] = sample(1000 + i);
+    FOR_SHARE (i, Rows * Depth)
+        a[i] = sample(i);
+    FOR_SHARE (i, Depth * Columns)
+        b[i] = sample(1000 + i);
     kiln::tile_fill(c, 1);
     kiln::tile_matmul(c, a, b);
-    FOR_SHARE(i, Rows * Columns)
-    {
+    FOR_SHARE (i, Rows * Columns) {
         int expected = 1;
         for (int k = 0; k < Depth; k++)
             expected += sample(i / Columns * Depth + k) * sample(1000 + k * Columns + i % Columns);

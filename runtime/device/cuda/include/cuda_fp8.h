@@ -1,0 +1,96 @@
+/* The 8-bit floating-point formats E4M3 and E5M2, for storage. Also for plain C++. */
+#ifndef __CUDA_FP8_H__
+#define __CUDA_FP8_H__
+
+#include "cuda_bf16.h"
+
+#define __CUDA_FP8_TYPES_EXIST__
+
+typedef unsigned char __nv_fp8_storage_t;
+enum __nv_saturation_t { __NV_NOSAT, __NV_SATFINITE };
+enum __nv_fp8_interpretation_t { __NV_E4M3, __NV_E5M2 };
+
+/* E4M3 has no infinity: past its largest number comes its only NaN. */
+__KILN_ANYWHERE __nv_fp8_storage_t __nv_cvt_double_to_fp8(double x, __nv_saturation_t saturation,
+                                                          __nv_fp8_interpretation_t format)
+{
+    const int fraction_bits = format == __NV_E4M3 ? 3 : 2,
+              least_exponent = format == __NV_E4M3 ? -6 : -14;
+    const int largest = format == __NV_E4M3 ? 0x7e : 0x7b;
+    if (x != x)
+        return 0x7f;
+    double size = __builtin_fmin(__builtin_fabs(x), 1 << 20);
+    int exponent = (int)(__kiln::bits_as<long long>(size) >> 52) - 1023;
+    exponent = exponent < least_exponent ? least_exponent : exponent;
+    double last_place = __kiln::bits_as<double>((long long)(1023 + exponent - fraction_bits) << 52);
+    int bits =
+        ((exponent - least_exponent) << fraction_bits) + (int)__builtin_rint(size / last_place);
+    bits = bits > largest ? largest + (saturation == __NV_NOSAT) : bits;
+    return bits | (__builtin_signbit(x) ? 0x80 : 0);
+}
+
+__KILN_ANYWHERE __nv_fp8_storage_t __nv_cvt_float_to_fp8(float x, __nv_saturation_t saturation,
+                                                         __nv_fp8_interpretation_t format)
+{
+    return __nv_cvt_double_to_fp8(x, saturation, format);
+}
+
+__KILN_ANYWHERE __nv_fp8_storage_t __nv_cvt_halfraw_to_fp8(__half_raw x,
+                                                           __nv_saturation_t saturation,
+                                                           __nv_fp8_interpretation_t format)
+{
+    return __nv_cvt_double_to_fp8(__half2float(x), saturation, format);
+}
+
+__KILN_ANYWHERE __nv_fp8_storage_t __nv_cvt_bfloat16raw_to_fp8(__nv_bfloat16_raw x,
+                                                               __nv_saturation_t saturation,
+                                                               __nv_fp8_interpretation_t format)
+{
+    return __nv_cvt_double_to_fp8(__bfloat162float(x), saturation, format);
+}
+
+/* E5M2 is the upper byte of a half. E4M3 is one too, but for its exponent's width and bias. */
+__KILN_ANYWHERE __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t x,
+                                                   __nv_fp8_interpretation_t format)
+{
+    if (format == __NV_E5M2)
+        return { (unsigned short)(x << 8) };
+    if ((x & 0x7f) == 0x7f)
+        return CUDART_NAN_FP16;
+    return __float2half(256 * __kiln::binary16::widen((x & 0x80) << 8 | (x & 0x7f) << 7));
+}
+
+#define __KILN_FP8(type, format)                                                                   \
+    struct type {                                                                                  \
+        __nv_fp8_storage_t __x;                                                                    \
+        type() = default;                                                                          \
+        template <class Number, class = __kiln::only_if<__kiln::is_number<Number>::value, void>>   \
+        __KILN_ANYWHERE explicit type(Number x)                                                    \
+            : __x(__nv_cvt_double_to_fp8(x, __NV_SATFINITE, format))                               \
+        {                                                                                          \
+        }                                                                                          \
+        __KILN_ANYWHERE explicit type(__half x) : type(__half2float(x))                            \
+        {                                                                                          \
+        }                                                                                          \
+        __KILN_ANYWHERE explicit type(__nv_bfloat16 x) : type(__bfloat162float(x))                 \
+        {                                                                                          \
+        }                                                                                          \
+        template <class Number, class = __kiln::only_if<__kiln::is_number<Number>::value, void>>   \
+        __KILN_ANYWHERE explicit operator Number() const                                           \
+        {                                                                                          \
+            return (Number)__half2float(operator __half());                                        \
+        }                                                                                          \
+        __KILN_ANYWHERE explicit operator __half() const                                           \
+        {                                                                                          \
+            return __nv_cvt_fp8_to_halfraw(__x, format);                                           \
+        }                                                                                          \
+        __KILN_ANYWHERE explicit operator __nv_bfloat16() const                                    \
+        {                                                                                          \
+            return __float2bfloat16(__half2float(operator __half()));                              \
+        }                                                                                          \
+    };
+__KILN_FP8(__nv_fp8_e4m3, __NV_E4M3)
+__KILN_FP8(__nv_fp8_e5m2, __NV_E5M2)
+#undef __KILN_FP8
+
+#endif
