@@ -27,6 +27,7 @@ struct step {
 struct level {
     GArray *steps;
     unsigned lanes, uneven;
+    double kept; /* Registers for each part's mask and the results of lanes that have left. */
     double weight, path, carried, overhead;
 };
 
@@ -170,6 +171,15 @@ static double trips_per_useful_trip(const struct node *header)
     return (header->uneven & BY_DATA ? 2 : 1) * (thinned ? 1.5 : 1);
 }
 
+static unsigned results_of(const struct node *header)
+{
+    unsigned count = 0;
+    FOR_EACH (const struct node *, follower, header->followers)
+        FOR_EACH_PHI (phi, follower->block)
+            count++;
+    return count;
+}
+
 static struct level measure(const struct simd_plan *plan, const struct flow *flow,
                             const struct node *header, unsigned lanes)
 {
@@ -180,12 +190,13 @@ static struct level measure(const struct simd_plan *plan, const struct flow *flo
     if (header && lanes > 1) {
         level.uneven = header->uneven;
         level.weight *= trips_per_useful_trip(header);
+        level.kept = header->uneven & BY_LANE ? 1 + results_of(header) : 0;
     }
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     unsigned end = header ? header->loop_end : flow->nodes->len;
     for (unsigned i = header ? header->order : 0; i < end; i++) {
         const struct node *node = flow->nodes->pdata[i];
-        if (node->loop == header)
+        if (node->loop == header && !node->is_rare)
             FOR_EACH_INSTRUCTION (instruction, node->block)
                 add_step(plan, &level, node, instruction, numbers);
     }
@@ -209,12 +220,17 @@ GArray *cost_measure(const struct simd_plan *plan, const struct flow *flow, unsi
     return levels;
 }
 
+static double exposed_latency(const struct level *level)
+{
+    return 1.3 * level->path * MIN(1.0, (double)level->steps->len / OVERLAPPED_INSTRUCTIONS);
+}
+
 static double cycles_of(const struct simd_plan *plan, const struct level *level, unsigned across,
                         unsigned down)
 {
     unsigned count = level->steps->len;
     g_autofree double *freed = g_new0(double, count + 1);
-    double work = 0, live = level->uneven & BY_LANE ? across * down : 0;
+    double work = 0, live = level->kept * across * down;
     for (unsigned i = 0; i < count; i++) {
         const struct step *step = &g_array_index(level->steps, struct step, i);
         unsigned copies =
@@ -224,8 +240,8 @@ static double cycles_of(const struct simd_plan *plan, const struct level *level,
         double spilled = live > plan->registers ? 1 - plan->registers / live : 0;
         work += step->work * copies + 2 * spilled * step->registers * copies;
     }
-    double exposed = level->path * MIN(1.0, (double)count / OVERLAPPED_INSTRUCTIONS);
-    return MAX(work / ISSUED_PER_CYCLE, MAX(level->carried, exposed)) + level->overhead;
+    return MAX(work / ISSUED_PER_CYCLE, MAX(level->carried, exposed_latency(level))) +
+           level->overhead;
 }
 
 double cost_cycles(const struct simd_plan *plan, GArray *measured, unsigned across, unsigned down)
@@ -234,6 +250,20 @@ double cost_cycles(const struct simd_plan *plan, GArray *measured, unsigned acro
     for (unsigned i = 0; i < measured->len; i++) {
         const struct level *level = &g_array_index(measured, struct level, i);
         cycles += level->weight * cycles_of(plan, level, across, down);
+    }
+    return cycles;
+}
+
+double cost_of_long_chains(GArray *measured)
+{
+    double cycles = 0;
+    for (unsigned i = 0; i < measured->len; i++) {
+        const struct level *level = &g_array_index(measured, struct level, i);
+        double work = 0;
+        for (unsigned s = 0; s < level->steps->len; s++)
+            work += g_array_index(level->steps, struct step, s).work;
+        if (exposed_latency(level) > 2 * work / ISSUED_PER_CYCLE)
+            cycles += level->weight * exposed_latency(level);
     }
     return cycles;
 }

@@ -40,6 +40,8 @@ void simd_explain_region(const struct simd_plan *plan, const struct simd_region 
         if (!start && LLVMGetDebugLocLine(instruction))
             start = instruction;
     unsigned lanes = plan->layout.lanes;
+    if (region->runs_once)
+        return;
     if (lanes == 1)
         simd_explain(plan, start, "from here, units run as scalar code, %u at once",
                      region->parts_x * region->parts_y);

@@ -133,6 +133,28 @@ static void number(const struct flow *flow, struct node *node, unsigned *next)
     node->tree_end = *next;
 }
 
+static uint64_t odds_of(LLVMValueRef weights, unsigned side)
+{
+    return LLVMConstIntGetZExtValue(
+        kiln_node_operand(weights, LLVMGetMDNodeNumOperands(weights) - 2 + side));
+}
+
+static void mark_rare(const struct flow *flow, struct node *node)
+{
+    enum { RARE_ODDS = 1000 };
+    node->is_rare |= is_dead_end(node->block) || (node->parent && node->parent->is_rare);
+    LLVMValueRef jump = LLVMGetBasicBlockTerminator(node->block);
+    unsigned kind =
+        LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(jump)), "prof", strlen("prof"));
+    LLVMValueRef weights =
+        LLVMIsABranchInst(jump) && node->successors->len == 2 ? LLVMGetMetadata(jump, kind) : NULL;
+    for (unsigned side = 0; weights && side < 2; side++) {
+        struct node *arm = flow_successor(flow, node, side);
+        arm->is_rare |= arm->predecessors->len == 1 && arm->loop == node->loop &&
+                        odds_of(weights, side) * RARE_ODDS <= odds_of(weights, !side);
+    }
+}
+
 static int by_order(const void *left, const void *right)
 {
     return (int)(*(struct node *const *)left)->order - (int)(*(struct node *const *)right)->order;
@@ -154,6 +176,8 @@ struct flow *flow_new(LLVMValueRef function)
     FOR_EACH (struct node *, node, flow->nodes)
         attach(node);
     number(flow, entry, &order);
+    FOR_EACH (struct node *, node, flow->nodes)
+        mark_rare(flow, node);
     return flow;
 }
 
@@ -177,7 +201,15 @@ struct node *flow_named(const struct flow *flow, const char *name)
 double flow_weight(const struct node *node)
 {
     enum { TRIPS = 16, DEEPEST = 3 };
-    return pow(TRIPS, MIN(node->depth, DEEPEST));
+    return node->is_rare ? 0 : pow(TRIPS, MIN(node->depth, DEEPEST));
+}
+
+bool flow_is_about_rare(const struct node *node)
+{
+    bool rare = node->is_rare;
+    FOR_EACH (const struct node *, successor, node->successors)
+        rare |= successor->is_rare;
+    return rare;
 }
 
 LLVMValueRef flow_condition(const struct node *node)

@@ -32,7 +32,8 @@ struct node {
     unsigned uneven;      /* Units leave the loop of this header in different trips. */
     struct node *meeting; /* Where the units that split here are all together again. */
 
-    unsigned size, accesses;          /* Its instructions, and those that touch memory. */
+    bool is_rare;            /* A trap, or behind a branch that is marked as hardly ever taken. */
+    unsigned size, accesses; /* Its instructions, and those that touch memory. */
     bool is_guarded, needs_whole_row; /* See guards.c. */
 };
 
@@ -59,6 +60,9 @@ static inline bool flow_closes_loop(const struct node *from, const struct node *
 
 /* A guess at how often the node runs. */
 double flow_weight(const struct node *node);
+
+/* Whether the node is rare, or only decides about one that is. */
+bool flow_is_about_rare(const struct node *node);
 
 /* The condition that the node's branch tests, or NULL. */
 LLVMValueRef flow_condition(const struct node *node);

@@ -54,9 +54,8 @@ static bool matters_in_every_chunk(const struct simd_plan *plan, LLVMValueRef in
 
 void simd_find_guards(const struct simd_plan *plan, struct simd_region *region)
 {
-    if (plan->units_leave)
-        return;
     unsigned guarded_until = 0;
+    region->runs_once = !plan->units_leave;
     FOR_EACH (struct node *, node, region->flow->nodes) {
         node->is_guarded |= node->order < guarded_until;
         if (node->is_guarded) {
@@ -71,5 +70,8 @@ void simd_find_guards(const struct simd_plan *plan, struct simd_region *region)
             node->needs_whole_row = node->splits & (BY_LANE | BY_COLUMN | BY_TIME);
         FOR_EACH_INSTRUCTION (instruction, node->block)
             node->needs_whole_row |= matters_in_every_chunk(plan, instruction);
+        region->runs_once &= !node->needs_whole_row && !node->splits;
     }
+    /* A row's last live unit is not known here. */
+    region->has_guards &= !plan->units_leave;
 }

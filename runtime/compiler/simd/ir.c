@@ -61,6 +61,14 @@ LLVMBuilderRef simd_builder_before(LLVMValueRef instruction)
     return builder;
 }
 
+LLVMValueRef simd_first_after_phis(LLVMBasicBlockRef block)
+{
+    LLVMValueRef first = LLVMGetFirstInstruction(block);
+    while (LLVMIsAPHINode(first))
+        first = LLVMGetNextInstruction(first);
+    return first;
+}
+
 void simd_position_after(LLVMBuilderRef builder, LLVMValueRef instruction)
 {
     LLVMValueRef next = LLVMGetNextInstruction(instruction);

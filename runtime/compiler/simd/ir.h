@@ -39,6 +39,7 @@ LLVMValueRef simd_build_marker(LLVMBuilderRef builder, enum simd_marker marker, 
 
 /* A builder that inserts before `instruction`, with its source line. */
 LLVMBuilderRef simd_builder_before(LLVMValueRef instruction);
+LLVMValueRef simd_first_after_phis(LLVMBasicBlockRef block);
 /* Places the builder where the value of `instruction` is first available. */
 void simd_position_after(LLVMBuilderRef builder, LLVMValueRef instruction);
 

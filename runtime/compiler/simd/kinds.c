@@ -179,5 +179,7 @@ LLVMValueRef simd_rebuild(LLVMBuilderRef builder, LLVMValueRef instruction, LLVM
     if (LLVMGetInstructionOpcode(built) == LLVMGetInstructionOpcode(instruction) &&
         LLVMCanValueUseFastMathFlags(instruction) && LLVMCanValueUseFastMathFlags(built))
         LLVMSetFastMathFlags(built, LLVMGetFastMathFlags(instruction));
+    if (LLVMIsAUIToFPInst(instruction) && LLVMIsAUIToFPInst(built))
+        LLVMSetNNeg(built, LLVMGetNNeg(instruction));
     return built;
 }

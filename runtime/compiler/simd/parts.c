@@ -20,7 +20,7 @@ static double idleness(const struct simd_region *region, unsigned across, unsign
     unsigned spread = (across > 1 ? BY_COLUMN : 0) | (down > 1 ? BY_ROW : 0);
     double worst = 1;
     FOR_EACH (struct node *, node, region->flow->nodes) {
-        if (!(node->splits & spread))
+        if (!(node->splits & spread) || (flow_is_about_rare(node) && (node->splits & BY_LANE)))
             continue;
         double each_doubling = node->splits & BY_DATA ? 0.2 : 0.05;
         worst = MAX(worst, node->splits & BY_LANE ? 1 + each_doubling * log2(across * down) : 1.6);
@@ -37,7 +37,7 @@ static bool fits(const struct simd_plan *plan, const struct simd_region *region,
     /* Scalar code has no masks. */
     if (layout->lanes == 1 && (idleness(region, across, down) > 1 || plan->units_leave))
         return false;
-    return vectors % across == 0 && layout->rows % down == 0 &&
+    return !region->runs_once && vectors % across == 0 && layout->rows % down == 0 &&
            (down == 1 || !plan->job->key->partial_blocks) &&
            region->size * across * down * registers <= LARGEST_CHUNK;
 }
@@ -104,4 +104,15 @@ bool simd_prefers_one_lane(const struct simd_plan *plan)
         vector += choose(plan, region).cycles / plan->layout.lanes;
     }
     return scalar < vector;
+}
+
+bool simd_overlaps_long_chains(const struct simd_plan *plan)
+{
+    double waiting = 0, all = 0;
+    FOR_EACH (struct simd_region *, region, plan->regions) {
+        g_autoptr(GArray) cost = cost_measure(plan, region->flow, plan->layout.lanes);
+        waiting += region->parts_x * region->parts_y > 1 ? cost_of_long_chains(cost) : 0;
+        all += cost_cycles(plan, cost, 1, 1);
+    }
+    return 3 * waiting > all;
 }

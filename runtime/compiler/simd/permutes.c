@@ -19,9 +19,15 @@ static LLVMValueRef through_memory(LLVMBuilderRef builder, LLVMValueRef table, L
                                             LLVMConstAllOnes(mask), LLVMGetPoison(type) });
 }
 
-/* The code generator knows this pattern as one instruction. */
-static LLVMValueRef in_register(LLVMBuilderRef builder, LLVMValueRef values, LLVMValueRef sources)
+/* The code generator mostly knows the portable pattern as one instruction. */
+static LLVMValueRef in_register(const struct simd_plan *plan, LLVMBuilderRef builder,
+                                LLVMValueRef values, LLVMValueRef sources)
 {
+    uint64_t bytes = simd_size_of(plan->module, LLVMTypeOf(values));
+    if (plan->has_gather && bytes >= 32)
+        return simd_intrinsic(
+            builder, bytes == 32 ? "llvm.x86.avx2.permd" : "llvm.x86.avx512.permvar.si.512", NULL,
+            0, (LLVMValueRef[]){ values, sources });
     LLVMValueRef lanes[MOST_LANES];
     for (unsigned i = 0; i < LLVMGetVectorSize(LLVMTypeOf(values)); i++)
         lanes[i] = LLVMBuildExtractElement(builder, values, simd_extract(builder, sources, i), "");
@@ -44,7 +50,7 @@ void simd_lower_permutes(const struct simd_plan *plan, LLVMValueRef entry)
             kiln_replace_instruction(call,
                                      LLVMBuildShuffleVector(builder, values, values, sources, ""));
         else if (is_small)
-            kiln_replace_instruction(call, in_register(builder, values, sources));
+            kiln_replace_instruction(call, in_register(plan, builder, values, sources));
         else
             kiln_replace_instruction(call, through_memory(builder, table, values, sources));
     }

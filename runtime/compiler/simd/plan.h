@@ -46,6 +46,7 @@ struct simd_region {
     bool notes_live_units; /* It must record which units have not returned. */
     bool may_miss_lanes;   /* A warp operation may name lanes that are elsewhere. */
     bool has_guards;
+    bool runs_once; /* It only works out what the whole block does next. */
 };
 
 struct simd_plan {
@@ -78,10 +79,12 @@ int simd_outline_once(struct simd_plan *plan, struct kiln_failure *failure);
 void simd_choose_layout(struct simd_plan *plan);
 void simd_lower_ids(struct simd_plan *plan);
 void simd_mark_arguments(struct simd_plan *plan);
+void simd_narrow_indices(const struct simd_plan *plan);
 void simd_fit_width(struct simd_plan *plan);
 void simd_place_privates(struct simd_plan *plan);
 int simd_scalarize(struct simd_plan *plan, struct kiln_failure *failure);
 void simd_separate_traps(const struct simd_plan *plan);
+void simd_cut_loop_heads(const struct simd_plan *plan);
 int simd_cut_regions(struct simd_plan *plan, struct kiln_failure *failure);
 void simd_pin_columns(const struct flow *flow);
 void simd_find_shapes(struct simd_plan *plan);
@@ -89,6 +92,8 @@ bool simd_prefers_one_lane(const struct simd_plan *plan);
 int simd_check_convergence(struct simd_plan *plan, struct kiln_failure *failure);
 void simd_find_guards(const struct simd_plan *plan, struct simd_region *region);
 void simd_choose_parts(const struct simd_plan *plan, struct simd_region *region);
+/* Whether the kernel gains most from the order in which the parts' instructions take turns. */
+bool simd_overlaps_long_chains(const struct simd_plan *plan);
 LLVMValueRef simd_emit_entry(struct simd_plan *plan);
 void simd_lower_permutes(const struct simd_plan *plan, LLVMValueRef entry);
 void simd_widen_masks(LLVMValueRef entry);

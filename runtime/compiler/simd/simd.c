@@ -4,6 +4,7 @@
 #include "proto/cpu.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <llvm-c/Support.h>
 #include <string.h>
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
@@ -41,6 +42,7 @@ static int prepare_kernel(struct simd_plan *plan, struct kiln_failure *failure)
     if (run(plan, "simd-scalar", scalar_passes, failure) || simd_check_operations(plan, failure))
         return failure->code;
     simd_survey(plan);
+    simd_narrow_indices(plan);
     simd_fit_width(plan);
     simd_place_privates(plan);
     if (plan->layout.lanes == 1)
@@ -54,6 +56,8 @@ static int prepare_kernel(struct simd_plan *plan, struct kiln_failure *failure)
 static int plan_regions(struct simd_plan *plan, struct kiln_failure *failure)
 {
     simd_separate_traps(plan);
+    if (plan->has_barriers && !plan->has_warp_operations)
+        simd_cut_loop_heads(plan);
     if (simd_cut_regions(plan, failure) || run(plan, "simd-regions", canonical_regions, failure))
         return failure->code;
     simd_find_shapes(plan);
@@ -127,8 +131,19 @@ static void locate_accesses(LLVMValueRef entry)
     }
 }
 
+/* To save registers, LLVM's scheduler would finish one part's chain before it starts the next. It
+ * can only be turned off for the process, which builds just this variant. */
+static void keep_instruction_order(void)
+{
+    static const char *const options[] = { "kiln-compile", "-enable-misched=false",
+                                           "-pre-RA-sched=source" };
+    LLVMParseCommandLineOptions(G_N_ELEMENTS(options), options, NULL);
+}
+
 static int build_entry(struct simd_plan *plan, struct kiln_failure *failure)
 {
+    if (simd_overlaps_long_chains(plan))
+        keep_instruction_order();
     LLVMValueRef entry = simd_emit_entry(plan);
     trust_vector_instructions(plan, entry);
     drop_scalar_code(plan);

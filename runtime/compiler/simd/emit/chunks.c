@@ -150,6 +150,10 @@ void emit_chunks(struct emitter *e, const struct simd_region *region, LLVMValueR
                  LLVMValueRef rows)
 {
     e->region = region;
+    if (region->runs_once) {
+        columns = simd_i32(e->builder, e->lanes);
+        rows = simd_i32(e->builder, 1);
+    }
     e->row_goes_on =
         region->has_guards ? emit_variable(e, LLVMInt1TypeInContext(e->plan->context)) : NULL;
     struct counter row = emit_count(e, simd_i32(e->builder, 0), rows, region->parts_y);

@@ -31,30 +31,31 @@ void emit_enter(struct emitter *e, LLVMBasicBlockRef block)
     LLVMPositionBuilderAtEnd(e->builder, block);
 }
 
-static LLVMBasicBlockRef branch(struct emitter *e, LLVMValueRef condition, LLVMValueRef weights)
+LLVMBasicBlockRef emit_if(struct emitter *e, LLVMValueRef condition)
 {
     LLVMBasicBlockRef then = emit_new_block(e), otherwise = emit_new_block(e);
-    LLVMValueRef jump = LLVMBuildCondBr(e->builder, condition, then, otherwise);
-    LLVMSetMetadata(jump, LLVMGetMDKindIDInContext(e->plan->context, "prof", strlen("prof")),
-                    weights);
+    LLVMBuildCondBr(e->builder, condition, then, otherwise);
     emit_enter(e, then);
     return otherwise;
 }
 
-LLVMBasicBlockRef emit_if(struct emitter *e, LLVMValueRef condition)
+void emit_mark_likely(LLVMValueRef branch)
 {
-    return branch(e, condition, NULL);
+    static const char kind[] = "branch_weights";
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(branch));
+    LLVMTypeRef count = LLVMInt32TypeInContext(context);
+    LLVMMetadataRef weights[] = { LLVMMDStringInContext2(context, kind, strlen(kind)),
+                                  LLVMValueAsMetadata(kiln_constant(count, LIKELY_ODDS)),
+                                  LLVMValueAsMetadata(kiln_constant(count, 1)) };
+    LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(context, "prof", strlen("prof")),
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, weights, 3)));
 }
 
 LLVMBasicBlockRef emit_if_likely(struct emitter *e, LLVMValueRef condition)
 {
-    static const char kind[] = "branch_weights";
-    LLVMContextRef context = e->plan->context;
-    LLVMMetadataRef weights[] = { LLVMMDStringInContext2(context, kind, strlen(kind)),
-                                  LLVMValueAsMetadata(simd_i32(e->builder, LIKELY_ODDS)),
-                                  LLVMValueAsMetadata(simd_i32(e->builder, 1)) };
-    return branch(e, condition,
-                  LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, weights, 3)));
+    LLVMBasicBlockRef from = LLVMGetInsertBlock(e->builder), otherwise = emit_if(e, condition);
+    emit_mark_likely(LLVMGetBasicBlockTerminator(from));
+    return otherwise;
 }
 
 LLVMBasicBlockRef emit_else(struct emitter *e, LLVMBasicBlockRef otherwise)

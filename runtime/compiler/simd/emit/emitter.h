@@ -63,7 +63,9 @@ void emit_jump(struct emitter *e, LLVMBasicBlockRef to);
 void emit_enter(struct emitter *e, LLVMBasicBlockRef block);
 /* Goes on where `condition` holds. Returns the block for where it does not. */
 LLVMBasicBlockRef emit_if(struct emitter *e, LLVMValueRef condition);
-/* The same, for a condition that nearly always holds. */
+/* Says that a conditional branch nearly always takes its first way. */
+void emit_mark_likely(LLVMValueRef branch);
+/* The same as emit_if, for a condition that nearly always holds. */
 LLVMBasicBlockRef emit_if_likely(struct emitter *e, LLVMValueRef condition);
 /* Ends the arm of an emit_if and starts the other. Returns the block where they meet. */
 LLVMBasicBlockRef emit_else(struct emitter *e, LLVMBasicBlockRef otherwise);

@@ -61,10 +61,46 @@ static void emit_piece(struct emitter *e, const struct piece *piece)
     } else if (shape_is_scalar(emit_shape(e, instruction))) {
         emit_first_lane(e, piece);
     } else {
-        if (!LLVMIsAUnreachableInst(LLVMGetNextInstruction(instruction)))
+        if (!e->node->is_rare)
             simd_explain(e->plan, instruction, "units take turns at this operation");
         emit_each_lane(e, piece);
     }
+}
+
+static void emit_pieces(struct emitter *e, LLVMValueRef instruction)
+{
+    unsigned variation = emit_shape(e, instruction)->variation;
+    FOR_EACH_PART (part, e, variation) {
+        struct piece piece = scope_piece(e, e->scope, instruction, part, variation);
+        /* A part with no unit must not keep a result from another copy of the code. */
+        for (unsigned i = 0; i < MAX(simd_component_count(LLVMTypeOf(instruction)), 1); i++)
+            emit_define(e, &piece, i, NULL);
+        if (piece.mask != e->no_lanes)
+            emit_piece(e, &piece);
+    }
+}
+
+static bool needs_masked_store(const struct emitter *e, LLVMValueRef instruction)
+{
+    if (!LLVMIsAStoreInst(instruction) || e->parts == 1 || LLVMIsAConstant(e->scope->masks[0]) ||
+        (e->scope->variation & BY_DATA))
+        return false;
+    const struct shape *pointer = emit_shape(e, LLVMGetOperand(instruction, 1));
+    return !pointer->owned && shape_has_base(pointer) && !shape_is_scalar(pointer);
+}
+
+/* One test for the whole chunk. With a branch for each part alone, LLVM would sink each part's
+ * arithmetic down to its store, and the parts would no longer overlap. */
+static void emit_masked_store(struct emitter *e, LLVMValueRef store)
+{
+    const struct scope *scope = e->scope, all = scope_of_all(e);
+    LLVMBasicBlockRef partly = emit_if_likely(e, scope_all(e, scope));
+    e->scope = &all;
+    emit_pieces(e, store);
+    e->scope = scope;
+    LLVMBasicBlockRef end = emit_else(e, partly);
+    emit_pieces(e, store);
+    emit_enter(e, end);
 }
 
 /* What takes a whole apart gets its value from the whole's maker, and what puts one together is
@@ -91,14 +127,6 @@ void emit_instruction(struct emitter *e, LLVMValueRef instruction)
     } else if (simd_is_lanewise(instruction)) {
         emit_lanewise(e, instruction);
     } else if (!only_repacks(instruction) && !simd_is_hint(instruction)) {
-        unsigned variation = emit_shape(e, instruction)->variation;
-        FOR_EACH_PART (part, e, variation) {
-            struct piece piece = scope_piece(e, e->scope, instruction, part, variation);
-            /* A part with no unit must not keep a result from another copy of the code. */
-            for (unsigned i = 0; i < MAX(simd_component_count(LLVMTypeOf(instruction)), 1); i++)
-                emit_define(e, &piece, i, NULL);
-            if (piece.mask != e->no_lanes)
-                emit_piece(e, &piece);
-        }
+        (needs_masked_store(e, instruction) ? emit_masked_store : emit_pieces)(e, instruction);
     }
 }

@@ -35,7 +35,8 @@ static bool buy_copy(struct emitter *e, const struct node *first, unsigned end, 
         size += node->size * e->parts;
         accesses += has_own_copy ? 0 : node->accesses * e->parts;
     }
-    if ((variation & BY_DATA) || accesses * SIZE_PER_ACCESS < size || size > (unsigned)e->budget)
+    if ((variation & BY_DATA) || first->is_rare || accesses * SIZE_PER_ACCESS < size ||
+        size > (unsigned)e->budget)
         return false;
     e->budget -= (int)size;
     return true;
@@ -76,8 +77,11 @@ static void arrive(struct emitter *e, const struct node *node)
         emit_jump(e, after);
     else if (LLVMIsAConstantInt(anyone))
         emit_jump(e, arrival->entry);
-    else
+    else if (!node->is_rare)
         LLVMBuildCondBr(e->builder, anyone, arrival->entry, after);
+    else
+        emit_mark_likely(LLVMBuildCondBr(e->builder, LLVMBuildNot(e->builder, anyone, ""), after,
+                                         arrival->entry));
     emit_enter(e, arrival->entry);
     if (emit_is_live(e))
         emit_node(e, node, scope);
@@ -131,7 +135,7 @@ static void emit_shortcut(struct emitter *e, const struct node *node, unsigned s
 
 static void emit_split(struct emitter *e, const struct node *node, const struct scope *scope)
 {
-    if (node->splits & BY_LANE)
+    if ((node->splits & BY_LANE) && !flow_is_about_rare(node))
         simd_explain(e->plan, LLVMGetBasicBlockTerminator(node->block),
                      "units may disagree at this branch, so what follows runs under a mask");
     LLVMBasicBlockRef rejoin = emit_new_block(e);
