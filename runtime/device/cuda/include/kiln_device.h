@@ -9,6 +9,11 @@
 #define __CUDACC_EXTENDED_LAMBDA__ 1
 #define __CUDACC_RELAXED_CONSTEXPR__ 1
 
+/* Lambdas need none of nvcc's stand-in types, whose limits libraries test for with these. */
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+
 #include <assert.h>
 #include <limits.h>
 #include <stddef.h>
