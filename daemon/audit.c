@@ -2,55 +2,124 @@
 
 #include "daemon/executor.h"
 #include "daemon/server.h"
+#include "proto/cleanup.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
 
-/* Its private pages, and those of the context's memory that no buffer accounts for. */
-static uint64_t working_bytes(const struct executor *executor)
-{
-    char text[256] = "", *rest = text;
-    uint64_t pages[3] = { 0 }; /* All, resident, and resident but shared. */
-    if (pread(executor->statm_fd, text, sizeof text - 1, 0) > 0)
-        for (size_t i = 0; i < G_N_ELEMENTS(pages); i++)
-            pages[i] = g_ascii_strtoull(rest, &rest, 10);
+enum { AUDIT_MS = 40, ALARM_CPU_MS = 100, SPARE_THREADS = 32 };
 
-    const struct memory *memory = executor->context->memory;
-    struct stat status = { 0 };
-    fstat(memory->fd, &status);
-    uint64_t backed = (uint64_t)status.st_blocks * S_BLKSIZE;
-    /* Huge pages round a buffer up by less than half, and freed ones go with a delay. */
-    uint64_t explained = memory_is_wiping(memory) ? backed : memory->buffer_bytes / 2 * 3;
-    return (pages[1] - MIN(pages[1], pages[2])) * getpagesize() + backed - MIN(backed, explained);
+#define ALARM_SIGNAL SIGURG /* One that comes too late is ignored. */
+
+static uint64_t number_after(const char *text, const char *label)
+{
+    const char *found = strstr(text, label);
+    return found ? g_ascii_strtoull(found + strlen(label), NULL, 10) : 0;
 }
 
-static void audit_memory(struct executor *executor)
+/* The pages of the context's memory that no buffer accounts for. Huge pages round a buffer up by
+ * less than half, and freed ones go with a delay. */
+static uint64_t stray_bytes(const struct memory *memory)
 {
-    struct account *account = context_account(executor->context);
-    uint64_t bytes = working_bytes(executor), before = executor->working_bytes;
-    uint64_t limit = executor->context->server->options->working_bytes;
+    struct stat status;
+    if (memory_is_wiping(memory) || fstat(memory->fd, &status) < 0)
+        return 0;
+    uint64_t backed = (uint64_t)status.st_blocks * S_BLKSIZE;
+    return backed - MIN(backed, memory->buffer_bytes / 2 * 3);
+}
+
+static void audit_holdings(struct executor *executor)
+{
+    const struct context *context = executor->context;
+    char status[4096] = "";
+    if (pread(executor->meter.status_fd, status, sizeof status - 1, 0) < 0)
+        return;
+    uint64_t threads = number_after(status, "\nThreads:");
+    if (threads > context->server->machine.workers + SPARE_THREADS)
+        executor_kill(executor, "it had started %" PRIu64 " threads", threads);
+
+    struct account *account = context_account(context);
+    uint64_t bytes = number_after(status, "\nRssAnon:") * KILN_KIB + stray_bytes(context->memory);
+    uint64_t before = KILN_EXCHANGE(executor->meter.working_bytes, bytes);
+    uint64_t quota = context->server->options->working_bytes;
     account->working_bytes += bytes - before;
-    executor->working_bytes = bytes;
-    if (bytes > before && account->working_bytes > limit)
+    if (bytes > before && account->working_bytes > quota)
         executor_kill(executor,
                       "the user's executors took %" PRIu64 " bytes of working memory, over the "
                       "quota of %" PRIu64,
-                      account->working_bytes, limit);
+                      account->working_bytes, quota);
 }
 
-void audit_executors(struct server *server)
+static void audit(struct executor *executor)
 {
-    FOR_EACH (struct context, context, &server->contexts) {
-        struct executor *executor = context->executor;
-        if (!executor)
-            continue;
-        uint64_t cpu_ns = executor->lease.cpu_ns;
-        if (lease_audit(&executor->lease, uv_hrtime()) && !executor->was_stopped) {
-            executor->was_stopped = true;
-            struct log_subject subject = identity_subject(context_owner(context));
-            log_line(LOG_NOTICE, &subject, "its executor runs without a lease, and is paused");
-        }
-        if (executor->lease.cpu_ns != cpu_ns)
-            audit_memory(executor);
+    uint64_t cpu_ns = executor->lease.cpu_ns;
+    if (lease_audit(&executor->lease, uv_hrtime()) && !executor->meter.was_paused) {
+        executor->meter.was_paused = true;
+        struct log_subject subject = identity_subject(context_owner(executor->context));
+        log_line(LOG_NOTICE, &subject, "its executor runs without a lease, and is paused");
     }
+    if (executor->lease.cpu_ns != cpu_ns)
+        audit_holdings(executor);
+}
+
+static void audit_all(uv_timer_t *timer)
+{
+    struct server *server = CONTAINER_OF(timer, struct server, auditor.timer);
+    FOR_EACH (struct context, context, &server->contexts)
+        if (context->executor)
+            audit(context->executor);
+    if (server->pool.scheduler.active->len == 0)
+        uv_timer_stop(timer);
+}
+
+void auditor_wake(struct auditor *auditor)
+{
+    if (!uv_is_active((uv_handle_t *)&auditor->timer))
+        uv_timer_start(&auditor->timer, audit_all, AUDIT_MS, AUDIT_MS);
+}
+
+static void on_alarm(uv_signal_t *alarm, int number)
+{
+    (void)number;
+    auditor_wake(CONTAINER_OF(alarm, struct auditor, alarm));
+}
+
+void auditor_init(struct auditor *auditor, struct loop *loop)
+{
+    uv_timer_init(&loop->uv, &auditor->timer);
+    uv_signal_init(&loop->uv, &auditor->alarm);
+    uv_signal_start(&auditor->alarm, on_alarm, ALARM_SIGNAL);
+}
+
+void auditor_done(struct auditor *auditor)
+{
+    uv_close((uv_handle_t *)&auditor->timer, NULL);
+    uv_close((uv_handle_t *)&auditor->alarm, NULL);
+}
+
+void meter_attach(struct executor *executor)
+{
+    struct meter *meter = &executor->meter;
+    g_autofree char *path = g_strdup_printf("/proc/%d", executor->process.pid);
+    KILN_AUTO_CLOSE int folder = open(path, O_PATH | O_CLOEXEC);
+    meter->status_fd = openat(folder, "status", O_RDONLY | O_CLOEXEC);
+    /* When the machine runs out of memory, an executor goes before the daemon. */
+    KILN_AUTO_CLOSE int score = openat(folder, "oom_score_adj", O_WRONLY | O_CLOEXEC);
+    if (score >= 0)
+        dprintf(score, "500");
+
+    struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = ALARM_SIGNAL };
+    struct timespec period = { .tv_nsec = ALARM_CPU_MS * NS_PER_MS };
+    meter->has_alarm = timer_create(executor->lease.cpu_clock, &event, &meter->alarm) == 0;
+    if (meter->has_alarm)
+        timer_settime(meter->alarm, 0, &(struct itimerspec){ period, period }, NULL);
+}
+
+void meter_detach(struct executor *executor)
+{
+    struct meter *meter = &executor->meter;
+    context_account(executor->context)->working_bytes -= meter->working_bytes;
+    kiln_close_cleanup(&meter->status_fd);
+    if (meter->has_alarm)
+        timer_delete(meter->alarm);
 }

@@ -17,7 +17,6 @@ static void release(struct executor *executor)
         munmap(executor->feed.ring, sizeof *executor->feed.ring);
     kiln_close_cleanup(&executor->notice_fd);
     kiln_close_cleanup(&executor->stderr_fd);
-    kiln_close_cleanup(&executor->statm_fd);
     g_free(executor->death_sentence);
     g_free(executor);
 }
@@ -58,9 +57,9 @@ static char *log_last_words(const struct executor *executor)
 static void detach(struct executor *executor)
 {
     struct context *context = executor->context;
+    meter_detach(executor);
     context->executor = NULL;
     executor->context = NULL;
-    context_account(context)->working_bytes -= executor->working_bytes;
     pool_withdraw(&context->server->pool, context);
     channel_close(&executor->channel);
     close_handle(executor, &executor->notice);
@@ -243,18 +242,6 @@ static int spawn(struct executor *executor, int orders, int ring, struct kiln_fa
     return 0;
 }
 
-/* Once it has its first order, the executor closes its part of /proc to the daemon too. */
-static void watch_memory(struct executor *executor)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d", executor->process.pid);
-    KILN_AUTO_CLOSE int folder = open(path, O_PATH | O_CLOEXEC);
-    executor->statm_fd = openat(folder, "statm", O_RDONLY | O_CLOEXEC);
-    /* When the machine runs out, an executor goes before the daemon. */
-    KILN_AUTO_CLOSE int score = openat(folder, "oom_score_adj", O_WRONLY | O_CLOEXEC);
-    if (score >= 0)
-        dprintf(score, "500");
-}
-
 static int open_descriptors(struct executor *executor, int ends[2], int *ret_ring,
                             struct kiln_failure *failure)
 {
@@ -274,7 +261,7 @@ int executor_start(struct context *context, struct kiln_failure *failure)
     };
     struct executor *executor = g_new0(struct executor, 1);
     executor->context = context;
-    executor->stderr_fd = executor->statm_fd = -1;
+    executor->stderr_fd = -1;
     int ends[2] = { -1, -1 };
     KILN_AUTO_CLOSE int ring = -1;
     int code = open_descriptors(executor, ends, &ring, failure);
@@ -297,7 +284,7 @@ int executor_start(struct context *context, struct kiln_failure *failure)
     context->executor = executor;
     lease_init(&executor->lease, &context->server->machine, executor->feed.ring,
                executor->process.pid);
-    watch_memory(executor);
+    meter_attach(executor);
     memory_unannounce_all(context->memory);
     executor_send_start(executor);
     return 0;

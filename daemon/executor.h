@@ -1,6 +1,7 @@
 /* The process that runs a context's commands. Nothing that it says is trusted. */
 #pragma once
 
+#include "daemon/audit.h"
 #include "daemon/feed.h"
 #include "daemon/lease.h"
 #include "proto/executor.pb-c.h"
@@ -13,15 +14,15 @@ struct executor {
     uv_poll_t notice;
     uv_timer_t abort_timer;
     unsigned open_handles;
-    int notice_fd, stderr_fd, statm_fd;
+    int notice_fd, stderr_fd;
 
     struct feed feed;
     struct lease lease;
+    struct meter meter;
     uint64_t orders;
     uint64_t aborted_until, slow_to_abort; /* Places in the ring. */
-    uint64_t working_bytes;                /* At the last audit. */
     char *death_sentence;                  /* Why the daemon has killed it. */
-    bool dying, was_stopped;
+    bool dying;
 };
 
 /* Sets `context->executor`. */

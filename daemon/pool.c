@@ -1,13 +1,10 @@
 #include "daemon/pool.h"
 
-#include "daemon/audit.h"
 #include "daemon/executor.h"
 #include "daemon/server.h"
 #include "daemon/trace.h"
 
 #include <sys/timerfd.h>
-
-enum { AUDIT_MS = 40 };
 
 static struct context *context_of(struct tenant *tenant)
 {
@@ -17,15 +14,6 @@ static struct context *context_of(struct tenant *tenant)
 struct context *pool_holder(const struct pool *pool, unsigned core)
 {
     return context_of(pool->scheduler.holders[core]);
-}
-
-/* It runs only while some context has work, so that an idle daemon never wakes. */
-static void audit(uv_timer_t *timer)
-{
-    struct server *server = CONTAINER_OF(timer, struct server, pool.audit);
-    audit_executors(server);
-    if (server->pool.scheduler.active->len == 0)
-        uv_timer_stop(timer);
 }
 
 /* A timer that fires early is set again, which spares most plans the system call. */
@@ -52,9 +40,10 @@ static void plan(struct pool *pool, uint64_t now)
         struct context *context = context_of(changed->pdata[i]);
         lease_extend(&context->executor->lease, &context->tenant.lease, now);
     }
-    if (pool->scheduler.active->len > 0 && !uv_is_active((uv_handle_t *)&pool->audit))
-        uv_timer_start(&pool->audit, audit, AUDIT_MS, AUDIT_MS);
-    trace_cores(CONTAINER_OF(pool, struct server, pool), now);
+    struct server *server = CONTAINER_OF(pool, struct server, pool);
+    if (pool->scheduler.active->len > 0)
+        auditor_wake(&server->auditor);
+    trace_cores(server, now);
 }
 
 static void on_timer(uv_poll_t *poll, int status, int events)
@@ -103,14 +92,12 @@ int pool_init(struct pool *pool, struct loop *loop, unsigned cores, struct kiln_
     scheduler_init(&pool->scheduler, cores);
     loop_watch(loop, &pool->timer, pool->timer_fd);
     uv_poll_start(&pool->timer, UV_READABLE, on_timer);
-    uv_timer_init(&loop->uv, &pool->audit);
     return 0;
 }
 
 void pool_done(struct pool *pool)
 {
     uv_close((uv_handle_t *)&pool->timer, NULL);
-    uv_close((uv_handle_t *)&pool->audit, NULL);
     close(pool->timer_fd);
     scheduler_done(&pool->scheduler);
 }

@@ -11,7 +11,6 @@ struct pool {
     int timer_fd; /* libuv's timers count whole milliseconds, and a slice can be shorter. */
     uv_poll_t timer;
     uint64_t timer_set_for;
-    uv_timer_t audit;
 };
 
 int pool_init(struct pool *pool, struct loop *loop, unsigned cores, struct kiln_failure *failure);

@@ -39,6 +39,7 @@ int server_init(struct server *server, const struct options *options, struct kil
         loop_done(&server->loop);
         return failure->code;
     }
+    auditor_init(&server->auditor, &server->loop);
     server->executor_path = g_canonicalize_filename(executor, NULL);
     server->accounts = id_table_new(g_free);
     return 0;
@@ -51,6 +52,7 @@ void server_done(struct server *server)
     server->deserted = NULL;
     FOR_EACH (struct client, client, &server->clients)
         client_close(client, &failure);
+    auditor_done(&server->auditor);
     pool_done(&server->pool);
     loop_done(&server->loop);
     history_done(&server->errors);

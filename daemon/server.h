@@ -1,6 +1,7 @@
 /* All that one daemon holds, apart from its socket and its own life. */
 #pragma once
 
+#include "daemon/audit.h"
 #include "daemon/error.h"
 #include "daemon/machine.h"
 #include "daemon/options.h"
@@ -11,6 +12,7 @@ struct server {
     const struct options *options;
     struct machine machine;
     struct pool pool;
+    struct auditor auditor;
     char *executor_path;
     const char *socket;
     uid_t uid;

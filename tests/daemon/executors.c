@@ -174,6 +174,18 @@ Test(executors, one_that_hoards_memory_is_killed)
     assert_works(peer);
 }
 
+Test(executors, one_that_breeds_threads_is_killed_though_the_pool_is_idle)
+{
+    RESTART_DAEMON("--workers", "1");
+    struct peer *peer = peer_open();
+    peer_launch(peer, STREAM, NATIVE_BREED, 40);
+    cr_assert_not(peer_drain(peer, STREAM)->failed);
+    g_usleep(100000); /* Past the last audit that the launch brought about. */
+    *peer->word = 1;
+    AWAIT(status_number(peer, "clients.0.executor_restarts") == 1);
+    assert_logged("because it had started");
+}
+
 Test(executors, a_worker_is_pinned_to_its_core)
 {
     RESTART_DAEMON("--workers", "1");

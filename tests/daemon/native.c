@@ -19,6 +19,22 @@ static void *spin(void *data)
     return NULL;
 }
 
+static void start_spinners(void *word, uint32_t count)
+{
+    for (pthread_t thread; count > 0; count--)
+        pthread_create(&thread, NULL, spin, word);
+}
+
+static uint32_t brood;
+
+static void *breed(void *data)
+{
+    for (_Atomic uint32_t *word = data; *word != 1;)
+        usleep(5000);
+    start_spinners(data, brood);
+    return NULL;
+}
+
 static void spin_deaf(_Atomic uint32_t *word)
 {
     sigset_t all, before;
@@ -69,8 +85,7 @@ void kiln_entry(struct kiln_unit *unit, uint32_t count)
         break;
     case NATIVE_LINGER:
         *word = 1;
-        for (pthread_t thread; value > 0; value--)
-            pthread_create(&thread, NULL, spin, (void *)word);
+        start_spinners((void *)word, value);
         break;
     case NATIVE_EXIT:
         ++*word;
@@ -88,6 +103,10 @@ void kiln_entry(struct kiln_unit *unit, uint32_t count)
         spin_deaf(word);
         break;
     }
+    case NATIVE_BREED:
+        brood = value;
+        pthread_create(&(pthread_t){ 0 }, NULL, breed, (void *)word);
+        break;
     case NATIVE_FORGE_LOG:
         _exit(write(STDERR_FILENO, forgery, sizeof forgery - 1) > 0);
     default:

@@ -15,6 +15,7 @@ enum native_action {
     NATIVE_EXIT,      /* Adds one to the word, and exits with the status `value`. */
     NATIVE_BABBLE,    /* Writes `value` to the daemon's socket, and stalls. */
     NATIVE_FORGE_LOG,
+    NATIVE_BREED, /* Leaves a thread that starts `value` more once the word is one. */
     NATIVE_HOARD, /* Takes `value` MiB of memory, and stalls. */
 };
 
