@@ -3,7 +3,8 @@ subdir('simd')
 
 compiler_sources = files(
   'build.c', 'calls.c', 'llvm.c', 'location.c', 'ops.c', 'shared.c', 'tool.c',
-  'front/clang.c', 'front/dependencies.c', 'front/file_tag.c', 'front/options.c', 'front/signature.c', 'front/types.c',
+  'front/clang.c', 'front/dependencies.c', 'front/file_tag.c', 'front/lines.c',
+  'front/options.c', 'front/signature.c', 'front/types.c',
   'module/builtins.c', 'module/function_pointers.c', 'module/globals.c', 'module/library_calls.c',
   'module/measure.c', 'module/module.c',
   'ptx/instruction.c', 'ptx/operands.c', 'ptx/translate.c',

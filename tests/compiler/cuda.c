@@ -33,6 +33,7 @@ Test(cuda, a_kernel_is_found_by_as_much_of_its_name_as_is_unique)
         cr_assert_str_eq(signature_of(module, found[i][0])->symbol, found[i][1]);
 
     const kiln_parameter *vector = signature_of(module, "only")->parameters[0];
+    cr_assert_str_eq(vector->name, "arg0");
     cr_assert(vector->scalar == KILN_SCALAR_UINT8 && vector->lanes == 4 && vector->size == 4);
     cr_assert_eq(signature_of(module, "plain")->parameters[0]->scalar, KILN_SCALAR_UINT64);
     const kiln_signature *hidden = signature_of(module, "hidden");

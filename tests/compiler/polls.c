@@ -27,6 +27,9 @@ static const struct {
              "old, old * n) != old); }" },
     { false,
       "for (int i = 0; i < n; i++) if (!atomic_cmpxchg(p + i, 0, 1)) p[atomic_inc(p)] = i;" },
+    { false, "for (int i = 0; i < n; i++) { for (int j = 0, seen; (seen = atomic_cmpxchg(p, j, j + "
+             "i)) != j;) j = seen;"
+             "if (p[i + 1]) break; }" },
     { false, "for (int i; (i = atomic_inc(p)) < n;) p[1 + i] = i;" },
     { false, "for (volatile int i = 0; i < n; i++) v[i] += v[i + 1];" },
 };

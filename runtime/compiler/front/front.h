@@ -29,8 +29,11 @@ void kiln_keep_sources(const struct kiln_build *build, const Kiln__SourceJob *jo
 /* Stands for the folder of the headers that are given as text. */
 #define KILN_TEXT_FOLDER "/<text>"
 
-/* Describes the kernels as they are declared, and then drops what only that needed. */
-int kiln_read_signatures(struct kiln_build *build, LLVMModuleRef module, Kiln__Module *message);
+/* Describes the kernels as they are declared. */
+void kiln_read_signatures(LLVMModuleRef module, Kiln__Module *message);
+
+/* Drops the debug information that only the signatures needed. */
+int kiln_keep_only_lines(LLVMModuleRef module, struct kiln_failure *failure);
 
 #define KILN_FILE_TAG_OPTION "--file-tag="
 

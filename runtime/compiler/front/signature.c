@@ -34,7 +34,8 @@ static Kiln__Parameter *read_parameter(LLVMValueRef kernel, unsigned index, uint
     LLVMTypeRef type = by_value ? LLVMGetTypeAttributeValue(by_value) : LLVMTypeOf(value);
 
     Kiln__Parameter *parameter = KILN_NEW(Kiln__Parameter, KILN__PARAMETER__INIT);
-    parameter->name = g_strdup(kiln_name_of(value));
+    const char *name = kiln_name_of(value);
+    parameter->name = *name ? g_strdup(name) : g_strdup_printf("arg%u", index);
     if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
         parameter->kind = kind_of(value);
     uint64_t size = LLVMABISizeOfType(layout, type);
@@ -184,7 +185,7 @@ static void export_used(LLVMValueRef used)
     LLVMDeleteGlobal(used);
 }
 
-int kiln_read_signatures(struct kiln_build *build, LLVMModuleRef module, Kiln__Module *message)
+void kiln_read_signatures(LLVMModuleRef module, Kiln__Module *message)
 {
     g_autoptr(GHashTable) signatures = g_hash_table_new(NULL, NULL);
     read_target_annotations(module, signatures);
@@ -211,5 +212,4 @@ int kiln_read_signatures(struct kiln_build *build, LLVMModuleRef module, Kiln__M
         else if (linkage == LLVMAvailableExternallyLinkage)
             LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
     }
-    return kiln_run_passes(module, NULL, "strip-nonlinetable-debuginfo", &build->failure);
 }

@@ -70,7 +70,8 @@ int kiln_compile_source(struct kiln_build *build, const Kiln__SourceJob *job, Ki
     LLVMModuleRef module;
     KILN_TRY(kiln_run_clang(build, job, &module));
     kiln_keep_sources(build, job, message);
-    KILN_TRY(kiln_read_signatures(build, module, message));
+    kiln_read_signatures(module, message);
+    KILN_TRY(kiln_keep_only_lines(module, &build->failure));
     kiln_apply_file_tag(job, module, message);
     KILN_TRY(kiln_after_pass(module, "clang", &build->failure));
     return finish(build, module, message, ret);

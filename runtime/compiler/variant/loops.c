@@ -27,30 +27,42 @@ static bool claim_ancestors(LLVMBasicBlockRef block, GHashTable *unclaimed, GHas
     return any;
 }
 
+static void find_within(void **blocks, unsigned count, GPtrArray *loops);
+
+/* `blocks` starts with the header, and holds all of the set `members`. */
+static struct kiln_loop *add_loop(void **blocks, GHashTable *members, GPtrArray *loops)
+{
+    struct kiln_loop *loop = g_new(struct kiln_loop, 1);
+    *loop = (struct kiln_loop){ blocks[0], g_ptr_array_new(), g_hash_table_ref(members) };
+    for (; loop->blocks->len < g_hash_table_size(members); blocks++)
+        if (kiln_loop_has(loop, *blocks))
+            g_ptr_array_add(loop->blocks, *blocks);
+    g_ptr_array_add(loops, loop);
+    find_within(loop->blocks->pdata + 1, loop->blocks->len - 1, loops);
+    for (unsigned i = 0; i < loop->blocks->len; i++)
+        g_hash_table_insert(members, loop->blocks->pdata[i], GUINT_TO_POINTER(i));
+    return loop;
+}
+
+/* Takes the blocks in reverse postorder, and leaves each loop's together. */
 static void find_within(void **blocks, unsigned count, GPtrArray *loops)
 {
     g_autoptr(GHashTable) unclaimed = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) ordered = g_ptr_array_new();
     for (unsigned i = 0; i < count; i++)
         g_hash_table_add(unclaimed, blocks[i]);
-    for (unsigned first = 0; first < count; first++) {
-        g_autoptr(GHashTable) members = g_hash_table_new(NULL, NULL);
-        bool is_loop = g_hash_table_contains(unclaimed, blocks[first]) &&
-                       claim_ancestors(blocks[first], unclaimed, members);
-        g_hash_table_remove(unclaimed, blocks[first]);
-        if (!is_loop)
+    for (unsigned i = 0; i < count; i++) {
+        if (!g_hash_table_contains(unclaimed, blocks[i]))
             continue;
-        struct kiln_loop *loop = g_new(struct kiln_loop, 1);
-        *loop = (struct kiln_loop){ blocks[first], g_ptr_array_new(), g_steal_pointer(&members) };
-        for (unsigned i = first; i < count && loop->blocks->len < g_hash_table_size(loop->places);
-             i++) {
-            if (!kiln_loop_has(loop, blocks[i]))
-                continue;
-            g_hash_table_insert(loop->places, blocks[i], GUINT_TO_POINTER(loop->blocks->len));
-            g_ptr_array_add(loop->blocks, blocks[i]);
-        }
-        g_ptr_array_add(loops, loop);
-        find_within(loop->blocks->pdata + 1, loop->blocks->len - 1, loops);
+        g_autoptr(GHashTable) members = g_hash_table_new(NULL, NULL);
+        if (claim_ancestors(blocks[i], unclaimed, members))
+            g_ptr_array_extend(ordered, add_loop(blocks + i, members, loops)->blocks, NULL, NULL);
+        else
+            g_ptr_array_add(ordered, blocks[i]);
+        g_hash_table_remove(unclaimed, blocks[i]);
     }
+    for (unsigned i = 0; i < count; i++)
+        blocks[i] = ordered->pdata[i];
 }
 
 static void free_loop(void *data)

@@ -5,7 +5,7 @@
 
 struct kiln_loop {
     LLVMBasicBlockRef header;
-    GPtrArray *blocks;  /* In reverse postorder, so the header is first. */
+    GPtrArray *blocks;  /* Edges go forward unless they close a loop, and each loop is one run. */
     GHashTable *places; /* From each of them to its index. */
 };
 
