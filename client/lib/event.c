@@ -206,7 +206,7 @@ kiln_code kiln_event_wait(kiln_event *event)
     return resolve(event, true, &pending);
 }
 
-kiln_code kiln_event_query(kiln_event *event, bool *ret_pending)
+kiln_code kiln_event_is_pending(kiln_event *event, bool *ret_pending)
 {
     KILN_REQUIRE(event);
     KILN_REQUIRE(ret_pending);

@@ -6,9 +6,9 @@
  * - returns KILN_OK or a code, and then leaves the details in kiln_last_report();
  * - writes its `ret` outputs only on success;
  * - does not wait for submitted commands.
- * Functions that release a handle accept NULL. A struct that the caller fills starts with its own
- * size, so that later releases can add fields; zero is each field's default. A struct that the
- * library returns may grow at its end. Handles do not survive fork().
+ * Functions that release a handle accept NULL. Zero is the default of each field that the caller
+ * fills. A struct of options starts with its own `size`, so that later releases can add fields, and
+ * one that the library returns by pointer may grow at its end. Handles do not survive fork().
  */
 #ifndef KILN_H
 #define KILN_H
@@ -143,7 +143,7 @@ typedef struct kiln_device {
     const char *release; /**< The daemon's. */
     uint32_t workers;
     uint32_t clock_mhz;
-    uint32_t vector_bytes;
+    uint32_t vector_bytes; /**< Of the registers that simd code uses. */
     uint32_t warp_units;
     kiln_placement placement; /**< What barrier kernels get by default. */
     bool shares_memory;       /**< False over a socket that passes no descriptors. */
@@ -153,12 +153,12 @@ typedef struct kiln_device {
     uint32_t max_units_per_block;
     uint32_t max_blocks_per_cluster;
     uint64_t max_blocks_per_dimension;
-    uint64_t max_shared_bytes;
-    uint64_t max_private_bytes;
-    uint64_t max_argument_bytes;
+    uint64_t max_shared_bytes;   /**< For a block. */
+    uint64_t max_private_bytes;  /**< For a unit. */
+    uint64_t max_argument_bytes; /**< For a launch. */
     uint64_t max_source_bytes;
-    uint64_t max_output_bytes;
-    uint64_t max_buffers;
+    uint64_t max_output_bytes; /**< What one launch may print. */
+    uint64_t max_buffers;      /**< This and the next two are for a context. */
     uint64_t max_streams;
     uint64_t max_queued_commands;
 } kiln_device;
@@ -248,7 +248,7 @@ typedef struct kiln_parameter {
     kiln_scalar scalar;
     uint32_t lanes;
     uint32_t element_size; /**< Zero if unknown. */
-    uint32_t qualifiers;
+    uint32_t qualifiers;   /**< kiln_qualifier bits. */
 } kiln_parameter;
 
 typedef struct kiln_signature {
@@ -375,7 +375,7 @@ KILN_API kiln_code kiln_stream_flush(kiln_stream *stream);
 KILN_API kiln_code kiln_stream_sync(kiln_stream *stream);
 
 /** Whether kiln_stream_sync() would find nothing left to wait for. */
-KILN_API kiln_code kiln_stream_query(kiln_stream *stream, bool *ret_idle);
+KILN_API kiln_code kiln_stream_is_idle(kiln_stream *stream, bool *ret_idle);
 
 /** Ends the stream's running and queued work, with KILN_ERROR_CANCELLED in its sink. */
 KILN_API kiln_code kiln_stream_cancel(kiln_stream *stream);
@@ -383,7 +383,7 @@ KILN_API kiln_code kiln_stream_cancel(kiln_stream *stream);
 typedef enum kiln_argument_kind {
     KILN_ARGUMENT_VALUE = 0,   /**< `size` bytes at `value`. */
     KILN_ARGUMENT_BUFFER = 1,  /**< `offset` bytes into `buffer`; NULL is the null pointer. */
-    KILN_ARGUMENT_ADDRESS = 2, /**< The pointer `offset`, as it is. */
+    KILN_ARGUMENT_ADDRESS = 2, /**< `address` as it is, unchecked. */
     KILN_ARGUMENT_SHARED = 3,  /**< `size` bytes of each block's shared memory. */
 } kiln_argument_kind;
 
@@ -392,7 +392,10 @@ typedef struct kiln_argument {
     const void *value;
     uint64_t size;
     kiln_buffer *buffer;
-    uint64_t offset;
+    union {
+        uint64_t offset;
+        uint64_t address;
+    };
 } kiln_argument;
 
 typedef enum kiln_launch_flag {
@@ -418,7 +421,7 @@ typedef struct kiln_launch_options {
     uint64_t dynamic_shared_bytes;
     kiln_placement placement;
     kiln_engine engine;
-    uint32_t flags;
+    uint32_t flags;         /**< kiln_launch_flag bits. */
     double timeout_seconds; /**< Zero: $KILN_TIMEOUT, or none. */
 } kiln_launch_options;
 
@@ -449,7 +452,10 @@ KILN_API kiln_code kiln_read(kiln_stream *stream, kiln_buffer *buffer, uint64_t 
 /** Waits, drains and gives the buffer's own memory, valid until the buffer is freed. */
 KILN_API kiln_code kiln_map(kiln_stream *stream, kiln_buffer *buffer, void **ret);
 
-/** Slices of rows in a buffer or, where `buffer` is NULL, at `host`. A zero pitch leaves no gap. */
+/**
+ * Slices of rows, `offset` bytes into `buffer` or, where that is NULL, past `host`. A pitch is the
+ * distance in bytes from one start to the next; zero leaves no gap.
+ */
 typedef struct kiln_region {
     kiln_buffer *buffer;
     void *host;
@@ -457,6 +463,7 @@ typedef struct kiln_region {
     uint64_t row_pitch, slice_pitch;
 } kiln_region;
 
+/** A plain range of n bytes is { n, 1, 1 }: with a zero anywhere, an extent is empty. */
 typedef struct kiln_extent {
     uint64_t row_bytes, rows, slices;
 } kiln_extent;
@@ -498,7 +505,7 @@ KILN_API kiln_code kiln_stream_wait(kiln_stream *stream, kiln_event *event);
 KILN_API kiln_code kiln_event_wait(kiln_event *event);
 
 /** As kiln_event_wait(), but a pending event only sets `*ret_pending`. */
-KILN_API kiln_code kiln_event_query(kiln_event *event, bool *ret_pending);
+KILN_API kiln_code kiln_event_is_pending(kiln_event *event, bool *ret_pending);
 
 /** Waits for the event and gives its time in nanoseconds on the daemon's CLOCK_MONOTONIC. */
 KILN_API kiln_code kiln_event_time(kiln_event *event, uint64_t *ret_ns);
@@ -520,7 +527,8 @@ KILN_API kiln_code kiln_daemon_status(const char *socket, char **ret_json);
 /** Records the pool's activity as Chrome trace events. The caller free()s the text. */
 KILN_API kiln_code kiln_daemon_trace(const char *socket, double seconds, char **ret_json);
 
-/** Cancels the work of a context, or with zero all that the user may. Counts the streams. */
+/** Cancels a context's work, or with zero all that the user may. Counts the streams that had any.
+ */
 KILN_API kiln_code kiln_daemon_cancel(const char *socket, uint64_t context_id, uint64_t *ret_count);
 
 #ifdef __cplusplus

@@ -163,7 +163,7 @@ static int encode_argument(const struct launch *launch, size_t index, Kiln__Argu
         return argument->buffer ? encode_buffer(launch, index, ret, failure) : 0;
     case KILN_ARGUMENT_ADDRESS:
         ret->kind_case = KILN__ARGUMENT__KIND_ADDRESS;
-        ret->address = argument->offset;
+        ret->address = argument->address;
         return 0;
     case KILN_ARGUMENT_SHARED:
         ret->kind_case = KILN__ARGUMENT__KIND_SHARED_BYTES;

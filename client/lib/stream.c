@@ -202,7 +202,7 @@ kiln_code kiln_stream_sync(kiln_stream *stream)
                ?: kiln_stream_await_drain(stream, drain, &call);
 }
 
-kiln_code kiln_stream_query(kiln_stream *stream, bool *ret_idle)
+kiln_code kiln_stream_is_idle(kiln_stream *stream, bool *ret_idle)
 {
     KILN_REQUIRE(stream);
     KILN_REQUIRE(ret_idle);

@@ -64,10 +64,11 @@ cl_int event_status(cl_event event)
     if (event->status <= CL_COMPLETE || !event->queue)
         return event->status;
     bool pending = false;
-    kiln_code outcome = kiln_event_query(event->end, &pending);
+    kiln_code outcome = kiln_event_is_pending(event->end, &pending);
     if (!pending)
         return settle(event, outcome);
-    bool has_started = event->start && kiln_event_query(event->start, &pending) == KILN_OK && !pending;
+    bool has_started =
+        event->start && kiln_event_is_pending(event->start, &pending) == KILN_OK && !pending;
     return has_started ? CL_RUNNING : CL_SUBMITTED;
 }
 
@@ -169,7 +170,8 @@ cl_int clSetEventCallback(cl_event event, cl_int awaited, event_function functio
     bool is_at_end = awaited == CL_COMPLETE || !event->start;
     *callback = (struct callback){ retain(event), awaited, is_at_end, function, data };
     cl_context context = event->object.context;
-    kiln_code code = kiln_event_notify(is_at_end ? event->end : event->start, run_callback, callback);
+    kiln_code code =
+        kiln_event_notify(is_at_end ? event->end : event->start, run_callback, callback);
     if (code != KILN_OK) {
         release(event);
         free(callback);

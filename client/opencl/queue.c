@@ -18,7 +18,7 @@ static kiln_code open_lane(cl_command_queue queue)
 static bool is_idle(const struct lane *lane)
 {
     bool idle;
-    return kiln_stream_query(lane->stream, &idle) != KILN_OK || idle;
+    return kiln_stream_is_idle(lane->stream, &idle) != KILN_OK || idle;
 }
 
 struct lane *queue_side_lane(cl_command_queue queue)

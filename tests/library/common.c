@@ -77,7 +77,7 @@ void submit_refusal(kiln_stream *stream)
 void await_idle(kiln_stream *stream)
 {
     for (bool idle = false; !idle; usleep(500))
-        assert_ok(kiln_stream_query(stream, &idle));
+        assert_ok(kiln_stream_is_idle(stream, &idle));
 }
 
 volatile uint32_t *start_endless_kernel(kiln_stream *stream)

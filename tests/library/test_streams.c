@@ -9,7 +9,7 @@ TestSuite(streams, .init = fixture_start, .fini = fixture_stop, .timeout = 60);
 static bool is_pending(kiln_event *event)
 {
     bool pending;
-    assert_ok(kiln_event_query(event, &pending));
+    assert_ok(kiln_event_is_pending(event, &pending));
     return pending;
 }
 

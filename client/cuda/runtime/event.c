@@ -111,7 +111,8 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 static cudaError_t query(cudaEvent_t event)
 {
     bool pending = false;
-    kiln_code code = event->latest ? kiln_event_query(event->latest->event, &pending) : KILN_OK;
+    kiln_code code =
+        event->latest ? kiln_event_is_pending(event->latest->event, &pending) : KILN_OK;
     return session_check(code) ?: pending ? cudaErrorNotReady : cudaSuccess;
 }
 

@@ -111,7 +111,7 @@ static kiln_argument argument_for(const kiln_parameter *parameter, const void *v
         return (kiln_argument){ .value = value, .size = parameter->size };
     const void *pointer;
     memcpy(&pointer, value, sizeof pointer);
-    return (kiln_argument){ KILN_ARGUMENT_ADDRESS, .offset = (uintptr_t)kernel_address(pointer) };
+    return (kiln_argument){ KILN_ARGUMENT_ADDRESS, .address = (uintptr_t)kernel_address(pointer) };
 }
 
 static cudaError_t submit(const struct function *function, const cudaLaunchConfig_t *config,

@@ -30,7 +30,7 @@ static cudaStream_t find_reusable(void)
 {
     for (cudaStream_t stream = streams; stream; stream = stream->hh.next) {
         bool idle;
-        if (stream->destroyed && kiln_stream_query(stream->queue, &idle) == KILN_OK && idle)
+        if (stream->destroyed && kiln_stream_is_idle(stream->queue, &idle) == KILN_OK && idle)
             return stream;
     }
     return NULL;
@@ -252,7 +252,7 @@ cudaError_t cudaStreamQuery(cudaStream_t handle)
     cudaStream_t stream;
     bool idle = false;
     cudaError_t error =
-        find_to_await(handle, &stream) ?: session_check(kiln_stream_query(stream->queue, &idle));
+        find_to_await(handle, &stream) ?: session_check(kiln_stream_is_idle(stream->queue, &idle));
     return error ?: idle ? synchronize(stream) : cudaErrorNotReady;
 }
 
