@@ -31,7 +31,7 @@ Test(help, feeds_the_shells_completion)
         { "kctl c", "check cancel" },
         { "kctl run --gr", "--grid" },
         { "kctl build --engine f", "fibers" },
-        { "kilnd --wo", "--workers" },
+        { "kilnd --soc", "--socket" },
     };
     save_text("complete", "source \"$1\"; shift; COMP_WORDS=(\"$@\"); COMP_CWORD=$(($# - 1))\n"
                           "\"_$1\" \"$1\" \"${@: -1}\" \"${@: -2:1}\"; echo \"${COMPREPLY[@]}\"\n");
