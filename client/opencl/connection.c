@@ -40,9 +40,21 @@ const kiln_device *connection_device(void)
     return device_is_known || open_spare() ? &device : NULL;
 }
 
+/* The daemon may have been restarted since the query that opened the spare. */
+static void drop_spare_if_lost(void)
+{
+    kiln_stream *probe;
+    if (kiln_stream_open(spare, &probe) == KILN_OK && kiln_stream_close(probe) == KILN_OK)
+        return;
+    kiln_context_close(spare);
+    spare = NULL;
+}
+
 kiln_context *connection_take(void)
 {
     LOCK(&lock);
+    if (spare)
+        drop_spare_if_lost();
     if (!spare && !open_spare())
         return NULL;
     kiln_context *taken = spare;

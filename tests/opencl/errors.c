@@ -6,6 +6,13 @@
 
 TestSuite(errors, .init = session_start, .fini = session_stop, .timeout = 60);
 
+static void assert_first_error_line_has(const char *text)
+{
+    char line[512];
+    cr_assert(fgets(line, sizeof line, cr_get_redirected_stderr()));
+    cr_assert(strstr(line, text), "%s", line);
+}
+
 Test(errors, a_fault_fails_the_next_read_which_hands_over_nothing)
 {
     cl_mem buffer = new_buffer(&(cl_int){ 1 }, 4);
@@ -94,9 +101,7 @@ Test(errors, without_a_callback_the_sentence_goes_to_standard_error)
     session_open(false);
     enqueue(faulting_kernel(new_buffer(NULL, 4)), 1, NULL);
     assert_status(clFinish(session.queue), CL_OUT_OF_RESOURCES);
-    char line[512];
-    cr_assert(fgets(line, sizeof line, cr_get_redirected_stderr()));
-    cr_assert(strstr(line, ":2:"), "%s", line);
+    assert_first_error_line_has(":2:");
 }
 
 Test(errors, a_lost_daemon_is_an_error_and_a_new_context_works)
@@ -114,4 +119,24 @@ Test(errors, a_lost_daemon_is_an_error_and_a_new_context_works)
     fixture_start_daemon(NULL);
     session_open(true);
     cr_assert_eq(read_int(new_buffer(&(cl_int){ 3 }, 4), 0), 3);
+}
+
+Test(before_a_context, a_restart_of_the_daemon_is_no_error, .init = session_find_device,
+     .fini = session_stop, .timeout = 60)
+{
+    cr_assert(DEVICE_INFO(cl_bool, CL_DEVICE_AVAILABLE));
+    fixture_kill_daemon(SIGKILL);
+    fixture_start_daemon(NULL);
+    session_open(true);
+    cr_assert_eq(read_int(new_buffer(&(cl_int){ 3 }, 4), 0), 3);
+}
+
+Test(before_a_context, a_missing_daemon_is_named, .init = session_find_device, .fini = session_stop,
+     .timeout = 60)
+{
+    cr_redirect_stderr();
+    fixture_kill_daemon(SIGKILL);
+    assert_status(STATUS_OF(clCreateContext, NULL, 1, &session.device, NULL, NULL),
+                  CL_DEVICE_NOT_AVAILABLE);
+    assert_first_error_line_has(fixture.socket);
 }

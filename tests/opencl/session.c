@@ -40,7 +40,7 @@ void session_open(bool with_callback)
     session.queue = new_queue(0);
 }
 
-void session_start(void)
+void session_find_device(void)
 {
     const char *workers = g_getenv("KILN_TEST_WORKERS");
     fixture_start_daemon((const char *[]){ workers ? "--workers" : NULL, workers, NULL });
@@ -48,6 +48,11 @@ void session_start(void)
     session.reports = g_string_new("");
     assert_cl(clGetPlatformIDs(1, &session.platform, NULL));
     assert_cl(clGetDeviceIDs(session.platform, CL_DEVICE_TYPE_ALL, 1, &session.device, NULL));
+}
+
+void session_start(void)
+{
+    session_find_device();
     session_open(true);
 }
 

@@ -64,6 +64,8 @@ extern struct session session;
 
 void session_start(void);
 void session_stop(void);
+/* As session_start(), but opens no context. */
+void session_find_device(void);
 /* Replaces the context and the queue, and leaves the old ones alone. */
 void session_open(bool with_callback);
 
