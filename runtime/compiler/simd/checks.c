@@ -44,78 +44,6 @@ int simd_check_operations(struct simd_plan *plan, struct kiln_failure *failure)
     return 0;
 }
 
-static bool waits_for_lanes(LLVMValueRef instruction)
-{
-    return simd_is_warp_operation(instruction) && kiln_op_of(instruction) != KILN_OP_WARP_ACTIVE;
-}
-
-/* The warp operations that units can reach from `start` before they get to `end`. */
-static GPtrArray *operations_between(const struct node *start, const struct node *end)
-{
-    GPtrArray *operations = g_ptr_array_new();
-    g_autoptr(GPtrArray) work = g_ptr_array_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_ptr_array_add(work, (void *)start);
-    while (work->len) {
-        struct node *node = g_ptr_array_steal_index(work, work->len - 1);
-        if (!node || node == end || !g_hash_table_add(seen, node))
-            continue;
-        FOR_EACH_INSTRUCTION (instruction, node->block)
-            if (simd_is_warp_operation(instruction))
-                g_ptr_array_add(operations, instruction);
-        g_ptr_array_extend(work, node->successors, NULL, NULL);
-    }
-    return operations;
-}
-
-static bool any_waits(GPtrArray *operations)
-{
-    FOR_EACH (LLVMValueRef, operation, operations)
-        if (waits_for_lanes(operation))
-            return true;
-    return false;
-}
-
-/* Whether `mask` is known to name only lanes that took this side of the branch. */
-static bool names_only_side(LLVMValueRef mask, const struct node *branch, unsigned side,
-                            GPtrArray *on_side)
-{
-    enum kiln_op op = kiln_op_of(mask);
-    if (LLVMGetInstructionOpcode(mask) == LLVMAnd)
-        return names_only_side(LLVMGetOperand(mask, 0), branch, side, on_side) ||
-               names_only_side(LLVMGetOperand(mask, 1), branch, side, on_side);
-    if (op != KILN_OP_WARP_ACTIVE && op != KILN_OP_WARP_BALLOT && op != KILN_OP_WARP_MATCH)
-        return false;
-    LLVMValueRef vote = op == KILN_OP_WARP_BALLOT ? LLVMIsAZExtInst(LLVMGetOperand(mask, 1)) : NULL;
-    return g_ptr_array_find(on_side, mask, NULL) ||
-           (vote && side == 0 && LLVMGetOperand(vote, 0) == flow_condition(branch));
-}
-
-/* Lanes on the other side of a branch cannot join a warp operation. If they can only return or
- * reach a barrier, the vector code can tell a mistake; if they may reach another operation, it
- * cannot. */
-static int check_split(const struct simd_plan *plan, struct simd_region *region,
-                       const struct node *branch, struct kiln_failure *failure)
-{
-    g_autoptr(GPtrArray) first =
-        operations_between(flow_successor(region->flow, branch, 0), branch->meeting);
-    g_autoptr(GPtrArray) second =
-        operations_between(flow_successor(region->flow, branch, 1), branch->meeting);
-    GPtrArray *sides[] = { first, second };
-    for (unsigned side = 0; side < 2; side++)
-        FOR_EACH (LLVMValueRef, operation, sides[side]) {
-            if (!waits_for_lanes(operation) ||
-                names_only_side(LLVMGetOperand(operation, 0), branch, side, sides[side]))
-                continue;
-            region->may_miss_lanes = true;
-            g_autoptr(GPtrArray) later = operations_between(branch->meeting, NULL);
-            if (!plan->job->forced && (any_waits(sides[!side]) || any_waits(later)))
-                return simd_refuse(failure, operation,
-                                   "a warp operation may wait for lanes that took another branch");
-        }
-    return 0;
-}
-
 static int check_exits(struct simd_plan *plan, struct simd_region *region,
                        struct kiln_failure *failure)
 {
@@ -138,12 +66,9 @@ static int check_exits(struct simd_plan *plan, struct simd_region *region,
 int simd_check_convergence(struct simd_plan *plan, struct kiln_failure *failure)
 {
     FOR_EACH (struct simd_region *, region, plan->regions) {
-        if (check_exits(plan, region, failure))
+        if (check_exits(plan, region, failure) ||
+            (plan->has_warp_operations && simd_check_warps(plan, region, failure)))
             return failure->code;
-        FOR_EACH (struct node *, node, region->flow->nodes)
-            if (plan->has_warp_operations && (node->splits & BY_LANE) &&
-                check_split(plan, region, node, failure))
-                return failure->code;
     }
     ((struct simd_region *)plan->regions->pdata[0])->notes_live_units = plan->units_leave;
     return 0;

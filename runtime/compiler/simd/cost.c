@@ -8,6 +8,7 @@ enum {
     ISSUED_PER_CYCLE = 3,
     OVERLAPPED_INSTRUCTIONS = 128, /* The CPU overlaps shorter trips by itself. */
     LOOP_OVERHEAD = 2,
+    MOST_FOLLOWED_PHIS = 8,
     LOAD_LATENCY = 6,
     GATHER_LATENCY = 20,
     DIVISION_LATENCY = 14,
@@ -19,14 +20,15 @@ struct step {
     unsigned variation;
     double work, registers;
     unsigned last_use;
-    double ready;   /* Cycles from the start of a trip. */
-    double carried; /* Cycles from a value of the trip before, or negative. */
+    double latency, ready; /* Its own cycles, and those since the start of the trip. */
+    double carried;        /* Since the phi that carried_by() looks at, or negative. */
+    LLVMValueRef instruction;
 };
 
 /* The nodes of one loop, without those of the loops in it. */
 struct level {
     GArray *steps;
-    unsigned lanes, uneven;
+    unsigned lanes;
     double kept; /* Registers for each part's mask and the results of lanes that have left. */
     double weight, path, carried, overhead;
 };
@@ -126,40 +128,55 @@ static bool feeds_next_trip(LLVMValueRef instruction, const struct node *loop)
     return false;
 }
 
+static struct step *step_of(const struct level *level, GHashTable *numbers, LLVMValueRef value)
+{
+    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, value));
+    return number ? &g_array_index(level->steps, struct step, number - 1) : NULL;
+}
+
 static void add_step(const struct simd_plan *plan, struct level *level, const struct node *node,
                      LLVMValueRef instruction, GHashTable *numbers)
 {
     struct step step = { .variation = simd_shape(plan, instruction)->variation,
                          .last_use = level->steps->len,
-                         .carried = -INFINITY };
-    double latency = (level->lanes > 1 ? price_vector : price_scalar)(plan, instruction, &step);
+                         .instruction = instruction };
+    step.latency = (level->lanes > 1 ? price_vector : price_scalar)(plan, instruction, &step);
     for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
-        LLVMValueRef value = LLVMGetOperand(instruction, i);
-        unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, value));
-        if (!number)
-            continue;
-        struct step *operand = &g_array_index(level->steps, struct step, number - 1);
-        operand->last_use = MAX(operand->last_use, level->steps->len);
-        step.ready = MAX(step.ready, operand->ready);
-        /* A chain from a counter ends in a sum, but does not come round to the counter again. */
-        if (is_real(LLVMTypeOf(value)) || !is_real(LLVMTypeOf(instruction)))
-            step.carried = MAX(step.carried, operand->carried);
+        struct step *operand = step_of(level, numbers, LLVMGetOperand(instruction, i));
+        if (operand) {
+            operand->last_use = MAX(operand->last_use, level->steps->len);
+            step.ready = MAX(step.ready, operand->ready);
+        }
     }
-    if (LLVMIsAPHINode(instruction) && node->loop == node && step.registers > 0)
-        step.carried = 0;
-    step.ready += latency;
-    step.carried += latency;
+    step.ready += step.latency;
     level->path = MAX(level->path, step.ready);
-
-    bool is_branch = LLVMIsATerminatorInst(instruction);
     if (node->loop && feeds_next_trip(instruction, node->loop))
         step.last_use = UINT_MAX;
-    if (step.last_use == UINT_MAX || (is_branch && node->splits && level->uneven & BY_LANE))
-        level->carried = MAX(level->carried, step.carried);
-    if (is_branch && level->lanes == 1 && (node->splits & BY_DATA))
+    if (LLVMIsATerminatorInst(instruction) && level->lanes == 1 && (node->splits & BY_DATA))
         level->overhead += GUESSED_BRANCH;
     g_array_append_val(level->steps, step);
     g_hash_table_insert(numbers, instruction, GUINT_TO_POINTER(level->steps->len));
+}
+
+/* The cycles from a header's phi round to itself. */
+static double carried_by(const struct level *level, GHashTable *numbers, LLVMValueRef phi)
+{
+    for (unsigned s = 0; s < level->steps->len; s++) {
+        struct step *step = &g_array_index(level->steps, struct step, s);
+        step->carried = step->instruction == phi ? 0 : -INFINITY;
+        for (int i = 0; i < LLVMGetNumOperands(step->instruction); i++) {
+            const struct step *operand =
+                step_of(level, numbers, LLVMGetOperand(step->instruction, i));
+            if (operand && operand < step)
+                step->carried = MAX(step->carried, operand->carried + step->latency);
+        }
+    }
+    double cycles = 0;
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        const struct step *next = step_of(level, numbers, LLVMGetIncomingValue(phi, i));
+        cycles = MAX(cycles, next ? next->carried : 0);
+    }
+    return cycles;
 }
 
 /* A vector goes round as often as its slowest lane, and also for lanes that never entered. */
@@ -188,7 +205,6 @@ static struct level measure(const struct simd_plan *plan, const struct flow *flo
                            .weight = header ? flow_weight(header) : 1,
                            .overhead = lanes > 1 ? LOOP_OVERHEAD : 0 };
     if (header && lanes > 1) {
-        level.uneven = header->uneven;
         level.weight *= trips_per_useful_trip(header);
         level.kept = header->uneven & BY_LANE ? 1 + results_of(header) : 0;
     }
@@ -200,6 +216,11 @@ static struct level measure(const struct simd_plan *plan, const struct flow *flo
             FOR_EACH_INSTRUCTION (instruction, node->block)
                 add_step(plan, &level, node, instruction, numbers);
     }
+    unsigned followed = 0;
+    if (header)
+        FOR_EACH_PHI (phi, header->block)
+            if (followed++ < MOST_FOLLOWED_PHIS)
+                level.carried = MAX(level.carried, carried_by(&level, numbers, phi));
     return level;
 }
 

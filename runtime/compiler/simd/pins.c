@@ -61,17 +61,41 @@ static void pin_arm(const struct flow *flow, const struct node *arm, LLVMValueRe
             }
 }
 
-void simd_pin_columns(const struct flow *flow)
+/* The only column for which `test` is `wanted`, or NULL. */
+static LLVMValueRef only_column(const struct simd_layout *layout, LLVMValueRef test, bool wanted)
+{
+    LLVMValueRef limit = LLVMGetOperand(test, 1);
+    int64_t number = LLVMConstIntGetSExtValue(limit);
+    int64_t last = layout->fused ? INT32_MAX : layout->columns - 1, only;
+    switch (LLVMGetICmpPredicate(test)) {
+    case LLVMIntEQ:
+    case LLVMIntNE:
+        return wanted == (LLVMGetICmpPredicate(test) == LLVMIntEQ) ? limit : NULL;
+    case LLVMIntSLT:
+    case LLVMIntULT:
+        only = wanted ? number - 1 : number;
+        return only == (wanted ? 0 : last) ? kiln_constant(LLVMTypeOf(limit), only) : NULL;
+    case LLVMIntSGT:
+    case LLVMIntUGT:
+        only = wanted ? number + 1 : number;
+        return only == (wanted ? last : 0) ? kiln_constant(LLVMTypeOf(limit), only) : NULL;
+    default:
+        return NULL;
+    }
+}
+
+void simd_pin_columns(const struct simd_layout *layout, const struct flow *flow)
 {
     FOR_EACH (struct node *, node, flow->nodes) {
         LLVMValueRef test = LLVMIsAICmpInst(flow_condition(node));
-        LLVMIntPredicate predicate = test ? LLVMGetICmpPredicate(test) : LLVMIntULT;
-        if ((predicate != LLVMIntEQ && predicate != LLVMIntNE) ||
-            simd_marker_of(LLVMGetOperand(test, 0)) != MARKER_COLUMN ||
+        if (!test || simd_marker_of(LLVMGetOperand(test, 0)) != MARKER_COLUMN ||
             !LLVMIsAConstantInt(LLVMGetOperand(test, 1)))
             continue;
-        const struct node *arm = flow_successor(flow, node, predicate == LLVMIntNE);
-        if (arm->predecessors->len == 1)
-            pin_arm(flow, arm, LLVMGetOperand(test, 0), LLVMGetOperand(test, 1));
+        for (unsigned side = 0; side < 2; side++) {
+            const struct node *arm = flow_successor(flow, node, side);
+            LLVMValueRef column = only_column(layout, test, side == 0);
+            if (column && arm->predecessors->len == 1)
+                pin_arm(flow, arm, LLVMGetOperand(test, 0), column);
+        }
     }
 }

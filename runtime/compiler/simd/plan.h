@@ -86,10 +86,12 @@ int simd_scalarize(struct simd_plan *plan, struct kiln_failure *failure);
 void simd_separate_traps(const struct simd_plan *plan);
 void simd_cut_loop_heads(const struct simd_plan *plan);
 int simd_cut_regions(struct simd_plan *plan, struct kiln_failure *failure);
-void simd_pin_columns(const struct flow *flow);
+void simd_pin_columns(const struct simd_layout *layout, const struct flow *flow);
 void simd_find_shapes(struct simd_plan *plan);
 bool simd_prefers_one_lane(const struct simd_plan *plan);
 int simd_check_convergence(struct simd_plan *plan, struct kiln_failure *failure);
+int simd_check_warps(const struct simd_plan *plan, struct simd_region *region,
+                     struct kiln_failure *failure);
 void simd_find_guards(const struct simd_plan *plan, struct simd_region *region);
 void simd_choose_parts(const struct simd_plan *plan, struct simd_region *region);
 /* Whether the kernel gains most from the order in which the parts' instructions take turns. */

@@ -260,7 +260,7 @@ void simd_find_shapes(struct simd_plan *plan)
         drop_idle_saves(region->function);
         flow_free(region->flow);
         region->flow = flow_new(region->function);
-        simd_pin_columns(region->flow);
+        simd_pin_columns(&plan->layout, region->flow);
     }
     for (bool changed = true; changed;) {
         changed = false;

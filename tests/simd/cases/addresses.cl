@@ -1,0 +1,100 @@
+// launch: 128 of 64
+// never: gather
+// never: scatter
+KERNEL(reversed_and_strided)
+{
+    out[200 - gid] = in[300 - gid] + 3 * in[2 * gid] + 5 * in[3 * gid + 1] + 7 * in[gid / 2 & 0xfff];
+}
+
+// The first lanes' index has wrapped, and must not be the base of the others'.
+// launch: 64 of 64
+// never: gather
+KERNEL(unsigned_index_below_zero)
+{
+    local uint shared[64];
+    shared[lid] = in[lid];
+    SYNC;
+    uint index = (uint)lid - (uint)n;
+    if (lid >= n)
+        out[index] = in[index] + shared[index];
+}
+
+// LLVM turns this index into shifts of a 64-bit counter.
+// launch: 64 of 32
+// never: gather
+KERNEL(grid_stride_with_a_wide_step)
+{
+    for (int i = get_global_id(0); i < 199 * n; i += get_global_size(0))
+        out[i] = in[i + 1] + ((global const uchar *)in)[i];
+}
+
+// launch: 64x4 of 16x4
+// says: unless its addresses
+KERNEL(clamped_neighbours)
+{
+    int y = get_global_id(1);
+    global const uchar *bytes = (global const uchar *)in;
+    out[y * 64 + min(gid + n, 63 + n) - n] =
+        in[y * 64 + max(gid - 1, 0)] + bytes[y * 64 + clamp(gid + n, 0, 60)] + in[(gid + n) % 13];
+}
+
+// launch: 128 of 64
+// never: gather
+KERNEL(butterflies)
+{
+    local uint keys[64];
+    keys[lid] = in[gid ^ n];
+    for (int gap = 1; gap < 13 * n - 1; gap += 3) {
+        SYNC;
+        uint mine = keys[lid];
+        SYNC;
+        if (mine % 3 || gap % 2)
+            keys[lid ^ gap] = mine * 3 + gap;
+    }
+    SYNC;
+    out[gid] = keys[lid];
+}
+
+// launch: 100 of 50
+// says: is a gather
+// says: is a scatter
+KERNEL(indirect)
+{
+    uint r = in[gid];
+    if (r % 3)
+        ((global ushort *)out)[gid * 7 % 100] =
+            in[r % 999] + ((global const uchar *)in)[r >> 20] + ((global const ulong *)in)[r & 63] / 7;
+}
+
+// An idle lane's address is far outside the context's memory.
+// launch: 61 of 61
+KERNEL(idle_lanes_do_not_fault)
+{
+    long far = in[gid] % 4 ? 0 : 1L << 44;
+    if (!far || n < 0)
+        out[gid + far] = in[gid + far] + ((global const uchar *)in)[far + 2 * gid];
+}
+
+// launch: 96 of 32 at 3
+// launch: 96 of 32 at 64
+KERNEL(ids_with_an_offset)
+{
+    out[gid] = in[gid / 8] + (gid & 7) + (gid < 40);
+}
+
+// launch: 128 of 64
+KERNEL(atomics_on_one_address)
+{
+    local uint slots[64 * 3], next;
+    next = 0;
+    SYNC;
+    uint count = in[gid] % 4, first = count ? atomic_add(&next, count) : 0;
+    for (uint i = 0; i < count; i++)
+        slots[first + i] = in[gid];
+    SYNC;
+    for (uint i = lid; i < next; i += 64) {
+        atomic_add(out, slots[i]);
+        atomic_max(out + 1, slots[i]);
+        atomic_xor(out + 2 + slots[i] % 4, slots[i]);
+    }
+}

@@ -1,0 +1,76 @@
+// launch: 512 of 256
+// launch: 40 of 20
+KERNEL(tree_stops_each_row_early)
+{
+    local uint sums[256];
+    sums[lid] = in[gid];
+    SYNC;
+    for (int stride = get_local_size(0) / 2; stride > 0; stride /= 2) {
+        if (lid < stride)
+            sums[lid] += sums[lid + stride];
+        SYNC;
+    }
+    if (lid == 0)
+        out[get_group_id(0)] = sums[0];
+}
+
+// The guard's other side has work for the rest of the row.
+// launch: 256 of 256
+KERNEL(guard_with_an_else)
+{
+    SYNC;
+    if (lid == 63 || lid < n)
+        out[lid] = 1;
+    else if (lid > 40 * n)
+        out[lid] = in[lid];
+}
+
+// launch: 32x32 of 16x16
+// never: gather
+KERNEL(halo_by_the_rim)
+{
+    local uint tile[16][18];
+    int y = get_global_id(1), row = get_local_id(1);
+    tile[row][lid + 1] = in[y * 32 + gid];
+    if (lid == 0)
+        tile[row][0] = in[y * 32 + max(gid - 1, 0)];
+    if (lid == 15)
+        tile[row][17] = in[y * 32 + min(gid + 1, 31)];
+    SYNC;
+    out[y * 32 + gid] = tile[row][lid] * 3 + tile[15 - row][lid + 2];
+}
+
+// launch: 128 of 64
+// launch: 30x2 of 15x2
+KERNEL(units_return_in_different_rounds)
+{
+    local uint cells[64];
+    uint rank = lid + 15 * get_local_id(1), sum = 0;
+    for (int round = 0; round < n; round++) {
+        cells[rank] = sum + rank;
+        SYNC;
+        sum += cells[rank / 2];
+        out[gid + 200 * get_local_id(1)] = sum;
+        if (in[rank + round] % 3 == 0 || rank / 16 == round)
+            return;
+        SYNC;
+    }
+}
+
+// launch: 24x8 of 12x4
+// launch: 4x8x2 of 2x4x2
+KERNEL(private_arrays_cross_barriers)
+{
+    uint rank = gid + 24 * (get_global_id(1) + 8 * get_global_id(2)), table[40] = { 0 };
+    struct {
+        uchar small;
+        ulong large;
+    } mixed[7];
+    for (int i = 0; i < 2 + n; i++) {
+        table[in[rank + i] % 40] += i + 1;
+        mixed[i].small = in[i];
+        mixed[i].large = rank;
+        SYNC;
+    }
+    out[rank] = table[in[rank] % 40] + table[n] + mixed[rank % 7].small + mixed[n].large;
+}

@@ -1,0 +1,75 @@
+// launch: 100 of 50
+KERNEL(loops_left_in_every_way)
+{
+    uint h = in[gid];
+    for (int i = 0; i < n; i++) {
+        for (int j = 0; j < h % 7; j++) {
+            h = h * 31 + i;
+            if (h % 11 == 0)
+                goto done;
+            if (h % 5 == 0)
+                break;
+            if (h % 3 == 0)
+                continue;
+            h ^= j;
+        }
+        out[200 + gid] += h;
+    }
+done:
+    out[gid] = h;
+}
+
+// launch: 64 of 64
+KERNEL(loop_with_two_entries)
+{
+    uint h = in[gid], trips = 0;
+    if (h % 2)
+        goto second;
+first:
+    h = h * 3 + 1;
+second:
+    switch (h % 4) {
+    case 0:
+        h /= 4;
+    case 1:
+        h += n;
+        break;
+    default:
+        h ^= h >> 3;
+    }
+    if (++trips < 3 + lid % 4)
+        goto first;
+    out[gid] = h;
+}
+
+// launch: 128 of 64
+// says: scalar code
+KERNEL(sparse_rows)
+{
+    uint sum = 1;
+    for (int i = in[gid] % 64; i < in[gid + 1] % 128; i++)
+        sum += in[i + 200] * in[in[i + 400] & 1023];
+    out[gid] = sum;
+}
+
+// Idle lanes hold a divisor of zero.
+// launch: 64 of 32
+KERNEL(divisions)
+{
+    int a = in[gid], b = (int)in[gid + 64] >> (lid % 32);
+    long wide = gid < 32 ? gid * 1000 : (long)a * b;
+    if (b > 0 || b < -1)
+        out[gid] = a / b + a % b + (uint)a / (uint)b + wide / b + (ulong)wide % n + (short)a / (char)(b | 2);
+}
+
+uint fibonacci(uint i)
+{
+    return i < 2 ? get_local_id(0) : fibonacci(i - 1) + fibonacci(i - 2);
+}
+
+// launch: 30 of 3
+KERNEL(calls_that_stay_calls)
+{
+    if (in[gid] % 3)
+        out[gid] = fibonacci(in[gid] % 9) + as_uint(sin(as_float(in[gid] & 0x7effffff)));
+}

@@ -1,0 +1,62 @@
+#define AS(type, pointer) ((global type *)(pointer))
+
+// launch: 60 of 60
+// never: gather
+KERNEL(short_vectors)
+{
+    uchar4 a = AS(uchar4, in)[gid];
+    ushort2 b = AS(ushort2, in)[gid + 1];
+    uint2 c = AS(uint2, in)[gid];
+    char2 d = AS(char2, in)[gid];
+    AS(uchar4, out)[gid] = a.wzyx + (uchar)b.y;
+    AS(uint2, out + 64)[gid] = c.yx * (uint)d.y;
+    AS(uchar3, out + 256)[gid].xy = a.xz;
+}
+
+// launch: 64 of 32
+// never: scalar code
+KERNEL(transposed_rows)
+{
+    float4 p = convert_float4(AS(uint4, in)[gid] % 100), sum = 0;
+    for (int i = 0; i < n; i++)
+        sum += dot(p, convert_float4(AS(uint4, in)[i] % 10)) * p.yzwx;
+    if (in[gid] % 4)
+        AS(float4, out)[gid] = sum;
+    AS(ulong2, out + 512)[gid] = AS(ulong2, in)[in[gid] % 99].yx;
+}
+
+// launch: 16 of 8
+// says: scalar code
+KERNEL(vectors_that_fill_a_register)
+{
+    ushort16 sum = 0;
+    for (int i = 0; i < n; i++)
+        sum = sum * (ushort)3 + convert_ushort16(abs_diff(AS(uchar16, in)[gid + i], AS(uchar16, in)[i]));
+    AS(ushort16, out)[gid] = sum;
+}
+
+// launch: 256 of 128
+// says: 32 lanes
+KERNEL(bytes_fill_more_lanes)
+{
+    global const uchar *bytes = AS(const uchar, in);
+    uchar a = bytes[gid], b = bytes[gid + 1], c = bytes[gid + 2], d = bytes[gid + 300];
+    if (gid < 47 * n)
+        AS(uchar, out)[gid] = max(min(a, b), min(max(a, b), c)) ^ add_sat(d, a);
+}
+
+struct particle {
+    double mass;
+    short kind;
+    uint at[3];
+};
+
+// launch: 21 of 7
+KERNEL(structs)
+{
+    struct particle p = AS(struct particle, in)[gid];
+    p.mass = p.at[gid % 3] * 0.5;
+    p.kind ^= n;
+    AS(double, out)[gid] = p.mass + p.kind;
+    AS(struct particle, out + 64)[gid] = AS(struct particle, in)[in[gid] % 50];
+}

@@ -1,0 +1,46 @@
+const unsigned ALL = 0xffffffff;
+
+// launch: 128 of 64
+// launch: 40 of 40
+// never: cannot run
+KERNEL(shuffles_and_votes)
+{
+    unsigned v = in[gid];
+    for (int distance = 16; distance > 0; distance /= 2)
+        v += __shfl_xor_sync(ALL, v, distance);
+    out[gid] = v + __shfl_sync(ALL, in[gid], n) + __shfl_sync(ALL, in[gid], in[gid] % 8) +
+               __ballot_sync(ALL, in[gid] & 1) + __match_any_sync(ALL, in[gid] % 3);
+}
+
+// launch: 64 of 64
+// never: cannot run
+KERNEL(each_side_names_its_lanes)
+{
+    unsigned v = in[gid], odd = __ballot_sync(ALL, v & 1);
+    if (v & 1)
+        v = __reduce_add_sync(odd, v);
+    else
+        v = __reduce_max_sync(~odd, v);
+    if (lid % 32 < 16)
+        v += __shfl_down_sync(0xffff, v, 1, 16);
+    out[gid] = __shfl_up_sync(ALL, v, 1);
+}
+
+// launch: 64 of 64
+// never: cannot run
+KERNEL(named_lanes_have_returned)
+{
+    if (gid >= 9 * n)
+        return;
+    out[gid] = __shfl_down_sync(ALL, in[gid], 4) + __ballot_sync(ALL, 1);
+}
+
+// Units reach one trap by two edges, and none of them does.
+// launch: 64 of 32
+KERNEL(assertions_that_hold)
+{
+    for (int i = 0; i < n; i++) {
+        assert(in[gid] != 0 && in[gid + i + 1] != 0);
+        out[gid] += in[i];
+    }
+}
