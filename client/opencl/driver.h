@@ -6,6 +6,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #define CL_USE_DEPRECATED_OPENCL_2_2_APIS
+#define HASH_NONFATAL_OOM 1
 
 #include "kiln.h"
 
@@ -14,6 +15,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uthash.h>
 #include <utlist.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
@@ -39,7 +41,14 @@ static inline void unlock_held(pthread_mutex_t **mutex)
 /* Objects -------------------------------------------------------------------------------------- */
 
 /* Unlikely numbers, so that stray memory is not taken for an object. */
-enum kind { KIND_CONTEXT = 0x4b494c00, KIND_QUEUE, KIND_MEM, KIND_PROGRAM, KIND_KERNEL, KIND_EVENT };
+enum kind {
+    KIND_CONTEXT = 0x4b494c00,
+    KIND_QUEUE,
+    KIND_MEM,
+    KIND_PROGRAM,
+    KIND_KERNEL,
+    KIND_EVENT
+};
 
 struct object {
     const cl_icd_dispatch *dispatch; /* The loader expects it first. */
@@ -144,6 +153,7 @@ struct _cl_context {
     atomic_uint pending_user_events;
     pthread_mutex_t lock; /* For these lists, and for each buffer's. Taken after a queue's. */
     struct lane *lanes;
+    cl_mem mems; /* Hashed by handle. */
     struct destructor *destructors;
 };
 
@@ -202,8 +212,7 @@ struct command {
     cl_event event;
 };
 
-#define COMMAND(queue, type, blocking)                                                             \
-    { queue, type, wait_count, wait_list, event_ret, blocking }
+#define COMMAND(queue, type, blocking) { queue, type, wait_count, wait_list, event_ret, blocking }
 
 /* Checks the queue and the wait list. */
 cl_int command_check(const struct command *command);
@@ -251,6 +260,8 @@ struct _cl_mem {
     size_t origin, size;
     char *host; /* CL_MEM_USE_HOST_PTR: the contents, of which `buffer` is a copy for kernels. */
     bool has_property_list;
+    cl_mem handle; /* Itself, as the key in the context's table. */
+    UT_hash_handle hh;
     struct mapping *mappings;
     struct destructor *destructors;
 };
@@ -267,6 +278,8 @@ struct mapping {
 #define HOST_CANNOT_WRITE (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)
 
 cl_int check_mem(cl_mem mem, cl_context context);
+/* Does not follow the handle, which may be any bytes. */
+bool context_has_mem(cl_context context, cl_mem mem);
 void mem_unwatch(cl_mem mem);
 void mapping_free(struct mapping *mapping);
 /* Where the contents are from `offset` on. */

@@ -136,7 +136,9 @@ static cl_int set_buffer(cl_kernel kernel, cl_uint index, size_t size, const voi
         memcpy(&mem, value, size);
     kiln_argument argument = { .kind = KILN_ARGUMENT_BUFFER };
     if (mem) {
-        if (check_mem(mem, kernel->object.context) != CL_SUCCESS)
+        /* A number passed by mistake must not be followed, but a watched handle may be. */
+        if (mem == kernel->slots[index].mem ? !is_valid(mem, KIND_MEM)
+                                            : !context_has_mem(kernel->object.context, mem))
             return CL_INVALID_MEM_OBJECT;
         argument.buffer = mem->buffer;
         argument.offset = mem->origin;
@@ -153,6 +155,8 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
     if (index >= kernel->signature->parameter_count)
         return CL_INVALID_ARG_INDEX;
     const kiln_parameter *parameter = kernel->signature->parameters[index];
+    if (strcmp(parameter->type_name, "sampler_t") == 0)
+        return size == sizeof(cl_sampler) ? CL_INVALID_SAMPLER : CL_INVALID_ARG_SIZE;
     struct kernel_slot *slot = &kernel->slots[index];
     switch (parameter->kind) {
     case KILN_PARAMETER_POINTER:

@@ -5,8 +5,8 @@ size_t kernel_max_group_size(cl_kernel kernel)
 {
     const kiln_signature *signature = kernel->signature;
     const uint32_t *required = signature->required_block;
-    size_t own = required ? (size_t)required[0] * required[1] * required[2]
-                          : signature->max_units_per_block;
+    size_t own =
+        required ? (size_t)required[0] * required[1] * required[2] : signature->max_units_per_block;
     size_t limit = kernel->object.context->device->max_units_per_block;
     return own && own < limit ? own : limit;
 }
@@ -71,6 +71,8 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info na
         return CL_INVALID_KERNEL;
     if (index >= kernel->signature->parameter_count)
         return CL_INVALID_ARG_INDEX;
+    if (kernel->program->source && !strstr(kernel->program->options, "-cl-kernel-arg-info"))
+        return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
     const kiln_parameter *parameter = kernel->signature->parameters[index];
     struct query query = { size, value, size_ret };
     switch (name) {

@@ -12,6 +12,28 @@ cl_int check_mem(cl_mem mem, cl_context context)
     return mem->object.context == context ? CL_SUCCESS : CL_INVALID_CONTEXT;
 }
 
+bool context_has_mem(cl_context context, cl_mem mem)
+{
+    LOCK(&context->lock);
+    cl_mem found;
+    HASH_FIND_PTR(context->mems, &mem, found);
+    return found;
+}
+
+static bool remember_mem(cl_context context, cl_mem mem)
+{
+    LOCK(&context->lock);
+    mem->handle = mem;
+    HASH_ADD_PTR(context->mems, handle, mem);
+    return mem->hh.tbl;
+}
+
+static void forget_mem(cl_context context, cl_mem mem)
+{
+    LOCK(&context->lock);
+    HASH_DEL(context->mems, mem);
+}
+
 kiln_region mem_region(cl_mem mem, size_t offset)
 {
     if (mem->host)
@@ -49,6 +71,7 @@ static void free_mem(void *self)
 static void destroy_mem(void *self)
 {
     cl_mem mem = self;
+    forget_mem(mem->object.context, mem);
     if (mem->destructors || mem->mappings)
         context_after_commands(mem->object.context, free_mem, mem);
     else
@@ -58,11 +81,15 @@ static void destroy_mem(void *self)
 static cl_mem mem_new(cl_context context, cl_mem_flags flags, size_t size)
 {
     cl_mem mem = object_new(sizeof *mem, KIND_MEM, context, destroy_mem);
-    if (mem) {
-        mem->watchers = 1;
-        mem->flags = flags;
-        mem->size = size;
+    if (!mem)
+        return NULL;
+    if (!remember_mem(context, mem)) {
+        object_free(mem);
+        return NULL;
     }
+    mem->watchers = 1;
+    mem->flags = flags;
+    mem->size = size;
     return mem;
 }
 

@@ -7,7 +7,8 @@ TestSuite(launches, .init = session_start, .fini = session_stop, .timeout = 60);
 static cl_int try_range(cl_kernel kernel, cl_uint dimensions, const size_t *global,
                         const size_t *local)
 {
-    return clEnqueueNDRangeKernel(session.queue, kernel, dimensions, NULL, global, local, NO_EVENTS);
+    return clEnqueueNDRangeKernel(session.queue, kernel, dimensions, NULL, global, local,
+                                  NO_EVENTS);
 }
 
 Test(launches, a_wrong_range_is_refused_at_enqueue)
@@ -16,12 +17,13 @@ Test(launches, a_wrong_range_is_refused_at_enqueue)
     cl_kernel kernel = adding_kernel(new_buffer(NULL, 4), 1);
     assert_status(try_range(kernel, 0, SIZES(1), NULL), CL_INVALID_WORK_DIMENSION);
     assert_status(try_range(kernel, 2, SIZES(most, 2), SIZES(most, 2)), CL_INVALID_WORK_GROUP_SIZE);
-    g_autofree char *numbers = g_strdup_printf("%zu items is over the limit of %zu", 2 * most, most);
+    g_autofree char *numbers =
+        g_strdup_printf("%zu items is over the limit of %zu", 2 * most, most);
     assert_reported(numbers);
     assert_status(try_range(kernel, 1, SIZES(3), SIZES(2)), CL_INVALID_WORK_GROUP_SIZE);
-    assert_status(
-        clEnqueueNDRangeKernel(session.queue, kernel, 1, SIZES(SIZE_MAX), SIZES(1), NULL, NO_EVENTS),
-        CL_INVALID_GLOBAL_OFFSET);
+    assert_status(clEnqueueNDRangeKernel(session.queue, kernel, 1, SIZES(SIZE_MAX), SIZES(1), NULL,
+                                         NO_EVENTS),
+                  CL_INVALID_GLOBAL_OFFSET);
     assert_cl(clFinish(session.queue));
 }
 
@@ -40,6 +42,7 @@ Test(launches, arguments_are_checked)
     cl_float3 value = { 0 };
     assert_status(clSetKernelArg(kernel, 3, 4, &value), CL_INVALID_ARG_INDEX);
     assert_status(clSetKernelArg(kernel, 0, sizeof(cl_mem), &kernel), CL_INVALID_MEM_OBJECT);
+    assert_status(clSetKernelArg(kernel, 0, 8, &(cl_long){ 5 }), CL_INVALID_MEM_OBJECT);
     assert_status(clSetKernelArg(kernel, 1, 4, &value), CL_INVALID_ARG_VALUE);
     assert_status(clSetKernelArg(kernel, 2, 12, &value), CL_INVALID_ARG_SIZE);
     assert_status(try_range(kernel, 1, SIZES(1), NULL), CL_INVALID_KERNEL_ARGS);
@@ -54,6 +57,7 @@ Test(launches, arguments_are_checked)
     assert_cl(try_range(kernel, 1, SIZES(1), NULL));
 
     assert_cl(clReleaseMemObject(buffer));
+    assert_status(clSetKernelArg(kernel, 0, sizeof buffer, &buffer), CL_INVALID_MEM_OBJECT);
     assert_status(try_range(kernel, 1, SIZES(1), NULL), CL_INVALID_KERNEL_ARGS);
     assert_cl(clFinish(session.queue));
 }
@@ -115,9 +119,9 @@ Test(launches, printf_has_arrived_when_the_event_is_complete)
 {
     cr_redirect_stdout();
     cl_event *done = new_event_slot();
-    enqueue(new_kernel("kernel void k(void) { printf(\"%s %v2hld\\n\", \"at\", (int2)(1, 2)); }",
-                       NULL),
-            1, done);
+    enqueue(
+        new_kernel("kernel void k(void) { printf(\"%s %v2hld\\n\", \"at\", (int2)(1, 2)); }", NULL),
+        1, done);
     assert_cl(clWaitForEvents(1, done));
     cr_assert_stdout_eq_str("at 1,2\n");
 }

@@ -18,8 +18,8 @@ static cl_int result_of(cl_program program)
 static void assert_log_has(cl_program program, const char *text)
 {
     char log[4096];
-    assert_cl(
-        clGetProgramBuildInfo(program, session.device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL));
+    assert_cl(clGetProgramBuildInfo(program, session.device, CL_PROGRAM_BUILD_LOG, sizeof log, log,
+                                    NULL));
     cr_assert(strstr(log, text), "%s", log);
 }
 
@@ -56,8 +56,8 @@ Test(programs, a_binary_loads_again_unless_it_is_damaged)
     assert_cl(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, NULL));
 
     const unsigned char *binary = bytes;
-    cl_program loaded =
-        CREATE(clCreateProgramWithBinary, session.context, 1, &session.device, &size, &binary, NULL);
+    cl_program loaded = CREATE(clCreateProgramWithBinary, session.context, 1, &session.device,
+                               &size, &binary, NULL);
     assert_cl(clBuildProgram(loaded, 0, NULL, NULL, NULL, NULL));
     cr_assert_eq(result_of(loaded), 4);
     assert_cl(clReleaseProgram(loaded));
@@ -79,7 +79,8 @@ Test(programs, objects_link_through_a_library)
     assert_cl(clCompileProgram(callee, 0, NULL, NULL, 0, NULL, NULL, NULL, NULL));
 
     cl_int status;
-    cl_program alone = clLinkProgram(session.context, 0, NULL, NULL, 1, &caller, NULL, NULL, &status);
+    cl_program alone =
+        clLinkProgram(session.context, 0, NULL, NULL, 1, &caller, NULL, NULL, &status);
     assert_status(status, CL_LINK_PROGRAM_FAILURE);
     assert_log_has(alone, "answer");
     assert_cl(clReleaseProgram(alone));
@@ -100,4 +101,19 @@ Test(programs, a_kernel_is_found_by_its_whole_name_only)
     cl_program program = new_program("kernel void scale_rows(void) {}");
     assert_cl(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
     assert_status(STATUS_OF(clCreateKernel, program, "scale"), CL_INVALID_KERNEL_NAME);
+}
+
+Test(programs, parameters_are_described_on_request)
+{
+    const char *source = "kernel void k(global const uint4 *restrict rows) {}";
+    assert_status(
+        clGetKernelArgInfo(new_kernel(source, NULL), 0, CL_KERNEL_ARG_NAME, 0, NULL, NULL),
+        CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+
+    cl_kernel kernel = new_kernel(source, "-cl-kernel-arg-info");
+    char type[16];
+    assert_cl(clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_TYPE_NAME, sizeof type, type, NULL));
+    cr_assert_str_eq(type, "uint4*");
+    cr_assert_eq(INFO(cl_bitfield, clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_TYPE_QUALIFIER),
+                 CL_KERNEL_ARG_TYPE_CONST | CL_KERNEL_ARG_TYPE_RESTRICT);
 }
