@@ -42,6 +42,9 @@ int kiln_new_machine(const char *cpu, LLVMTargetMachineRef *ret, struct kiln_fai
         "kiln-compile",
         /* Where the optimiser has found undefined behaviour, control stops and does not run on. */
         "-trap-unreachable",
+        /* Unrolling for an unknown trip count lengthens chains of dependence, and saves a wide core
+         * nothing. */
+        "-unroll-runtime=false",
         /* There are no variables to track, and this way of tracking none takes quadratic time. */
         "-experimental-debug-variable-locations=false",
     };
@@ -95,8 +98,18 @@ static int link_object(const struct kiln_variant *variant, LLVMMemoryBufferRef o
     return kiln_run_tool(command, variant->build->log, ret, failure);
 }
 
+/* Strength reduction can leave a scalar loop with more counters than it had. */
+static void tune_for_scalar_code(const Kiln__VariantKey *key)
+{
+    static const char *const options[] = { "kiln-compile", "-lsr-drop-solution=true" };
+    if (key->engine == KILN__ENGINE__ENGINE_FIBERS ||
+        key->block[0] * key->block[1] * key->block[2] == 1)
+        LLVMParseCommandLineOptions(G_N_ELEMENTS(options), options, NULL);
+}
+
 int kiln_emit_library(struct kiln_variant *variant, GBytes **ret)
 {
+    tune_for_scalar_code(variant->manifest->key);
     FOR_EACH_FUNCTION (function, variant->module) {
         if (LLVMIsDeclaration(function))
             continue;
