@@ -92,10 +92,7 @@ static inline bool settle_read(uint32_t number, struct kiln_cell *cell, enum kil
         return false;
     if (!LIKELY(kiln_surely_precedes(&kiln_check, write, space)))
         return false;
-    if (kiln_surely_precedes(&kiln_check, cell->reads[0], space))
-        cell->reads[0] = record_of(number);
-    else
-        cell->reads[1] = record_of(number);
+    cell->reads[!kiln_surely_precedes(&kiln_check, cell->reads[0], space)] = record_of(number);
     return true;
 }
 

@@ -83,7 +83,7 @@ void guard_fail(const struct fault *fault)
     guard_shield(this_worker);
     guard->fault = *fault;
     guard->escaped = true;
-    fcontext_switch(NULL, guard->outside);
+    fcontext_resume(NULL, guard->outside);
 }
 
 /* Does what KILN_SIGNAL_PARK asks of an exposed worker. `context` is NULL if that had to wait. */
@@ -216,7 +216,7 @@ __attribute__((no_sanitize("address"))) static void enter(struct fcontext_transf
     fcontext_arrive(transfer);
     struct guard *guard = &this_worker->guard;
     guard->function(this_worker, guard->data);
-    jump_fcontext(guard->outside, NULL);
+    fcontext_resume(NULL, guard->outside);
 }
 
 static void recover(struct worker *worker)
@@ -243,7 +243,7 @@ void guard_run(struct worker *worker, guarded_function *function, void *data)
     }
     guard->function = function;
     guard->data = data;
-    fcontext_switch(&guard->outside, make_fcontext(stacks_top(&worker->main_stack, 0), 0, enter));
+    fcontext_start(&guard->outside, stacks_top(&worker->main_stack, 0), enter);
     guard->function = NULL;
     worker->unit = NULL;
     if (guard->escaped)

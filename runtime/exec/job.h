@@ -29,7 +29,7 @@ struct job {
     bool (*equip)(struct worker *worker);
     /* Runs under the guard. */
     void (*run)(struct worker *worker, uint64_t first, uint64_t count);
-    kiln_entry_function *enter; /* What a fiber runs. */
+    kiln_entry_function *enter; /* The variant's entry, or the checker's way to it. */
 
     alignas(64) struct kiln_grid grid;
 };

@@ -14,7 +14,7 @@ static bool equip_direct(struct worker *worker)
 
 static void call_units(struct kiln_unit *unit)
 {
-    kiln_entry_function *entry = job.variant->entry;
+    kiln_entry_function *entry = job.enter;
     const uint32_t *size = unit->block->size;
     unit->rank = 0;
     for (unit->id[2] = 0; unit->id[2] < size[2]; unit->id[2]++)
@@ -52,10 +52,10 @@ static void run_direct(struct worker *worker, uint64_t first, uint64_t count)
 static bool needs_team(void)
 {
     const struct variant *variant = job.variant;
-    if (job.entry->launch.placement != KILN_PLACE_FREELY || variant->check ||
+    if (job.entry->launch.placement != KILN_PLACE_FREELY ||
         variant->widest_barrier >= KILN__LEVEL__LEVEL_CLUSTER)
         return true;
-    return !variant->simd && volume(job.grid.block_size) > 1 &&
+    return !variant->simd && (volume(job.grid.block_size) > 1 || variant->check) &&
            (variant->polls || variant->widest_barrier != KILN__LEVEL__LEVEL_NONE);
 }
 
@@ -96,17 +96,18 @@ int launch_plan(struct kiln_failure *failure)
     job.workers = job.variant->check ? 1 : MAX(launch->workers, 1);
     job.expected_ns = job.variant->unit_ns * units_in_grid();
     job.sharing = job.variant->polls ? SHARE_IN_ORDER : SHARE_RANGES;
+    job.enter = job.variant->entry;
     if (needs_team()) {
         job.grid.services = &team_services;
         team_plan();
-        if (job.variant->check)
-            check_plan();
     } else {
         job.grid.services = &lone_services;
         job.items = volume(launch->blocks);
         job.equip = equip_direct;
         job.run = run_direct;
     }
+    if (job.variant->check)
+        check_plan();
     return 0;
 }
 

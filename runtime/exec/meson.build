@@ -17,8 +17,8 @@ exec_sources = sandbox_source + files(
   'launch.c', 'main.c', 'orders.c', 'print.c', 'region.c', 'services.c', 'shares.c', 'stop.c',
   'team.c', 'transfer.c', 'variant.c', 'warp.c', 'worker.c',
   'check/access.c', 'check/arena.c', 'check/buffers.c', 'check/check.c', 'check/clock.c',
-  'check/findings.c', 'check/objects.c', 'check/order.c', 'check/races.c', 'check/timeline.c',
-  'check/wording.c',
+  'check/findings.c', 'check/meetings.c', 'check/objects.c', 'check/order.c', 'check/races.c',
+  'check/timeline.c', 'check/wording.c',
 )
 
 # Variants call into libm and libgcc_s, which cannot be opened from inside the sandbox.

@@ -38,3 +38,8 @@ void *stacks_top(struct stacks *stacks, size_t index);
 /* The end of the stack that `address` is in, or NULL. */
 const void *stacks_end_of(const struct stacks *stacks, uintptr_t address);
 bool stacks_guard_holds(const struct stacks *stacks, uintptr_t address);
+
+static inline bool stacks_hold(const struct stacks *stacks, uintptr_t address)
+{
+    return stacks_end_of(stacks, address) && !stacks_guard_holds(stacks, address);
+}

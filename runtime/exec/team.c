@@ -122,33 +122,35 @@ static inline struct fiber *next_ready(struct team *team)
     return queue_pop(&team->ready);
 }
 
-static void retire(struct fiber *fiber)
+static inline void retire(struct fiber *fiber)
 {
     fiber->wait = WAIT_RETURNED;
-    warp_leave(fiber);
+    struct warp *warp = warp_of(fiber);
+    warp->live &= ~lane_bit(fiber);
+    if (warp->waiting)
+        warp_lose_lane(warp);
     barriers_leave(fiber);
 }
 
 static void start_fibers(struct fcontext_transfer transfer);
 
-/* A fiber gets its stack only as it starts, so units that never wait all use the same one. */
-static struct fcontext *first_context(struct team *team)
+/* With no fiber, the worker goes back to run_team(). A fiber gets its stack only as it starts, so
+ * units that never wait all use the same one. */
+static inline void switch_to(struct team *team, struct fcontext **slot, struct fiber *fiber)
 {
+    if (!fiber) {
+        fcontext_resume(slot, team->home);
+        return;
+    }
+    team_select(team, fiber);
+    if (fiber->context) {
+        fcontext_resume(slot, fiber->context);
+        return;
+    }
     void *top = team->free_count ? team->free_stacks[--team->free_count]
                                  : stacks_top(&team->worker->fiber_stacks, team->used_stacks++);
     team->free_stacks[team->free_count] = top; /* Where start_fibers() finds it. */
-    return make_fcontext(top, 0, start_fibers);
-}
-
-/* With no fiber, the worker goes back to run_team(). */
-static inline struct fcontext *context_for(struct team *team, struct fiber *fiber)
-{
-    if (!fiber)
-        return team->home;
-    team->worker->unit = &fiber->unit;
-    if (fiber->next)
-        __builtin_prefetch(fiber->next->context);
-    return fiber->context ? fiber->context : first_context(team);
+    fcontext_start(slot, top, start_fibers);
 }
 
 /* Never returns, so it must leave no red zones on the stack. */
@@ -165,7 +167,7 @@ __attribute__((no_sanitize("address"))) static void start_fibers(struct fcontext
         fiber = next_ready(team);
     } while (fiber && !fiber->context);
     team->free_stacks[team->free_count++] = top;
-    jump_fcontext(context_for(team, fiber), NULL);
+    switch_to(team, NULL, fiber);
 }
 
 static void run_team(struct team *team)
@@ -174,7 +176,7 @@ static void run_team(struct team *team)
         struct fiber *fiber = next_ready(team);
         const struct fiber *elsewhere = NULL;
         if (fiber)
-            fcontext_switch(&team->home, context_for(team, fiber));
+            switch_to(team, &team->home, fiber);
         else if (!team->in_gang || !gang_wait(team, &elsewhere))
             diverge_stuck(team, elsewhere);
     }
@@ -210,17 +212,19 @@ static bool await_turn(const struct team *team, struct fiber *fiber)
     return true;
 }
 
-void wait_end(struct team *team, struct fiber *fiber)
+void team_wait(struct team *team, struct fiber *fiber)
 {
     if (team->spread) {
         hand_over(team);
         await_turn(team, fiber);
-    } else {
-        struct fiber *next = next_ready(team);
-        if (next != fiber)
-            fcontext_switch(&fiber->context, context_for(team, next));
+        fiber->wait = WAIT_NONE;
+        return;
     }
-    fiber->wait = WAIT_NONE;
+    struct fiber *next = next_ready(team);
+    if (next == fiber)
+        fiber->wait = WAIT_NONE;
+    else
+        switch_to(team, &fiber->context, next);
 }
 
 void team_yield(struct kiln_unit *unit, uint32_t site)
@@ -285,7 +289,7 @@ static void run_spread_seat(struct worker *worker, uint64_t seat, uint64_t count
     }
 }
 
-void team_plan(void)
+void team_lay_out(void)
 {
     const struct kiln_launch_entry *launch = &job.entry->launch;
     bool has_clusters = job.variant->widest_barrier >= KILN__LEVEL__LEVEL_CLUSTER;
@@ -299,14 +303,20 @@ void team_plan(void)
     team_layout.shared_stride = align_up(launch->shared_bytes, KILN_ABI_ALIGNMENT);
     team_layout.scratch_stride = align_up(job.variant->scratch_bytes, KILN_ABI_ALIGNMENT);
     team_layout.team_clusters = 1;
+    team_layout.blocks = team_layout.cluster_blocks;
+}
 
-    job.enter = job.variant->entry;
+void team_plan(void)
+{
+    const struct kiln_launch_entry *launch = &job.entry->launch;
+    team_lay_out();
     job.equip = equip;
     if (launch->placement == KILN_PLACE_GANG) {
         job.sharing = SHARE_SEATS;
         job.items = MIN(job.workers, team_layout.cluster_count);
         job.run = run_gang_seat;
         team_layout.team_clusters = divide_up(team_layout.cluster_count, job.items);
+        team_layout.blocks *= team_layout.team_clusters;
         gang_begin(job.items);
     } else if (launch->placement == KILN_PLACE_SPREAD && !job.variant->check) {
         job.sharing = SHARE_SEATS;
@@ -317,5 +327,4 @@ void team_plan(void)
         job.items = team_layout.cluster_count;
         job.run = run_clusters;
     }
-    team_layout.blocks = team_layout.team_clusters * team_layout.cluster_blocks;
 }

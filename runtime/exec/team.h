@@ -179,6 +179,8 @@ struct team_layout {
 
 extern struct team_layout team_layout;
 
+/* The first makes each cluster a team. The second also plans the job, and knows of gangs. */
+void team_lay_out(void);
 void team_plan(void);
 void team_block_id(uint64_t cluster, uint32_t rank, uint32_t id[3]);
 
@@ -197,7 +199,28 @@ static inline struct team *wait_begin(struct fiber *fiber, enum wait wait, uint3
     return team;
 }
 
-void wait_end(struct team *team, struct fiber *fiber);
+static inline void team_select(struct team *team, struct fiber *fiber)
+{
+    team->worker->unit = &fiber->unit;
+    fiber->wait = WAIT_NONE;
+    if (fiber->next)
+        __builtin_prefetch(fiber->next->context);
+}
+
+void team_wait(struct team *team, struct fiber *fiber);
+
+static inline void wait_end(struct team *team, struct fiber *fiber)
+{
+    struct fiber *next = team->ready.first;
+    /* Under `spread` no fiber has a context. */
+    if (!next || next == fiber || !next->context) {
+        team_wait(team, fiber);
+        return;
+    }
+    team->ready.first = next->next;
+    team_select(team, next);
+    fcontext_resume(&fiber->context, next->context);
+}
 
 void team_yield(struct kiln_unit *unit, uint32_t site);
 
@@ -224,7 +247,9 @@ uint32_t warp_shuffle(struct kiln_unit *unit, uint32_t mask, uint32_t value, uin
 uint32_t warp_ballot(struct kiln_unit *unit, uint32_t mask, uint32_t vote, uint32_t site);
 uint32_t warp_match(struct kiln_unit *unit, uint32_t mask, uint64_t value, uint32_t site);
 uint32_t warp_active(struct kiln_unit *unit, uint32_t site);
-void warp_leave(struct fiber *fiber);
+
+/* For when a lane has returned, for which others may be waiting. */
+void warp_lose_lane(struct warp *warp);
 
 /* For when nothing else can run: no more lanes can join those that gather. */
 void warps_release_gathered(struct team *team);

@@ -87,10 +87,8 @@ uint32_t warp_match(struct kiln_unit *unit, uint32_t mask, uint64_t value, uint3
     return meet(fiber_of(unit), WAIT_WARP_MATCH, mask, value, 0, site);
 }
 
-void warp_leave(struct fiber *fiber)
+void warp_lose_lane(struct warp *warp)
 {
-    struct warp *warp = warp_of(fiber);
-    warp->live &= ~lane_bit(fiber);
     FOR_EACH_LANE (lane, warp, warp->waiting)
         if (warp->waiting & lane_bit(lane))
             try_meeting(warp, lane);

@@ -188,7 +188,7 @@ cudaError_t registry_variable(const void *shadow, char **ret_address, size_t *re
 cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol)
 {
     SESSION_ENTER();
-    char *address;
+    char *address = NULL;
     size_t size;
     return registry_variable(symbol, &address, &size) ?: ANSWER(pointer, address);
 }
@@ -197,7 +197,7 @@ cudaError_t cudaGetSymbolSize(size_t *ret, const void *symbol)
 {
     SESSION_ENTER();
     char *address;
-    size_t size;
+    size_t size = 0;
     return registry_variable(symbol, &address, &size) ?: ANSWER(ret, size);
 }
 

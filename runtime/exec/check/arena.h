@@ -17,9 +17,9 @@ struct arena {
 
 /* What a worker keeps from one checked launch to the next. */
 struct check_memory {
-    struct arena records; /* Holds only records, none later than the tick at `time`. */
+    struct arena records; /* Holds only records, which are all older than `time`. */
     struct arena scratch;
-    uint64_t time, tick;
+    uint64_t time;
 };
 
 /* The memory is as its last user left it, and costs nothing until it is touched. Without memory,

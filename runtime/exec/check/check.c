@@ -3,10 +3,11 @@
 #include "runtime/exec/check/access.h"
 #include "runtime/exec/check/buffers.h"
 #include "runtime/exec/check/findings.h"
+#include "runtime/exec/check/meetings.h"
 #include "runtime/exec/check/objects.h"
 #include "runtime/exec/check/order.h"
 #include "runtime/exec/services.h"
-#include "runtime/exec/worker.h"
+#include "runtime/exec/team.h"
 
 struct checker checker;
 
@@ -38,15 +39,6 @@ static const struct kiln_check_services check_services = {
     .divided_by_zero = divided_by_zero,
 };
 
-static void run_unit(struct kiln_unit *unit, uint32_t count)
-{
-    checker.state->privates = NULL;
-    if (checker.state->has_begun)
-        order_unit_begins();
-    job.variant->entry(unit, count);
-    order_unit_returns();
-}
-
 static bool equip(struct worker *worker)
 {
     worker->check_memory = check_memory_renew(worker->check_memory);
@@ -66,12 +58,16 @@ void check_plan(void)
     buffers_catch_up(job.entry->orders);
     checker.state = job.variant->check;
     *checker.state = (struct kiln_check){ .services = &check_services };
-    services = team_services;
-    order_watch(&services);
+    if (job.grid.services == &team_services) {
+        services = team_services;
+        meetings_watch(&services);
+        job.grid.services = &services;
+    } else {
+        team_lay_out(); /* Blocks that run by direct call count as teams too. */
+    }
 
     unchecked = job;
-    job.grid.services = &services;
-    job.enter = run_unit;
+    job.enter = meetings_enter;
     job.items = 1;
     job.equip = equip;
     job.run = run;

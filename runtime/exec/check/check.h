@@ -5,6 +5,7 @@
  *   access.c    reads, writes and copies, with their undefined bits
  *   races.c     which earlier accesses an access conflicts with
  *   order.c     whether those happened before it: barriers, fences and flags
+ *   meetings.c  tells order.c of the barriers that units pass
  *   findings.c  collects the findings, and wording.c puts them into words */
 #pragma once
 
@@ -18,7 +19,7 @@ struct checker {
 
 extern struct checker checker;
 
-/* Turns a job that is planned as teams into a checked one. */
+/* Turns a job that is planned into a checked one. */
 void check_plan(void);
 
 /* Reports the findings. */

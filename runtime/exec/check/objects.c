@@ -166,8 +166,8 @@ static struct target unknown_target(const struct kiln_access *access, uintptr_t 
 
     /* The stack also holds arguments and arrays of variable length, whose bounds are not known. */
     target = target_at(address);
-    if (!target.begin && stacks_end_of(&this_worker->fiber_stacks, address) &&
-        !stacks_guard_holds(&this_worker->fiber_stacks, address))
+    if (!target.begin && (stacks_hold(&this_worker->fiber_stacks, address) ||
+                          stacks_hold(&this_worker->main_stack, address)))
         return (struct target){ address, bytes };
     return target;
 }

@@ -6,13 +6,8 @@
 
 struct finding;
 
-/* Replaces the services at which units wait by ones that also note what that orders. */
-void order_watch(struct kiln_services *services);
-
-/* The first of these stands for the second in the launch's first unit. */
+/* In the launch's first unit. */
 void order_begin(void);
-void order_unit_begins(void);
-void order_unit_returns(void);
 
 void order_fence(void);
 

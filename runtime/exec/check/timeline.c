@@ -28,12 +28,14 @@ static uint64_t lap(void)
 
 static uint64_t advance_by(uint64_t step)
 {
-    if (*timeline.now > UINT64_MAX / 2 || step > UINT64_MAX / 4) {
+    if (timeline.now > UINT64_MAX / 2 || step > UINT64_MAX / 4) {
         struct fault fault = { 0 };
         KILN_FAIL(&fault.failure, LIMIT, "the launch has more barriers than the checker can count");
         guard_fail(&fault);
     }
-    return *timeline.now = align_up(*timeline.now + timeline.tick, step);
+    uint64_t time = align_up(timeline.now + timeline.tick, step);
+    this_worker->check_memory->time = time + timeline.tick;
+    return timeline.now = time;
 }
 
 uint64_t timeline_advance(void)
@@ -49,21 +51,18 @@ static void add_stretch(void)
             memcpy(larger, stretches, stretch_count * sizeof *stretches);
         stretches = larger;
     }
-    stretches[stretch_count++] = (struct stretch){ *timeline.now, timeline.team };
+    stretches[stretch_count++] = (struct stretch){ timeline.now, timeline.team };
 }
 
 void timeline_begin(void)
 {
-    uint64_t *now = &this_worker->check_memory->time;
     timeline = (struct timeline){
         .slot_shift = KILN_RECORD_ACCESS_SHIFT + bits_for(checker.tables.access_count),
         .rank_bits = bits_for(team_layout.block_fibers),
-        .now = now,
+        .now = this_worker->check_memory->time,
     };
     timeline.tick =
         UINT64_C(1) << (timeline.slot_shift + timeline.rank_bits + bits_for(team_layout.blocks));
-    /* The last launch's ticks may have been longer. */
-    *now += KILN_EXCHANGE(this_worker->check_memory->tick, timeline.tick);
     checker.state->slot_mask = timeline.tick - (UINT64_C(1) << timeline.slot_shift);
     checker.state->settled_time = checker.state->team_time = advance_by(lap());
     stretch_count = 0;

@@ -8,7 +8,7 @@
 struct timeline {
     uint32_t slot_shift, rank_bits;
     uint64_t tick;
-    uint64_t *now;
+    uint64_t now;
     uint64_t team; /* How many came before this one. */
 };
 
