@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
 
@@ -140,14 +141,23 @@ static int dispatch(struct kiln_channel *channel, const Kiln__Reply *reply,
     return 0;
 }
 
+/* Linux wakes a thread that sleeps in recvmsg() whenever the daemon has read what we sent, which is
+ * at every launch. It leaves one in poll() alone. */
+static void await_input(const struct kiln_link *link)
+{
+    if (link->in.start == link->in.end)
+        poll(&(struct pollfd){ .fd = link->socket, .events = POLLIN }, 1, -1);
+}
+
 static void *receive(void *data)
 {
     struct kiln_channel *channel = data;
     struct kiln_failure failure;
     Kiln__Reply *reply;
+    do
+        await_input(&channel->link);
     while (!kiln_link_receive(&channel->link, &reply, &failure) &&
-           !dispatch(channel, reply, &failure))
-        continue;
+           !dispatch(channel, reply, &failure));
 
     kiln_channel_break(channel, &failure);
     for (struct kiln_call *call; (call = oldest_call(channel));)

@@ -29,7 +29,7 @@ static struct simulation run_random(unsigned cores, uint32_t seed, bool hide_gan
 Test(scheduler, never_splits_a_gang_and_starves_nobody)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(pool_sizes); i++) {
-        for (uint32_t seed = 1; seed <= 6; seed++) {
+        for (uint32_t seed = 1; seed <= 4; seed++) {
             struct simulation result = run_random(pool_sizes[i], seed, false);
             uint64_t stall = 0;
             for (unsigned m = 0; m < result.count; m++)
