@@ -8,9 +8,13 @@ enum {
     ISSUED_PER_CYCLE = 3,
     OVERLAPPED_INSTRUCTIONS = 128, /* The CPU overlaps shorter trips by itself. */
     LOOP_OVERHEAD = 2,
+    SPILL_WORK = 2,
+    SPILL_DELAY = 4, /* How many times longer a chain takes through memory. */
+    SHORT_LIFE = 4,  /* In steps. Values that live longer are the first to be spilled. */
+    REGISTERS_FOR_CONSTANTS = 1,
     MOST_FOLLOWED_PHIS = 8,
     LOAD_LATENCY = 6,
-    GATHER_LATENCY = 20,
+    GATHER_LATENCY = 40, /* Some lane misses the nearest cache. */
     DIVISION_LATENCY = 14,
     WORK_PER_SINGLE_LANE = 3, /* To move it between a vector and memory. */
     GUESSED_BRANCH = 2,       /* What a branch on data costs scalar code, on average. */
@@ -154,6 +158,9 @@ static void add_step(const struct simd_plan *plan, struct level *level, const st
         step.last_use = UINT_MAX;
     if (LLVMIsATerminatorInst(instruction) && level->lanes == 1 && (node->splits & BY_DATA))
         level->overhead += GUESSED_BRANCH;
+    /* The next trip's accesses wait for this mask. */
+    if (LLVMIsATerminatorInst(instruction) && level->kept && (node->splits & BY_DATA))
+        level->carried = MAX(level->carried, step.ready);
     g_array_append_val(level->steps, step);
     g_hash_table_insert(numbers, instruction, GUINT_TO_POINTER(level->steps->len));
 }
@@ -206,7 +213,10 @@ static struct level measure(const struct simd_plan *plan, const struct flow *flo
                            .overhead = lanes > 1 ? LOOP_OVERHEAD : 0 };
     if (header && lanes > 1) {
         level.weight *= trips_per_useful_trip(header);
-        level.kept = header->uneven & BY_LANE ? 1 + results_of(header) : 0;
+        /* A strided loop over memory makes most of its trips in a copy without masks. */
+        bool is_masked =
+            (header->uneven & BY_DATA) || ((header->uneven & BY_LANE) && !header->accesses);
+        level.kept = is_masked ? 1 + results_of(header) : 0;
     }
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     unsigned end = header ? header->loop_end : flow->nodes->len;
@@ -251,6 +261,7 @@ static double cycles_of(const struct simd_plan *plan, const struct level *level,
 {
     unsigned count = level->steps->len;
     g_autofree double *freed = g_new0(double, count + 1);
+    double registers = plan->registers - REGISTERS_FOR_CONSTANTS, most_spilled = 0;
     double work = 0, live = level->kept * across * down;
     for (unsigned i = 0; i < count; i++) {
         const struct step *step = &g_array_index(level->steps, struct step, i);
@@ -258,11 +269,14 @@ static double cycles_of(const struct simd_plan *plan, const struct level *level,
             (step->variation & BY_COLUMN ? across : 1) * (step->variation & BY_ROW ? down : 1);
         freed[MIN(step->last_use, count)] += step->registers * copies;
         live += step->registers * copies - freed[i];
-        double spilled = live > plan->registers ? 1 - plan->registers / live : 0;
-        work += step->work * copies + 2 * spilled * step->registers * copies;
+        double spilled = live > registers ? 1 - registers / live : 0;
+        work += step->work * copies;
+        if (step->last_use - i > SHORT_LIFE || live > 2 * registers)
+            work += SPILL_WORK * spilled * step->registers * copies;
+        most_spilled = MAX(most_spilled, spilled);
     }
-    return MAX(work / ISSUED_PER_CYCLE, MAX(level->carried, exposed_latency(level))) +
-           level->overhead;
+    double waiting = MAX(level->carried * (1 + SPILL_DELAY * most_spilled), exposed_latency(level));
+    return MAX(work / ISSUED_PER_CYCLE, waiting) + level->overhead;
 }
 
 double cost_cycles(const struct simd_plan *plan, GArray *measured, unsigned across, unsigned down)
@@ -271,20 +285,6 @@ double cost_cycles(const struct simd_plan *plan, GArray *measured, unsigned acro
     for (unsigned i = 0; i < measured->len; i++) {
         const struct level *level = &g_array_index(measured, struct level, i);
         cycles += level->weight * cycles_of(plan, level, across, down);
-    }
-    return cycles;
-}
-
-double cost_of_long_chains(GArray *measured)
-{
-    double cycles = 0;
-    for (unsigned i = 0; i < measured->len; i++) {
-        const struct level *level = &g_array_index(measured, struct level, i);
-        double work = 0;
-        for (unsigned s = 0; s < level->steps->len; s++)
-            work += g_array_index(level->steps, struct step, s).work;
-        if (exposed_latency(level) > 2 * work / ISSUED_PER_CYCLE)
-            cycles += level->weight * exposed_latency(level);
     }
     return cycles;
 }

@@ -6,5 +6,3 @@
 /* `lanes` is the layout's, or one to ask what scalar code would cost. */
 GArray *cost_measure(const struct simd_plan *plan, const struct flow *flow, unsigned lanes);
 double cost_cycles(const struct simd_plan *plan, GArray *measured, unsigned across, unsigned down);
-/* The part of cost_cycles() for one vector that is spent waiting on long chains of arithmetic. */
-double cost_of_long_chains(GArray *measured);

@@ -22,7 +22,7 @@ static double idleness(const struct simd_region *region, unsigned across, unsign
     FOR_EACH (struct node *, node, region->flow->nodes) {
         if (!(node->splits & spread) || (flow_is_about_rare(node) && (node->splits & BY_LANE)))
             continue;
-        double each_doubling = node->splits & BY_DATA ? 0.2 : 0.05;
+        double each_doubling = node->splits & BY_DATA ? 0.15 : 0.05;
         worst = MAX(worst, node->splits & BY_LANE ? 1 + each_doubling * log2(across * down) : 1.6);
     }
     return worst;
@@ -104,15 +104,4 @@ bool simd_prefers_one_lane(const struct simd_plan *plan)
         vector += choose(plan, region).cycles / plan->layout.lanes;
     }
     return scalar < vector;
-}
-
-bool simd_overlaps_long_chains(const struct simd_plan *plan)
-{
-    double waiting = 0, all = 0;
-    FOR_EACH (struct simd_region *, region, plan->regions) {
-        g_autoptr(GArray) cost = cost_measure(plan, region->flow, plan->layout.lanes);
-        waiting += region->parts_x * region->parts_y > 1 ? cost_of_long_chains(cost) : 0;
-        all += cost_cycles(plan, cost, 1, 1);
-    }
-    return 3 * waiting > all;
 }

@@ -94,8 +94,6 @@ int simd_check_warps(const struct simd_plan *plan, struct simd_region *region,
                      struct kiln_failure *failure);
 void simd_find_guards(const struct simd_plan *plan, struct simd_region *region);
 void simd_choose_parts(const struct simd_plan *plan, struct simd_region *region);
-/* Whether the kernel gains most from the order in which the parts' instructions take turns. */
-bool simd_overlaps_long_chains(const struct simd_plan *plan);
 LLVMValueRef simd_emit_entry(struct simd_plan *plan);
 void simd_lower_permutes(const struct simd_plan *plan, LLVMValueRef entry);
 void simd_widen_masks(LLVMValueRef entry);

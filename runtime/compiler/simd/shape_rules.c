@@ -296,7 +296,12 @@ static void divide(struct rule *rule, bool is_remainder)
     else if (positive && rule->left->lowest >= 0)
         bound(rule, 0, rule->left->highest / rule->constant);
 
-    if (!positive || !stays_within(rule, zero_bits_of(rule->constant))) {
+    /* A guess that fails every few vectors costs more than it saves. */
+    bool is_short = positive && rule->constant < 4 * (int64_t)rule->lanes;
+    if (is_short && shape_has_offsets(rule->left) &&
+        !stays_within(rule, zero_bits_of(rule->constant))) {
+        weaken(rule, FORM_VARYING);
+    } else if (!positive || !stays_within(rule, zero_bits_of(rule->constant))) {
         guess(rule, is_remainder ? rule->left : NULL);
     } else if (is_remainder) {
         add_offsets(rule, rule->left, 1);

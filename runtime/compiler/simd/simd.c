@@ -30,8 +30,16 @@ static int run(const struct simd_plan *plan, const char *name, const char *passe
     return kiln_after_pass(plan->module, name, failure);
 }
 
+/* Such options hold for the whole process, which builds just this variant. */
+static void set_llvm_option(const char *option)
+{
+    LLVMParseCommandLineOptions(2, (const char *[]){ "kiln-compile", option }, NULL);
+}
+
 static int prepare_kernel(struct simd_plan *plan, struct kiln_failure *failure)
 {
+    /* Sinking work into a branch would put it under a mask. */
+    set_llvm_option("-instcombine-code-sinking=false");
     simd_survey(plan);
     if (run(plan, "simd-cleanup", first_cleanup, failure) || simd_outline_once(plan, failure))
         return failure->code;
@@ -131,19 +139,11 @@ static void locate_accesses(LLVMValueRef entry)
     }
 }
 
-/* To save registers, LLVM's scheduler would finish one part's chain before it starts the next. It
- * can only be turned off for the process, which builds just this variant. */
-static void keep_instruction_order(void)
-{
-    static const char *const options[] = { "kiln-compile", "-enable-misched=false",
-                                           "-pre-RA-sched=source" };
-    LLVMParseCommandLineOptions(G_N_ELEMENTS(options), options, NULL);
-}
-
 static int build_entry(struct simd_plan *plan, struct kiln_failure *failure)
 {
-    if (simd_overlaps_long_chains(plan))
-        keep_instruction_order();
+    /* To save registers, LLVM would finish one part's chain before it starts the next. */
+    set_llvm_option("-enable-misched=false");
+    set_llvm_option("-pre-RA-sched=source");
     LLVMValueRef entry = simd_emit_entry(plan);
     trust_vector_instructions(plan, entry);
     drop_scalar_code(plan);

@@ -53,7 +53,8 @@ void simd_fit_width(struct simd_plan *plan)
             count(plan, instruction, flow_weight(node), &census);
     flow_free(flow);
 
-    if (census.as_written < census.split) {
+    /* In a tie, the components are independent chains that hide each other's latency. */
+    if (census.as_written < 0.85 * census.split) {
         simd_set_lanes(layout, 1);
         return;
     }

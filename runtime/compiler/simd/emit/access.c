@@ -1,5 +1,7 @@
 #include "runtime/compiler/simd/emit/access.h"
 
+#include "runtime/device/abi.h"
+
 enum { DEEPEST_GUESS = 8 };
 enum { WIDEST_WINDOW = 4 }; /* In vectors. Beyond it, shuffling costs more than single loads. */
 
@@ -149,9 +151,18 @@ static LLVMValueRef or_spare(struct emitter *e, LLVMValueRef active, LLVMValueRe
     return LLVMBuildSelect(e->builder, active, address, spare, "");
 }
 
-LLVMValueRef access_if_occupied(struct emitter *e, const struct piece *piece, LLVMValueRef address)
+LLVMValueRef access_if_occupied(struct emitter *e, const struct access *access,
+                                LLVMValueRef address)
 {
-    return piece->occupied ? address : or_spare(e, mask_any(e, piece->mask), address);
+    const struct shape *shape = access->shape;
+    struct piece piece = *access->piece;
+    /* Within the margin of what another part of the row touches. */
+    int64_t row_bytes = ABS((int64_t)shape->offsets[1]) * e->lanes * e->parts_x;
+    if (!piece.occupied && shape->owned && shape->offsets[1] && shape->across == FORM_AFFINE &&
+        row_bytes < KILN_ABI_MARGIN_BYTES)
+        piece = scope_piece(e, e->scope, NULL, emit_owner(e, piece.part, shape->variation & BY_ROW),
+                            shape->variation & BY_ROW);
+    return piece.occupied ? address : or_spare(e, mask_any(e, piece.mask), address);
 }
 
 void access_lanes(struct emitter *e, const struct access *access, LLVMValueRef *ret_addresses)

@@ -31,8 +31,9 @@ bool access_window(const struct emitter *e, const struct access *access, struct 
 LLVMValueRef access_guess_holds(struct emitter *e, const struct access *access);
 /* Where lane 0 points or would point, given the shape's offsets. */
 LLVMValueRef access_start(struct emitter *e, const struct access *access);
-/* `address`, or spare memory if the piece has no active lane. */
-LLVMValueRef access_if_occupied(struct emitter *e, const struct piece *piece, LLVMValueRef address);
+/* `address`, or spare memory if no lane is active and that could fault. */
+LLVMValueRef access_if_occupied(struct emitter *e, const struct access *access,
+                                LLVMValueRef address);
 /* Each lane's address, or spare memory for an idle one. */
 void access_lanes(struct emitter *e, const struct access *access, LLVMValueRef *ret_addresses);
 /* The addresses as a vector, in a form that a gather instruction can take. */

@@ -72,7 +72,7 @@ static void update_together(struct emitter *e, const struct access *access,
         mask_blend(e, piece->mask, emit_vector(e, operand, piece->part), emit_splat(e, neutral));
     LLVMValueRef total = kiln_build_intrinsic(e->builder, operation->reduction, &terms, 1);
     LLVMValueRef old =
-        update(e, access, operation, access_if_occupied(e, piece, access_start(e, access)), total);
+        update(e, access, operation, access_if_occupied(e, access, access_start(e, access)), total);
     if (LLVMGetFirstUse(piece->instruction))
         emit_define(e, piece, 0, apply(e, operation, emit_splat(e, old), sums_before(e, terms)));
 }

@@ -79,7 +79,7 @@ static LLVMValueRef load_element(struct emitter *e, const struct access *access)
                   shape_has_stride(access->shape, e->lanes, (int64_t)bytes);
     LLVMValueRef start = emit_plus(e, access_start(e, access), window.start);
     if (!masked)
-        start = access_if_occupied(e, piece, start);
+        start = access_if_occupied(e, access, start);
 
     LLVMValueRef usable = NULL;
     if (access->shape->form == FORM_LIKELY) {
@@ -113,7 +113,7 @@ static LLVMValueRef load_shared_by_lanes(struct emitter *e, const struct access 
 {
     const struct piece *piece = access->piece;
     LLVMValueRef load =
-        access_load(e, access->type, access_if_occupied(e, piece, access_start(e, access)));
+        access_load(e, access->type, access_if_occupied(e, access, access_start(e, access)));
     LLVMSetVolatile(load, LLVMGetVolatile(piece->instruction));
     return load;
 }

@@ -32,7 +32,7 @@ static void store_window(struct emitter *e, const struct access *access,
         return;
     }
     if (access->shape->owned) {
-        start = access_if_occupied(e, piece, start);
+        start = access_if_occupied(e, access, start);
         access_store(e, mask_blend(e, mask, run, access_load(e, LLVMTypeOf(run), start)), start);
         return;
     }
@@ -111,7 +111,7 @@ void emit_store(struct emitter *e, const struct piece *piece)
     if (shape_is_scalar(whole.shape)) {
         LLVMValueRef chosen = emit_lane(e, value, piece->part, mask_first_lane(e, piece->mask));
         LLVMValueRef store =
-            access_store(e, chosen, access_if_occupied(e, piece, access_start(e, &whole)));
+            access_store(e, chosen, access_if_occupied(e, &whole, access_start(e, &whole)));
         /* LLVM would move it out of the loops, and lose the line that a fault must name. */
         LLVMSetVolatile(store, !whole.shape->owned);
         return;

@@ -61,7 +61,7 @@ bool access_is_swapped(struct emitter *e, const struct access *access, struct sw
         index == swap ? first : simd_rebuild(e->builder, index, LLVMTypeOf(index), &first);
     LLVMValueRef start = simd_rebuild(e->builder, gep, LLVMTypeOf(gep), operands);
     *ret = (struct swapped){
-        .start = access_if_occupied(e, piece, emit_plus(e, start, access->offset)),
+        .start = access_if_occupied(e, access, emit_plus(e, start, access->offset)),
         .places = LLVMBuildXor(e->builder, emit_lane_numbers(e), emit_splat(e, key), ""),
     };
     return true;
