@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 
 enum {
-    SPIN_NS = 60000,
+    SPIN_NS = 40000,
     /* Past this a waiter turns to the socket, which also tells it of a daemon that has died. */
     PATIENCE_NS = 20000000,
 };
@@ -32,16 +32,20 @@ static void announce(struct kiln_stream_progress *progress, uint64_t command)
 enum kiln_progress kiln_progress_await(struct kiln_stream_progress *progress, uint64_t command,
                                        uint64_t forgiven)
 {
-    uint64_t start = kiln_now_ns();
+    /* A spin may be on a core that a worker needs, and between scheduling groups, such as two
+     * sessions, sched_yield() does not give it up. So a thread spins only after a short wait. */
+    static _Thread_local uint64_t last_wait_ns;
+    uint64_t start = kiln_now_ns(), spin_ns = last_wait_ns < SPIN_NS ? SPIN_NS : 0;
     for (uint64_t waited = 0; waited < PATIENCE_NS; waited = kiln_now_ns() - start) {
         uint32_t wakeups = progress->wakeups;
-        if (waited >= SPIN_NS)
+        last_wait_ns = waited;
+        if (waited >= spin_ns)
             announce(progress, command);
         enum kiln_progress state = kiln_progress_peek(progress, command, forgiven);
         if (state != KILN_PROGRESS_PENDING)
             return state;
         /* A spin that kept the core would starve the daemon or the worker that it waits for. */
-        if (waited < SPIN_NS)
+        if (waited < spin_ns)
             sched_yield();
         else
             syscall(SYS_futex, &progress->wakeups, FUTEX_WAIT, wakeups,
