@@ -3,7 +3,6 @@ measure_dep = declare_dependency(
   include_directories: root, dependencies: [glib, libm])
 
 subdir('opencl')
-executable('one-unit', 'one-unit/plain.c', dependencies: measure_dep,
-           override_options: 'optimization=2')
+subdir('one-unit')
 subdir('service')
 subdir('cooperation')
