@@ -8,6 +8,7 @@
 struct kiln_image_header {
     char magic[8];
     uint64_t module_bytes;
+    uint64_t architecture; /* A tenth of __CUDA_ARCH__. Libraries tune their host code by it. */
     /* Empty unless the file was compiled with -rdc, and must be linked with its like. Then the
      * symbols that are private to the file end in a dot and this. */
     char tag[24];

@@ -10,7 +10,8 @@ cudart = shared_library('kiln-cudart', version: '1.0.0',
   dependencies: [libkiln_dep, libdl, threads], gnu_symbol_visibility: 'hidden',
   link_args: '-Wl,-z,nodelete', install: true, install_rpath: '$ORIGIN')
 
-kcc = executable('kcc', 'kcc/build.c', 'kcc/main.c', 'kcc/options.c', 'kcc/toolkit.c',
+kcc = executable('kcc', 'kcc/build.c', 'kcc/chevrons.c', 'kcc/command.c', 'kcc/compile.c',
+                 'kcc/link.c', 'kcc/main.c', 'kcc/options.c', 'kcc/toolkit.c',
                  include_directories: root, dependencies: [glib, libkiln_dep],
                  install: true, install_rpath: rpath_from_bindir)
 installed += [cudart, kcc]

@@ -103,6 +103,26 @@ Test(kcc, builds_an_unchanged_cmake_project)
     cr_assert_str_eq(result.out, "42\n");
 }
 
+Test(kcc, takes_what_nvcc_lets_pass_and_the_architecture_that_was_named)
+{
+    write_file("launch.h", "#define LAUNCH(kernel) kernel < < < 1, 1 > > > (2)\n");
+    write_file("a.cu", "#include \"launch.h\"\n"
+                       "__global__ void show(int n) {\n"
+                       "#ifdef __CUDA_ARCH__\n"
+                       "    printf(\"%d << < %d\\n\", n, __CUDA_ARCH__); // isn't a launch\n"
+                       "#endif\n"
+                       "}\n"
+                       "int first(long n) { dim3 grid{ n }; show << <grid, 1 >> >(1); }\n"
+                       "int main() {\n"
+                       "    first(1); LAUNCH(show); cudaDeviceSynchronize();\n"
+                       "    cudaFuncAttributes about; cudaFuncGetAttributes(&about, show);\n"
+                       "    return about.ptxVersion != 75;\n"
+                       "}\n");
+    struct run_result result =
+        succeed("kcc -w -gencode arch=compute_75,code=sm_75 -arch=sm_70 a.cu --run");
+    cr_assert_str_eq(result.out, "1 << < 750\n2 << < 750\n");
+}
+
 Test(kcc, names_a_flag_that_it_cannot_honour)
 {
     static const char *const flags[][2] = {

@@ -6,6 +6,8 @@
 
 enum { KCC_EXIT_FAILURE = 1, KCC_EXIT_USAGE = 2 };
 
+enum { LOWEST_ARCHITECTURE = 60, HIGHEST_ARCHITECTURE = 90 };
+
 enum goal {
     GOAL_LINK,
     GOAL_RUN,
@@ -30,6 +32,7 @@ struct job {
     GPtrArray *run_arguments;
     char *output, *output_folder;
     char *standard, *language;
+    unsigned architecture; /* The highest that was named, such as 75. */
     bool relocatable, forward_unknown, verbose, dry_run;
 };
 

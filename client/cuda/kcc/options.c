@@ -192,6 +192,17 @@ HANDLER(set_default_stream)
     return accept_only(job, option, value);
 }
 
+/* Sources choose their code by it, and a newer one may bring in what Kiln lacks. Below the lowest
+ * they would define functions that Kiln has. */
+HANDLER(note_architecture)
+{
+    const char *digits = strpbrk(value, "123456789");
+    unsigned long number = digits ? strtoul(digits, NULL, 10) : HIGHEST_ARCHITECTURE;
+    job->architecture =
+        MAX(job->architecture, CLAMP(number, LOWEST_ARCHITECTURE, HIGHEST_ARCHITECTURE));
+    return true;
+}
+
 HANDLER(set_verbose)
 {
     job->dry_run |= g_str_equal(option->name, "dryrun");
@@ -369,9 +380,9 @@ static const struct option options[] = {
     { "optix-ir", "optix-ir", SWITCH, refuse, GPU_CODE },
     { "cuda", "cuda", SWITCH, refuse, "kcc makes no intermediate source" },
 
-    { "arch", "gpu-architecture", VALUE },
+    { "arch", "gpu-architecture", VALUE, note_architecture },
     { "code", "gpu-code", VALUE },
-    { "gencode", "generate-code", VALUE },
+    { "gencode", "generate-code", VALUE, note_architecture },
     { "G", "device-debug", SWITCH },
     { "lineinfo", "generate-line-info", SWITCH },
     { "dopt", "dopt", VALUE },
@@ -497,8 +508,10 @@ static bool parse_variable(struct job *job, const char *name)
 
 bool job_parse(struct job *job, char **arguments)
 {
-    return parse_variable(job, "NVCC_PREPEND_FLAGS") && parse_words(job, arguments) &&
-           parse_variable(job, "NVCC_APPEND_FLAGS");
+    bool valid = parse_variable(job, "NVCC_PREPEND_FLAGS") && parse_words(job, arguments) &&
+                 parse_variable(job, "NVCC_APPEND_FLAGS");
+    job->architecture = job->architecture ?: HIGHEST_ARCHITECTURE;
+    return valid;
 }
 
 void print_usage(void)
@@ -514,7 +527,8 @@ void print_usage(void)
          "  --use_fast_math, -fmad=false  for device code\n"
          "  -rdc=true                     let device code use that of other files\n"
          "  -l, -L, -shared, -Xlinker     for the linker\n"
-         "  -arch, -gencode, -G, ...      accepted; they only tune for a GPU\n"
+         "  -arch, -gencode               set __CUDA_ARCH__\n"
+         "  -G, -lineinfo, -Xptxas, ...   accepted; they only tune for a GPU\n"
          "  -v, --dryrun                  show the commands\n"
          "  --print-toolkit               print a folder to use as CUDA_PATH\n"
          "  --version, --help");

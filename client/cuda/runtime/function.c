@@ -62,7 +62,7 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
         .localSizeBytes = function->signature->private_bytes,
         .maxThreadsPerBlock = function_max_threads(function),
         .numRegs = 32, /* Programs divide by it; this many never limit occupancy. */
-        .ptxVersion = DEVICE_MAJOR * 10 + DEVICE_MINOR,
+        .ptxVersion = function->architecture,
         .binaryVersion = DEVICE_MAJOR * 10 + DEVICE_MINOR,
         .maxDynamicSharedSizeBytes = function->max_dynamic_shared_bytes,
         .preferredShmemCarveout = function->carveout,

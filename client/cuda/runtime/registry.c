@@ -29,7 +29,7 @@ struct symbol {
     struct function function;
     char *device_address; /* Of a variable, once it has been used. */
     uint64_t size;
-    const char *tag; /* Its file's. */
+    const struct kiln_image_header *image; /* Of its file. */
     struct symbol *next;
     UT_hash_handle hh;
 };
@@ -89,6 +89,7 @@ static cudaError_t bind_kernel(struct symbol *symbol, const char *tagged)
     symbol->function = (struct function){
         kernel,
         signature,
+        symbol->image->architecture,
         DEVICE_SHARED_BYTES - MIN(signature->shared_bytes, DEVICE_SHARED_BYTES),
         cudaSharedmemCarveoutDefault,
     };
@@ -114,11 +115,13 @@ static cudaError_t bind(struct symbol *symbol)
 {
     if (symbol->function.kernel || symbol->device_address)
         return cudaSuccess;
-    char tagged[strlen(symbol->name) + 1 + strlen(symbol->tag) + 1];
-    (void)snprintf(tagged, sizeof tagged, "%s%s%s", symbol->name, *symbol->tag ? "." : "",
-                   symbol->tag);
-    return require_program(symbol->unit)
-               ?: (symbol->kind == KERNEL ? bind_kernel : bind_variable)(symbol, tagged);
+    cudaError_t error = require_program(symbol->unit);
+    if (error)
+        return error;
+    const char *tag = symbol->image->tag;
+    char tagged[strlen(symbol->name) + 1 + strlen(tag) + 1];
+    (void)snprintf(tagged, sizeof tagged, "%s%s%s", symbol->name, *tag ? "." : "", tag);
+    return (symbol->kind == KERNEL ? bind_kernel : bind_variable)(symbol, tagged);
 }
 
 /* The program may touch these at any time, so they cannot wait for a first call. */
@@ -254,7 +257,7 @@ static void add_symbol(struct unit *unit, struct symbol given)
     struct symbol *symbol = find(given.address) ? NULL : malloc(sizeof *symbol);
     if (symbol) {
         *symbol = given;
-        symbol->tag = unit->error ? "" : unit->images[unit->image_count - 1]->tag;
+        symbol->image = unit->error ? NULL : unit->images[unit->image_count - 1];
         HASH_ADD_PTR(symbols, address, symbol);
         LL_PREPEND(unit->symbols, symbol);
     }

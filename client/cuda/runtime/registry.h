@@ -7,6 +7,7 @@
 struct function {
     kiln_kernel *kernel;
     const kiln_signature *signature;
+    int architecture;
     int max_dynamic_shared_bytes, carveout;
     bool large_clusters;
     bool refused; /* A launch has been, and standard error has been told why. */

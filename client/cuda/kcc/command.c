@@ -1,0 +1,77 @@
+#include "client/cuda/kcc/command.h"
+
+#include "config.h"
+
+#include <stdio.h>
+#include <sys/wait.h>
+
+void add_words(GPtrArray *list, ...)
+{
+    va_list words;
+    va_start(words, list);
+    for (const char *word; (word = va_arg(words, const char *));)
+        add_word(list, word);
+    va_end(words);
+}
+
+void add_list(GPtrArray *list, const GPtrArray *words)
+{
+    for (guint i = 0; i < words->len; i++)
+        add_word(list, words->pdata[i]);
+}
+
+void add_for_symbols(GPtrArray *command, const char *file, const char *pattern, const char *form)
+{
+    g_autofree char *symbols = NULL;
+    g_spawn_sync(NULL, (char *[]){ "nm", "--", (char *)file, NULL }, NULL,
+                 G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &symbols, NULL, NULL,
+                 NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, symbols ?: "", 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL))
+        g_ptr_array_add(command, g_match_info_expand_references(match, form, NULL));
+}
+
+GPtrArray *new_clang_command(bool cxx)
+{
+    GPtrArray *command = g_ptr_array_new_with_free_func(g_free);
+    add_words(command, KILN_CLANG, cxx ? "--driver-mode=g++" : "--driver-mode=gcc",
+              "--cuda-path=/nonexistent", "-Qunused-arguments", "-Wno-unknown-warning-option",
+              "-Wno-ignored-optimization-argument", NULL);
+    return command;
+}
+
+void show_step(const char *program, const GPtrArray *words)
+{
+    (void)fprintf(stderr, "#$%s", program);
+    for (guint i = 0; i < words->len; i++) {
+        g_autofree char *quoted = g_shell_quote(words->pdata[i]);
+        bool plain = g_regex_match_simple("^[-+=/.,\\w]+$", words->pdata[i], 0, 0);
+        (void)fprintf(stderr, " %s", plain ? (char *)words->pdata[i] : quoted);
+    }
+    (void)fputc('\n', stderr);
+}
+
+int status_of(const struct job *job, GPtrArray *command)
+{
+    if (job->verbose)
+        show_step("", command);
+    if (job->dry_run)
+        return 0;
+    g_ptr_array_add(command, NULL);
+    g_autoptr(GError) error = NULL;
+    int status;
+    /* make's job server is among the descriptors. */
+    GSpawnFlags flags =
+        G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+    if (!g_spawn_sync(NULL, (char **)command->pdata, NULL, flags, NULL, NULL, NULL, NULL, &status,
+                      &error))
+        complain("%s", error->message);
+    else if (WIFSIGNALED(status))
+        complain("'%s' was ended by a signal: %s", (char *)command->pdata[0],
+                 g_strsignal(WTERMSIG(status)));
+    else
+        return WEXITSTATUS(status);
+    return KCC_EXIT_FAILURE;
+}

@@ -1,0 +1,88 @@
+#include "client/cuda/kcc/build.h"
+#include "client/cuda/kcc/toolkit.h"
+#include "config.h"
+
+#include <glib/gstdio.h>
+#include <glob.h>
+
+static void require_device_files(GPtrArray *command, const char *archive)
+{
+    if (g_str_has_suffix(archive, ".a"))
+        add_for_symbols(command, archive, " V (" FILE_SYMBOL_PREFIX "\\w+)$", "-u\\1");
+}
+
+/* Only device code may need an archive's member, which the host's linker cannot know. */
+static void require_all_device_files(GPtrArray *command, const struct job *job)
+{
+    for (guint i = 0; i < job->inputs->len; i++)
+        require_device_files(command, job->inputs->pdata[i]);
+    char **flags = (char **)job->link_flags->pdata;
+    for (guint library = 0; library < job->link_flags->len; library++)
+        for (guint i = 0; i < job->link_flags->len && g_str_has_prefix(flags[library], "-l"); i++) {
+            g_autofree char *path = g_strdup_printf("%s/lib%s.a", flags[i] + 2, flags[library] + 2);
+            if (g_str_has_prefix(flags[i], "-L") && g_file_test(path, G_FILE_TEST_EXISTS))
+                require_device_files(command, path);
+        }
+}
+
+/* Debian lets only one release of LLVM's OpenMP library be installed, and any will do. */
+static void add_openmp_folder(GPtrArray *command, const struct job *job)
+{
+    glob_t found;
+    if (!g_ptr_array_find_with_equal_func(job->host_flags, "-fopenmp", g_str_equal, NULL) ||
+        glob("/usr/lib/llvm-*/lib/libomp.so", 0, NULL, &found) != 0)
+        return;
+    g_autofree char *folder = g_path_get_dirname(found.gl_pathv[0]);
+    add_words(command, "-L", folder, NULL);
+    globfree(&found);
+}
+
+static bool link_program(const struct build *build, const char *output)
+{
+    g_autoptr(GPtrArray) command = new_clang_command(true);
+    g_autofree char *folder = installed_path(KILN_LIBDIR);
+    g_autofree char *runtime = g_build_filename(folder, "libkiln-cudart.so", NULL);
+    require_all_device_files(command, build->job);
+    add_list(command, build->objects);
+    /* Before the user's libraries, so that none of them can stand in for it. */
+    add_words(command, runtime, "-Xlinker", "-rpath", "-Xlinker", folder, NULL);
+    add_list(command, build->job->link_flags);
+    add_list(command, build->job->host_flags);
+    add_openmp_folder(command, build->job);
+    add_words(command, "-o", output, NULL);
+    return status_of(build->job, command) == 0;
+}
+
+int link_and_run(const struct build *build)
+{
+    const struct job *job = build->job;
+    g_autofree char *output = output_path(job, "a.out");
+    if (!link_program(build, output))
+        return KCC_EXIT_FAILURE;
+    if (job->goal != GOAL_RUN)
+        return 0;
+    g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(command, g_canonicalize_filename(output, NULL));
+    add_list(command, job->run_arguments);
+    return status_of(job, command);
+}
+
+bool archive(const struct build *build)
+{
+    g_autofree char *output = output_path(build->job, "a.a");
+    if (!build->job->dry_run)
+        g_remove(output);
+    g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
+    add_words(command, "ar", "qcs", output, NULL);
+    add_list(command, build->objects);
+    return status_of(build->job, command) == 0;
+}
+
+bool link_device_code(const struct job *job)
+{
+    g_autofree char *output = output_path(job, "a_dlink.o");
+    g_autoptr(GPtrArray) command = new_clang_command(false);
+    add_words(command, "-r", "-x", "c", "/dev/null", "-o", output, NULL);
+    require_all_device_files(command, job);
+    return status_of(job, command) == 0;
+}
