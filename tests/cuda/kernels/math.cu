@@ -20,6 +20,7 @@ CASE(math_functions)
     assert(modff(half + 2, &whole) == half && whole == 2 && lrintf(half) == 0 &&
            lroundf(half) == 1);
     assert(min(half, NAN) == half && max(-1, OPAQUE(2u)) == UINT_MAX && __saturatef(half * 3) == 1);
+    assert(__isnanf(half * NAN) && __isinff(half / 0) && __finitef(half) && __signbit(-1.0 * half));
     assert(is_near(norm3df(half * 6e30f, 4e30f, 12e30f), 13e30));
 }
 
@@ -126,6 +127,7 @@ CASE(half_arithmetic)
     /* The product is a tie, which the smallest addend must decide. */
     nv_bfloat16 factor = OPAQUE(17), tiny = 0x1p-120f;
     assert((float)__hfma(factor, factor, tiny) == 290 && (float)(factor * factor) == 288);
+    assert((float)half(factor) == 17 && (float)nv_bfloat16(large + half(2)) == 2048);
 
     half *sums = (half *)memory;
     atomicAdd(&sums[1], one);

@@ -43,9 +43,9 @@ FOR_REALS(TEST, "neu", a != b)
 
 FOR_INTEGERS(BINARY, "add", (u64)a + b)
 FOR_INTEGERS(BINARY, "sub", (u64)a - b)
-FOR_INTEGERS(BINARY, "mul.lo", (u64)a *b)
+FOR_INTEGERS(BINARY, "mul.lo", ((u64)a * b))
 FOR_INTEGERS(BINARY, "mul.hi", high_product(a, b))
-FOR_INTEGERS(TERNARY, "mad.lo", (u64)a *b + c)
+FOR_INTEGERS(TERNARY, "mad.lo", ((u64)a * b + c))
 FOR_INTEGERS(TERNARY, "mad.hi", (u64)high_product(a, b) + c)
 FOR_INTEGERS(BINARY, "div", a / b)
 FOR_INTEGERS(BINARY, "rem", a % b)
@@ -55,7 +55,7 @@ FOR_SIGNED(UNARY, "neg", -(u64)a)
 FOR_SIGNED(UNARY, "abs", a < 0 ? -(u64)a : a)
 
 #define WIDENING(type, result)                                                                     \
-    PTX("mul.wide." #type, result, (type a, type b), (result)a *b)                                 \
+    PTX("mul.wide." #type, result, (type a, type b), ((result)a * b))                              \
     PTX("mad.wide." #type, result, (type a, type b, result c), (u64)((result)a * b) + c)
 WIDENING(u16, u32)
 WIDENING(s16, s32)

@@ -216,6 +216,21 @@ __KILN_CLASSIFY(isnan)
 __KILN_CLASSIFY(signbit)
 #undef __KILN_CLASSIFY
 
+#define __KILN_OLD_CLASSIFY(name, builtin)                                                         \
+    static __KILN_DEVICE int name##f(float x)                                                      \
+    {                                                                                              \
+        return __builtin_##builtin(x);                                                             \
+    }                                                                                              \
+    static __KILN_DEVICE int name(double x)                                                        \
+    {                                                                                              \
+        return __builtin_##builtin(x);                                                             \
+    }
+__KILN_OLD_CLASSIFY(__finite, isfinite)
+__KILN_OLD_CLASSIFY(__isinf, isinf)
+__KILN_OLD_CLASSIFY(__isnan, isnan)
+__KILN_OLD_CLASSIFY(__signbit, signbit)
+#undef __KILN_OLD_CLASSIFY
+
 #define __KILN_ABS(name, type)                                                                     \
     static __KILN_DEVICE type name(type x)                                                         \
     {                                                                                              \

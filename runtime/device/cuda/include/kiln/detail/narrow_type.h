@@ -42,6 +42,17 @@ struct __align__(2) __KILN_ONE {
     }
 #endif
 
+    /* From the other 16-bit type. */
+    template <class Other,
+              class = __kiln::only_if<!__is_same(typename Other::__format, __KILN_FORMAT), void>>
+    __KILN_ANYWHERE explicit __KILN_ONE(const Other &other)
+        : __x(__KILN_FORMAT::nearest(
+              Other::__format::widen(__kiln::bits_as<unsigned short>(other))))
+    {
+    }
+
+    using __format = __KILN_FORMAT;
+
   protected:
     unsigned short __x;
 };
