@@ -112,6 +112,27 @@ Test(cache, a_missing_linker_is_named_and_not_remembered)
     assert_ok(kiln_module_build_variant(module, 0, NULL, &variant));
 }
 
+Test(cache, a_vectoriser_that_runs_out_of_time_leaves_the_kernel_to_fibers_for_good)
+{
+    /* This linker ends the first compiler that runs it, as the compiler's own timer would. */
+    g_autofree char *linker = g_find_program_in_path("ld.bfd");
+    g_autofree char *script = g_strdup_printf("#!/bin/sh\necho >>runs\n[ -e ended ] || { : >ended; "
+                                              "kill -VTALRM $PPID; }\nexec %s \"$@\"\n",
+                                              linker);
+    write_file("ld.bfd", script);
+    cr_assert_eq(chmod("ld.bfd", 0700), 0);
+    g_autoptr(kiln_module) module = compile((kiln_source){ .text = "kernel void k() {}" });
+    g_setenv("PATH", fixture.folder, true);
+    for (int round = 0; round < 2; round++) {
+        g_autofree kiln_variant *variant = NULL;
+        assert_ok(kiln_module_build_variant(module, 0, NULL, &variant));
+        cr_assert_eq(variant->engine, KILN_ENGINE_FIBERS);
+        cr_assert(strstr(variant->explanation, "too long"), "%s", variant->explanation);
+    }
+    struct stat runs;
+    cr_assert(stat("runs", &runs) == 0 && runs.st_size == 2);
+}
+
 Test(cache, a_missing_compiler_is_named)
 {
     /* A copy of the library looks for the compiler beside itself. */
