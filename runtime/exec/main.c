@@ -20,6 +20,13 @@ const char *__asan_default_options(void)
     return "detect_stack_use_after_return=0:detect_leaks=0:use_sigaltstack=0";
 }
 
+/* A worker leaves a fault's handler by a switch of stacks, so it seems to stay in it for ever. */
+const char *__tsan_default_options(void);
+const char *__tsan_default_options(void)
+{
+    return "report_signal_unsafe=0";
+}
+
 int main(void)
 {
     /* A process that the daemon had stopped would never see the socket close. */

@@ -3,20 +3,19 @@ boost_context = cc.find_library('boost_context', static: true)
 assert(cc.has_function('jump_fcontext', dependencies: boost_context),
        'Boost.Context must export jump_fcontext with C linkage')
 
-exec_args = []
-if get_option('b_sanitize') == 'thread'
-  # ThreadSanitizer's record of calls would not follow a switch between fibers.
-  exec_args += (cc.get_id() == 'clang' ? ['-mllvm', '-tsan-instrument-func-entry-exit=0']
-                                       : ['--param=tsan-instrument-func-entry-exit=0'])
-endif
+# ThreadSanitizer's record of calls would not follow a switch between fibers.
+exec_tsan_args = (cc.get_id() == 'clang' ? ['-mllvm', '-tsan-instrument-func-entry-exit=0']
+                                         : ['--param=tsan-instrument-func-entry-exit=0'])
+exec_args = get_option('b_sanitize') == 'thread' ? exec_tsan_args : []
 
 libseccomp = dependency('libseccomp')
 sandbox_source = files('sandbox.c')
-exec_sources = sandbox_source + files(
+clock_source = files('check/clock.c')
+exec_sources = sandbox_source + clock_source + files(
   'account.c', 'barrier.c', 'dispatch.c', 'divergence.c', 'executor.c', 'gang.c', 'guard.c',
   'launch.c', 'main.c', 'orders.c', 'print.c', 'region.c', 'services.c', 'shares.c', 'stop.c',
   'team.c', 'transfer.c', 'variant.c', 'warp.c', 'worker.c',
-  'check/access.c', 'check/arena.c', 'check/buffers.c', 'check/check.c', 'check/clock.c',
+  'check/access.c', 'check/arena.c', 'check/buffers.c', 'check/check.c',
   'check/findings.c', 'check/meetings.c', 'check/objects.c', 'check/order.c', 'check/races.c',
   'check/timeline.c', 'check/wording.c',
 )

@@ -1,4 +1,4 @@
 test_programs += {
-  'checker': executable('test-checker', 'cases.c', 'findings.c', 'launches.c',
-                        dependencies: fixture_dep),
+  'checker': executable('test-checker', 'cases.c', 'clocks.c', 'findings.c', 'launches.c',
+                        clock_source, dependencies: fixture_dep),
 }

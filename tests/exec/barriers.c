@@ -25,8 +25,7 @@ Test(barriers, a_unit_that_has_returned_counts_as_arrived, .timeout = 120)
                                         "    barrier(CLK_LOCAL_MEM_FENCE);\n"
                                         "    out[i] = cells[999 - i];\n"
                                         "}\n");
-    FOR_EACH_ENGINE(engine)
-    {
+    FOR_EACH_ENGINE (engine) {
         int out[UNITS];
         run_and_read(
             kernel,
@@ -55,9 +54,9 @@ Test(barriers, two_different_barriers_are_an_error_with_both_lines, .timeout = 1
                                         "    else\n"
                                         "        barrier(CLK_LOCAL_MEM_FENCE);\n"
                                         "}\n");
-    FOR_EACH_ENGINE(engine)
-    assert_diverges(kernel, (kiln_launch_options){
-                                .grid = EXTENTS(50), .block = EXTENTS(64), .engine = engine });
+    FOR_EACH_ENGINE (engine)
+        assert_diverges(kernel, (kiln_launch_options){
+                                    .grid = EXTENTS(50), .block = EXTENTS(64), .engine = engine });
     if (fixture.device->workers > 1)
         assert_diverges(kernel, (kiln_launch_options){ .grid = EXTENTS(5),
                                                        .block = EXTENTS(2),

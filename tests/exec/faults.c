@@ -41,15 +41,15 @@ Test(faults, a_bad_address_names_the_line_and_the_next_launch_works, .timeout = 
         { good + (UINT64_C(1) << 30), "outside the context's memory" },
         { UINT64_C(0x00dead0000000000), "" },
     };
-    FOR_EACH_ENGINE(engine)
-    for (size_t i = 0; i < G_N_ELEMENTS(pokes); i++) {
-        poke(kernel, pokes[i].address, engine);
-        const kiln_error *error = take_error(KILN_ERROR_MEMORY_FAULT);
-        assert_place(error, 5, 5);
-        cr_assert(strstr(error->sentence, pokes[i].says), "%s", error->text);
-        if (engine == KILN_ENGINE_FIBERS)
-            cr_assert(error->block[0] == 5 && error->unit[0] == 3, "%s", error->text);
-    }
+    FOR_EACH_ENGINE (engine)
+        for (size_t i = 0; i < G_N_ELEMENTS(pokes); i++) {
+            poke(kernel, pokes[i].address, engine);
+            const kiln_error *error = take_error(KILN_ERROR_MEMORY_FAULT);
+            assert_place(error, 5, 5);
+            cr_assert(strstr(error->sentence, pokes[i].says), "%s", error->text);
+            if (engine == KILN_ENGINE_FIBERS)
+                cr_assert(error->block[0] == 5 && error->unit[0] == 3, "%s", error->text);
+        }
 
     int values[2];
     poke(kernel, good, KILN_ENGINE_DEFAULT);
@@ -114,11 +114,11 @@ Test(faults, integer_division_never_crashes, .timeout = 120)
                       "    out[i] = i / zero + i % zero + 5UL / zero +\n"
                       "             (INT_MIN + i) / minus_one + LONG_MIN % minus_one;\n"
                       "}\n");
-    FOR_EACH_ENGINE(engine)
-    launch(kernel, (kiln_launch_options){ .global_size = EXTENTS(16),
-                                          .engine = engine,
-                                          ARGUMENTS(BUFFER(make_buffer(NULL, 16 * 8)),
-                                                    VALUE(int, 0), VALUE(int, -1)) });
+    FOR_EACH_ENGINE (engine)
+        launch(kernel, (kiln_launch_options){ .global_size = EXTENTS(16),
+                                              .engine = engine,
+                                              ARGUMENTS(BUFFER(make_buffer(NULL, 16 * 8)),
+                                                        VALUE(int, 0), VALUE(int, -1)) });
     assert_ok(kiln_stream_sync(fixture.stream));
 }
 

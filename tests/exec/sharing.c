@@ -52,8 +52,8 @@ Test(sharing, runs_each_unit_exactly_once, .timeout = 120)
     for (size_t i = 0; i < G_N_ELEMENTS(waits); i++) {
         g_autofree char *source = g_strdup_printf("#define WAIT %s\n%s", waits[i], visit_source);
         kiln_kernel *kernel = opencl_kernel(source);
-        FOR_EACH_ENGINE(engine)
-        visit_random_ranges(kernel, engine, random);
+        FOR_EACH_ENGINE (engine)
+            visit_random_ranges(kernel, engine, random);
     }
 }
 
