@@ -20,6 +20,19 @@ struct summary {
     size_t lost_lines;
 };
 
+static struct {
+    char *json_path;
+    gboolean benign_races;
+} flags;
+
+static const GOptionEntry entries[] = {
+    { "json", 0, 0, G_OPTION_ARG_FILENAME, &flags.json_path, "Write the findings to a file too",
+      "FILE" },
+    { "benign-races", 0, 0, G_OPTION_ARG_NONE, &flags.benign_races,
+      "Report races that store equal values too", NULL },
+    { NULL },
+};
+
 static volatile sig_atomic_t child;
 
 static void forward_signal(int number, siginfo_t *info, void *context G_GNUC_UNUSED)
@@ -44,7 +57,8 @@ static char **prefer_kiln(char **environment)
 static bool run_program(char **argv, const char *findings_path, int *ret_status, GError **error)
 {
     g_auto(GStrv) environment = prefer_kiln(g_get_environ());
-    environment = g_environ_setenv(environment, "KILN_CHECK", "1", TRUE);
+    environment = g_environ_setenv(environment, "KILN_CHECK",
+                                   flags.benign_races ? "benign-races" : "1", TRUE);
     environment = g_environ_setenv(environment, "KILN_FINDINGS", findings_path, TRUE);
     GPid pid;
     if (!g_spawn_async(NULL, argv, environment,
@@ -169,19 +183,13 @@ int command_check(char **words)
         "The exit status is 1 if anything was found, and otherwise the program's.\n",
         .options_first = true,
     };
-    g_autofree char *json_path = NULL;
-    const GOptionEntry entries[] = {
-        { "json", 0, 0, G_OPTION_ARG_FILENAME, &json_path, "Write the findings to a file too",
-          "FILE" },
-        { NULL },
-    };
     g_auto(GStrv) operands = g_strdupv(words);
     if (!parse_options(&operands, &usage, entries))
         return EXIT_USAGE;
     char **program = operands + 1 + (g_strcmp0(operands[1], "--") == 0);
     if (!*program)
         return complain(EXIT_USAGE, "check needs a PROGRAM; see 'kctl check --help'");
-    if (g_strcmp0(json_path, "--") == 0)
+    if (g_strcmp0(flags.json_path, "--") == 0)
         return complain(EXIT_USAGE, "--json needs a FILE; see 'kctl check --help'");
 
     g_autoptr(GError) error = NULL;
@@ -194,5 +202,6 @@ int command_check(char **words)
     int status = 0;
     bool ran = run_program(program, path, &status, &error);
     unlink(path);
-    return ran ? summarise(lines, status, json_path) : complain(EXIT_USAGE, "%s", error->message);
+    return ran ? summarise(lines, status, flags.json_path)
+               : complain(EXIT_USAGE, "%s", error->message);
 }

@@ -75,7 +75,8 @@ static bool parse_numbers(struct value *value, char **items, GError **error)
     if (!set_count(value, count / value->lanes, error) || !allocate(value, error))
         return false;
     for (size_t i = 0; i < count; i++)
-        if (!scalar_parse(value->scalar, items[broadcast ? 0 : i], scalar_at(value, i), error))
+        if (!scalar_parse(value->scalar, g_strstrip(items[broadcast ? 0 : i]), scalar_at(value, i),
+                          error))
             return false;
     return true;
 }
@@ -86,7 +87,7 @@ static bool parse_fields(struct value *value, char **items, GError **error)
     value->data = g_malloc0_n(g_strv_length(items) + 2, 2 * sizeof(uint64_t));
     size_t alignment = 1;
     for (char **item = items; *item; item++) {
-        g_auto(GStrv) parts = g_strsplit(*item, ":", 2);
+        g_auto(GStrv) parts = g_strsplit(g_strstrip(*item), ":", 2);
         const struct scalar *type = parts[0] && parts[1] ? scalar_named(parts[0]) : NULL;
         if (!type)
             return refuse(error,

@@ -60,7 +60,8 @@ static int describe(struct launch *launch, struct kiln_failure *failure)
     message->dynamic_shared_bytes = options->dynamic_shared_bytes;
     message->placement = (Kiln__Placement)options->placement;
     message->globals = program->globals ? program->globals->id : 0;
-    message->report_benign_races = options->flags & KILN_LAUNCH_BENIGN_RACES;
+    message->report_benign_races =
+        (options->flags | program->context->settings.launch_flags) & KILN_LAUNCH_BENIGN_RACES;
     message->timeout_ns = program->context->settings.timeout_ns;
     if (options->timeout_seconds != 0 &&
         !kiln_timeout_ns(options->timeout_seconds, &message->timeout_ns))
@@ -102,7 +103,7 @@ static int choose_key(struct launch *launch, struct kiln_failure *failure)
     struct kiln_code_key *key = &launch->key;
     *key = (struct kiln_code_key){
         .engine = launch->options.engine ?: settings->engine,
-        .checked = settings->check || launch->options.flags & KILN_LAUNCH_CHECK,
+        .checked = (launch->options.flags | settings->launch_flags) & KILN_LAUNCH_CHECK,
     };
     if (key->engine == KILN_ENGINE_SIMD && (key->checked || launch->spread))
         return KILN_FAIL(failure, UNSUPPORTED, "the engine simd is forced, but %s needs fibers",

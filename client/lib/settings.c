@@ -38,13 +38,18 @@ static kiln_code read_engine(kiln_engine *ret)
     return KILN_OK;
 }
 
-static kiln_code read_check(bool *ret)
+static kiln_code read_check(uint32_t *ret)
 {
     const char *value = variable("KILN_CHECK") ?: "0";
-    *ret = strcmp(value, "1") == 0;
-    if (!*ret && strcmp(value, "0") != 0)
-        return kiln_report_fail(KILN_ERROR_INVALID, "KILN_CHECK is '%s', but must be 0 or 1",
-                                value);
+    if (strcmp(value, "0") == 0)
+        *ret = 0;
+    else if (strcmp(value, "1") == 0)
+        *ret = KILN_LAUNCH_CHECK;
+    else if (strcmp(value, "benign-races") == 0)
+        *ret = KILN_LAUNCH_CHECK | KILN_LAUNCH_BENIGN_RACES;
+    else
+        return kiln_report_fail(KILN_ERROR_INVALID,
+                                "KILN_CHECK is '%s', but must be 0, 1 or 'benign-races'", value);
     return KILN_OK;
 }
 
@@ -68,7 +73,7 @@ static kiln_code read_timeout(uint64_t *ret)
 kiln_code kiln_settings_read(struct kiln_settings *ret)
 {
     kiln_code code =
-        read_engine(&ret->engine) ?: read_check(&ret->check) ?: read_timeout(&ret->timeout_ns);
+        read_engine(&ret->engine) ?: read_check(&ret->launch_flags) ?: read_timeout(&ret->timeout_ns);
     const char *findings = variable("KILN_FINDINGS");
     if (!code && findings && !(ret->findings_path = strdup(findings)))
         return kiln_report_no_memory();

@@ -5,7 +5,7 @@
 
 struct kiln_settings {
     kiln_engine engine;
-    bool check;
+    uint32_t launch_flags;
     uint64_t timeout_ns;
     char *findings_path; /* Or NULL. The caller frees it. */
 };

@@ -21,7 +21,11 @@ bool picture_save(GdkPixbuf *picture, const char *path, GError **error)
 {
     if (g_regex_match_simple("\\.jpe?g$", path, G_REGEX_CASELESS, 0))
         return gdk_pixbuf_save(picture, path, "jpeg", error, "quality", "95", NULL);
-    return gdk_pixbuf_save(picture, path, "png", error, NULL);
+    if (g_regex_match_simple("\\.png$", path, G_REGEX_CASELESS, 0))
+        return gdk_pixbuf_save(picture, path, "png", error, NULL);
+    g_set_error(error, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_UNKNOWN_TYPE,
+                "cannot write %s: its name must end in .png or .jpg", path);
+    return false;
 }
 
 static guint32 sample_colour(int x, int y)

@@ -7,7 +7,7 @@
 /* Reads a PNG or JPEG of any colour type, turned upright as its EXIF data says. */
 GdkPixbuf *picture_load(const char *path, GError **error);
 
-/* Writes a JPEG if the name asks for one, and otherwise a PNG. */
+/* Writes a PNG or a JPEG, as the name ends. */
 bool picture_save(GdkPixbuf *picture, const char *path, GError **error);
 
 /* Draws coloured discs on a chessboard: sharp edges, on which a blur shows well. */

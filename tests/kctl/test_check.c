@@ -40,6 +40,15 @@ Test(check, gathers_the_findings_of_children_whose_status_is_lost)
     cr_expect_geq(member_count(json_array_get(findings, 0), "count"), 2);
 }
 
+Test(check, reports_equal_stores_only_on_request)
+{
+    const char *run = "kctl run flag.cl --grid 1 --block 2 seen=0";
+    save_text("flag.cl", "__kernel void flag(__global int *seen) { *seen = 1; }");
+    expect_failure(shell("kctl check -- %s", run), 0, "no findings");
+    expect_failure(shell("kctl check --benign-races -- %s", run), 1, "flag.cl:1:", ": race: ");
+    expect_failure(shell("%s --benign-races", run), 1, ": race: ");
+}
+
 Test(check, otherwise_gives_the_programs_status)
 {
     expect_failure(shell("kctl check -- " CLEAN), 0, "no findings");

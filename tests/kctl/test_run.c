@@ -64,7 +64,7 @@ Test(run, takes_vectors_structs_and_shared_memory)
               "    barrier(CLK_LOCAL_MEM_FENCE);\n"
               "    out[get_local_id(0)] += v * s[1 - get_local_id(0)];\n"
               "}\n");
-    cr_expect_str_eq(output_of("kctl run mixed.cl -D STEP=10 --grid 1 --block 2 v=1,2,-3 "
+    cr_expect_str_eq(output_of("kctl run mixed.cl -D STEP=10 --grid 1 --block 2 'v=1, 2, -3' "
                                "p=char:-1,double:3 s=shared:2 out=iota:2 --print out"),
                      "12 25 -34 5 8 -1");
 }
