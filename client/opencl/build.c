@@ -156,7 +156,9 @@ static kiln_code compile_object(cl_program program, cl_uint header_count, const 
         return KILN_ERROR_NO_MEMORY;
     for (cl_uint i = 0; i < header_count; i++)
         list[i] = (kiln_header){ names[i], headers[i]->source };
-    kiln_source source = { .kind = KILN_MODULE_OBJECT, .headers = list, .header_count = header_count };
+    kiln_source source = { .kind = KILN_MODULE_OBJECT,
+                           .headers = list,
+                           .header_count = header_count };
     kiln_code code = compile(program, source, ret);
     free(list);
     return code;
@@ -255,8 +257,8 @@ cl_program clLinkProgram(cl_context context, cl_uint device_count, const cl_devi
 {
     if (!is_valid(context, KIND_CONTEXT))
         return refused(CL_INVALID_CONTEXT, errcode_ret);
-    cl_int status =
-        input_count && inputs ? check_request(device_count, devices, notify, data) : CL_INVALID_VALUE;
+    cl_int status = input_count && inputs ? check_request(device_count, devices, notify, data)
+                                          : CL_INVALID_VALUE;
     if (status != CL_SUCCESS)
         return refused(status, errcode_ret);
     kiln_module **parts = calloc(input_count, sizeof *parts);

@@ -73,10 +73,10 @@ static cl_int submit_map(struct command *command, cl_mem mem, cl_map_flags flags
     if (!mapping->is_copy || flags == CL_MAP_WRITE_INVALIDATE_REGION)
         return command_mark(command);
     TRY(command_begin(command));
-    return command_end(command, transfer_bytes(command->stream,
-                                               (kiln_region){ .host = mapping->pointer },
-                                               mem_region(mem, mapping->offset), mapping->size,
-                                               command->blocking));
+    return command_end(command,
+                       transfer_bytes(command->stream, (kiln_region){ .host = mapping->pointer },
+                                      mem_region(mem, mapping->offset), mapping->size,
+                                      command->blocking));
 }
 
 void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem mem, cl_bool blocking, cl_map_flags flags,

@@ -86,7 +86,8 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
 {
     if (!is_valid(context, KIND_CONTEXT))
         return refused(CL_INVALID_CONTEXT, errcode_ret);
-    cl_int status = devices && lengths && binaries ? check_devices(count, devices) : CL_INVALID_VALUE;
+    cl_int status =
+        devices && lengths && binaries ? check_devices(count, devices) : CL_INVALID_VALUE;
     if (status != CL_SUCCESS)
         return refused(status, errcode_ret);
     cl_program program = program_new(context);

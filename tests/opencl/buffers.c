@@ -68,7 +68,8 @@ Test(buffers, a_rectangle_is_copied_unless_it_shares_a_byte_with_its_target)
             count *= region[axis] = g_rand_int_range(random, 1, SIDE - 1);
             from[axis] = g_rand_int_range(random, 0, SIDE - region[axis] + 1);
             to[axis] = g_rand_int_range(random, 0, SIDE - region[axis] + 1);
-            overlaps &= from[axis] < to[axis] + region[axis] && to[axis] < from[axis] + region[axis];
+            overlaps &=
+                from[axis] < to[axis] + region[axis] && to[axis] < from[axis] + region[axis];
         }
         assert_status(clEnqueueCopyBufferRect(session.queue, buffer, buffer, from, to, region, SIDE,
                                               PLANE, SIDE, PLANE, NO_EVENTS),

@@ -107,7 +107,8 @@ Test(events, profiling_times_ascend_on_the_hosts_clock)
     cl_ulong before, after;
     assert_cl(clGetHostTimer(session.device, &before));
     enqueue_after(queue, adding_kernel(buffer, 1), NULL, events[0]);
-    assert_cl(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 4, &(cl_int){ 0 }, 0, NULL, events[1]));
+    assert_cl(
+        clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 4, &(cl_int){ 0 }, 0, NULL, events[1]));
 
     for (size_t i = 0; i < G_N_ELEMENTS(events); i++) {
         cl_ulong previous = before;
