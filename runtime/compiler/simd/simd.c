@@ -47,6 +47,7 @@ static int prepare_kernel(struct simd_plan *plan, struct kiln_failure *failure)
     simd_choose_layout(plan);
     simd_lower_ids(plan);
     simd_mark_arguments(plan);
+    simd_tag_spaces(plan);
     if (run(plan, "simd-scalar", scalar_passes, failure) || simd_check_operations(plan, failure))
         return failure->code;
     simd_survey(plan);
@@ -55,6 +56,7 @@ static int prepare_kernel(struct simd_plan *plan, struct kiln_failure *failure)
     simd_place_privates(plan);
     if (plan->layout.lanes == 1)
         return 0;
+    simd_expand_copies(plan);
     if (run(plan, "simd-merge", "function(load-store-vectorizer)", failure) ||
         simd_scalarize(plan, failure))
         return failure->code;

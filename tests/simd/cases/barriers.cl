@@ -74,3 +74,24 @@ KERNEL(private_arrays_cross_barriers)
     }
     out[rank] = table[in[rank] % 40] + table[n] + mixed[rank % 7].small + mixed[n].large;
 }
+
+// launch: 128 of 64
+// never: take turns
+KERNEL(sums_into_a_buffer_from_copied_structs)
+{
+    typedef struct { uint a, b, c; } triple;
+    local triple tile[64];
+    for (int round = 0; round < n; round++) {
+        tile[lid] = ((global const triple *)in)[gid + round];
+        SYNC;
+        for (int j = 0; j < 8 * n; j++) {
+            out[2 * gid] += tile[j].a * tile[lid].b;
+            out[2 * gid + 1] ^= tile[j].c;
+        }
+        SYNC;
+        tile[63 - lid].a = out[2 * gid];
+        SYNC;
+        out[2 * gid + 1] += tile[lid].a;
+        SYNC;
+    }
+}
