@@ -13,7 +13,7 @@
 #include <string.h>
 
 struct ids {
-    LLVMValueRef unit[3], rank, global[3], size[3], block_x;
+    LLVMValueRef unit[3], rank, global[3], size[3], block_x, index_in_grid;
 };
 
 static LLVMValueRef at_most(LLVMBuilderRef builder, LLVMValueRef call, int64_t highest)
@@ -80,21 +80,22 @@ static struct ids build_ids(const struct simd_plan *plan, LLVMBuilderRef builder
     LLVMValueRef column =
         coordinate(builder, MARKER_COLUMN, layout->fused ? INT32_MAX : layout->columns);
     LLVMValueRef row = coordinate(builder, MARKER_ROW, layout->rows);
-    ids.unit[0] = column;
+    unsigned across = layout->along_y, down = !layout->along_y;
+    ids.unit[across] = column;
     if (layout->flat) {
         ids.unit[0] = LLVMBuildURem(builder, column, ids.size[0], "");
         row = LLVMBuildUDiv(builder, column, ids.size[0], "");
     } else if (layout->fused) {
         LLVMValueRef width = simd_i32(builder, block[0]);
+        ids.index_in_grid = LLVMBuildAdd(builder, LLVMBuildMul(builder, ids.block_x, width, ""), column, "");
         ids.unit[0] = LLVMBuildURem(builder, column, width, "");
         ids.block_x = add(builder, ids.block_x, LLVMBuildUDiv(builder, column, width, ""));
     }
-    ids.unit[1] = block[2] == 1 ? row : LLVMBuildURem(builder, row, ids.size[1], "");
-    ids.unit[2] =
-        block[2] == 1 ? simd_i32(builder, 0) : LLVMBuildUDiv(builder, row, ids.size[1], "");
-    ids.rank = layout->flat
-                   ? column
-                   : add(builder, ids.unit[0], LLVMBuildNSWMul(builder, row, ids.size[0], ""));
+    ids.unit[down] = block[2] == 1 ? row : LLVMBuildURem(builder, row, ids.size[down], "");
+    ids.unit[2] = block[2] == 1 ? simd_i32(builder, 0) : LLVMBuildUDiv(builder, row, ids.size[down], "");
+    if (layout->along_y)
+        row = add(builder, column, LLVMBuildNSWMul(builder, ids.unit[2], ids.size[1], ""));
+    ids.rank = layout->flat ? column : add(builder, ids.unit[0], LLVMBuildNSWMul(builder, row, ids.size[0], ""));
     for (unsigned d = 0; d < 3; d++)
         ids.global[d] = global_id(plan, builder, d, d == 0 && layout->fused ? column : ids.unit[d]);
     return ids;
@@ -177,12 +178,35 @@ static void wrap(const struct simd_plan *plan, const struct ids *ids, LLVMValueR
         LLVMBuildRet(builder, call);
 }
 
+static bool asks_x(LLVMValueRef value, enum kiln_op op)
+{
+    return kiln_op_of(value) == op && simd_literal(value, 0) == 0;
+}
+
+bool simd_is_index_in_grid(const struct simd_plan *plan, LLVMValueRef value)
+{
+    if (LLVMGetInstructionOpcode(value) != LLVMAdd)
+        return false;
+    unsigned unit = asks_x(LLVMGetOperand(value, 1), KILN_OP_UNIT_ID);
+    LLVMValueRef product = LLVMGetOperand(value, !unit);
+    if (!asks_x(LLVMGetOperand(value, unit), KILN_OP_UNIT_ID) || LLVMGetInstructionOpcode(product) != LLVMMul)
+        return false;
+    unsigned block = asks_x(LLVMGetOperand(product, 1), KILN_OP_BLOCK_ID);
+    LLVMValueRef size = LLVMGetOperand(product, !block);
+    return asks_x(LLVMGetOperand(product, block), KILN_OP_BLOCK_ID) &&
+           (asks_x(size, KILN_OP_FULL_BLOCK_SIZE) ||
+            (asks_x(size, KILN_OP_BLOCK_SIZE) && !plan->job->key->partial_blocks));
+}
+
 void simd_lower_ids(struct simd_plan *plan)
 {
     LLVMValueRef kernel = plan->job->kernel;
     g_autoptr(GPtrArray) instructions = simd_instructions(kernel);
     g_autoptr(SimdBuilder) builder = simd_builder_before(instructions->pdata[0]);
     struct ids ids = build_ids(plan, builder);
+    FOR_EACH (LLVMValueRef, instruction, instructions)
+        if (ids.index_in_grid && simd_is_index_in_grid(plan, instruction))
+            LLVMReplaceAllUsesWith(instruction, ids.index_in_grid);
     FOR_EACH (LLVMValueRef, instruction, instructions) {
         LLVMValueRef known = answer(plan, &ids, instruction);
         if (known)

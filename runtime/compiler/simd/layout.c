@@ -7,20 +7,30 @@ enum {
     FUSED_BELOW = 32,  /* A shorter block spends too much of its time starting. */
 };
 
-static bool has_loops(LLVMValueRef kernel)
+static bool has_loops(const struct flow *flow)
 {
-    struct flow *flow = flow_new(kernel);
-    bool found = false;
     FOR_EACH (struct node *, node, flow->nodes)
-        found |= node->loop != NULL;
-    flow_free(flow);
-    return found;
+        if (node->loop)
+            return true;
+    return false;
+}
+
+/* Whether the kernel uses a unit's x for more than its place in the grid. */
+static bool uses_place_in_block(const struct simd_plan *plan)
+{
+    FOR_EACH_IN_FUNCTION (call, plan->job->kernel)
+        if (kiln_op_of(call) == KILN_OP_UNIT_ID && simd_literal(call, 0) == 0)
+            FOR_EACH_USE (use, call)
+                if (!simd_is_index_in_grid(plan, LLVMGetUser(use)))
+                    return true;
+    return false;
 }
 
 /* Blocks can share a vector only if each needs nothing of its own. */
-static bool can_fuse(const struct simd_plan *plan)
+static bool can_fuse(const struct simd_plan *plan, unsigned width)
 {
-    return !plan->has_barriers && !plan->has_warp_operations && !plan->job->key->wide_range &&
+    bool ids_stay_regular = (width & (width - 1)) == 0 || !uses_place_in_block(plan);
+    return !plan->has_barriers && !plan->job->key->wide_range && ids_stay_regular &&
            !LLVMGetFirstUse(LLVMGetParam(plan->job->kernel, KERNEL_SHARED));
 }
 
@@ -32,37 +42,47 @@ static unsigned lanes_for(unsigned units, unsigned widest)
     return lanes;
 }
 
-static struct simd_layout choose(const struct simd_plan *plan, unsigned width, unsigned rows)
+/* The lanes for rows of `width` units, or zero if too many would sit idle. */
+static unsigned lanes_in_row(unsigned width, unsigned widest)
 {
+    unsigned lanes = lanes_for(width, widest), padded = (width + lanes - 1) / lanes * lanes;
+    return width >= NARROWEST_ROW && 2 * lanes >= widest && 3 * width >= 2 * padded ? lanes : 0;
+}
+
+static struct simd_layout choose(const struct simd_plan *plan, const struct flow *flow)
+{
+    const Kiln__VariantKey *key = plan->job->key;
+    unsigned width = key->block[0], rows = key->block[1] * key->block[2];
     unsigned lanes = plan->register_bytes / sizeof(float);
     if (plan->has_warp_operations) {
-        bool rows_are_warps = width % KILN_WARP_UNITS == 0 && !plan->job->key->partial_blocks;
-        return (struct simd_layout){ .lanes = KILN_WARP_UNITS, .flat = !rows_are_warps };
+        bool rows_are_warps = width % KILN_WARP_UNITS == 0 && !key->partial_blocks;
+        return (struct simd_layout){ .lanes = KILN_WARP_UNITS, .flat = !rows_are_warps && rows > 1 };
     }
     /* A lone unit with a loop is a serial program: there may be no other block to fill lanes. */
-    if (width * rows == 1 && has_loops(plan->job->kernel))
+    if (width * rows == 1 && has_loops(flow))
         return (struct simd_layout){ .lanes = 1 };
+    if (lanes_in_row(key->block[1], lanes) && simd_runs_along_y(plan, flow))
+        return (struct simd_layout){ .lanes = lanes_in_row(key->block[1], lanes), .along_y = true };
 
     bool awkward = rows == 1 ? width % lanes || width < FUSED_BELOW : width % lanes && width > 1;
-    if (awkward && can_fuse(plan))
+    /* Without a loop, a tile has little to reuse, and memory is fastest in long runs. */
+    bool streams = rows > 1 && width > 1 && !has_loops(flow);
+    if ((awkward || streams) && can_fuse(plan, width))
         return (struct simd_layout){ .lanes = lanes, .fused = true };
-
-    unsigned row_lanes = lanes_for(width, lanes);
-    unsigned padded = (width + row_lanes - 1) / row_lanes * row_lanes;
-    bool row_fills = width >= NARROWEST_ROW && 2 * row_lanes >= lanes && 3 * width >= 2 * padded;
-    if (rows == 1 || row_fills)
-        return (struct simd_layout){ .lanes = row_lanes };
+    if (rows == 1 || lanes_in_row(width, lanes))
+        return (struct simd_layout){ .lanes = lanes_for(width, lanes) };
     return (struct simd_layout){ .lanes = lanes_for(width * rows, lanes), .flat = true };
 }
 
 void simd_choose_layout(struct simd_plan *plan)
 {
     const uint32_t *block = plan->job->key->block;
-    unsigned width = block[0], rows = block[1] * block[2];
-    struct simd_layout layout = choose(plan, width, rows);
-    layout.flat &= rows > 1;
-    layout.columns = layout.flat ? width * rows : width;
-    layout.rows = layout.flat ? 1 : rows;
+    unsigned units = block[0] * block[1] * block[2];
+    struct flow *flow = flow_new(plan->job->kernel);
+    struct simd_layout layout = choose(plan, flow);
+    flow_free(flow);
+    layout.columns = layout.flat ? units : block[layout.along_y];
+    layout.rows = units / layout.columns;
     simd_set_lanes(&layout, layout.lanes);
     plan->layout = layout;
 }

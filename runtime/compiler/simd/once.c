@@ -7,6 +7,11 @@
  * and a second barrier is not needed. */
 #include "runtime/compiler/simd/plan.h"
 
+#include "runtime/compiler/location.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
 static bool ends_body(LLVMBasicBlockRef block)
 {
     LLVMValueRef last = LLVMGetPreviousInstruction(LLVMGetBasicBlockTerminator(block));
@@ -103,6 +108,29 @@ static LLVMValueRef build_function(const struct simd_plan *plan, LLVMBasicBlockR
     return function;
 }
 
+/* Without debug information of its own, a fault in the function would have no line. */
+static void locate(const struct simd_plan *plan, LLVMValueRef function, LLVMValueRef begin)
+{
+    LLVMMetadataRef location = kiln_user_location(begin);
+    if (!location)
+        return;
+    unsigned line = LLVMDILocationGetLine(location);
+    LLVMMetadataRef file = LLVMDIScopeGetFile(LLVMDILocationGetScope(location));
+    LLVMDIBuilderRef builder = LLVMCreateDIBuilder(plan->module);
+    LLVMDIBuilderCreateCompileUnit(builder, LLVMDWARFSourceLanguageC11, file, "", 0, true, "", 0, 0, "", 0,
+                                   LLVMDWARFEmissionLineTablesOnly, 0, false, false, "", 0, "", 0);
+    LLVMMetadataRef scope = LLVMDIBuilderCreateFunction(
+        builder, file, SIMD_ONCE_PREFIX, strlen(SIMD_ONCE_PREFIX), "", 0, file, line,
+        LLVMDIBuilderCreateSubroutineType(builder, file, NULL, 0, LLVMDIFlagZero), true, true, line,
+        LLVMDIFlagZero, true);
+    LLVMDIBuilderFinalize(builder);
+    LLVMDisposeDIBuilder(builder);
+    LLVMSetSubprogram(function, scope);
+    location = LLVMDIBuilderCreateDebugLocation(plan->context, line, LLVMDILocationGetColumn(location), scope, NULL);
+    FOR_EACH_IN_FUNCTION (instruction, function)
+        LLVMInstructionSetDebugLoc(instruction, location);
+}
+
 static int outline(const struct simd_plan *plan, LLVMValueRef begin, struct kiln_failure *failure)
 {
     LLVMValueRef test = LLVMIsAICmpInst(only_user(begin));
@@ -128,6 +156,8 @@ static int outline(const struct simd_plan *plan, LLVMValueRef begin, struct kiln
     find_inputs(body, inputs, variables);
     LLVMValueRef function =
         build_function(plan, LLVMGetInstructionParent(branch), body, inputs, variables);
+    locate(plan, function, begin);
+    LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(begin));
     LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function,
                    (LLVMValueRef *)inputs->pdata, inputs->len, "");
 

@@ -32,7 +32,8 @@ static bool fits(const struct simd_plan *plan, const struct simd_region *region,
                  unsigned down)
 {
     const struct simd_layout *layout = &plan->layout;
-    unsigned vectors = layout->fused ? 4 : MAX(layout->columns / layout->lanes, 1);
+    bool has_tail_anyway = layout->fused && (layout->columns % layout->lanes || layout->columns == layout->lanes);
+    unsigned vectors = has_tail_anyway ? 4 : MAX(layout->columns / layout->lanes, 1);
     unsigned registers = MAX(sizeof(float) * layout->lanes / plan->register_bytes, 1);
     /* Scalar code has no masks. */
     if (layout->lanes == 1 && (idleness(region, across, down) > 1 || plan->units_leave))

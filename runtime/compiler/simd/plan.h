@@ -13,7 +13,8 @@ struct simd_layout {
     unsigned lanes;
     unsigned columns, rows; /* Of a full block. */
     unsigned vectors_per_row;
-    bool flat;  /* One row holds all units by rank. Otherwise a column is an x. */
+    bool flat;  /* One row holds all units by rank. Otherwise a column is mostly an x. */
+    bool along_y; /* A column is a y, and a row an x and z. */
     bool fused; /* A row runs on through all the blocks of one call. */
 };
 
@@ -100,6 +101,9 @@ LLVMValueRef simd_emit_entry(struct simd_plan *plan);
 void simd_lower_permutes(const struct simd_plan *plan, LLVMValueRef entry);
 void simd_widen_masks(LLVMValueRef entry);
 
+bool simd_runs_along_y(const struct simd_plan *plan, const struct flow *flow);
+/* Whether `value` is CUDA's `blockIdx.x * blockDim.x + threadIdx.x`. */
+bool simd_is_index_in_grid(const struct simd_plan *plan, LLVMValueRef value);
 void simd_set_lanes(struct simd_layout *layout, unsigned lanes);
 const struct shape *simd_shape(const struct simd_plan *plan, LLVMValueRef value);
 

@@ -181,6 +181,9 @@ static void extend(struct rule *rule, bool is_signed)
     const struct shape *from = rule->left;
     unsigned bits = bits_of(LLVMGetOperand(rule->instruction, 0));
     add_offsets(rule, from, 1);
+    /* As in `i + (x < last)`: a test on ids mostly comes out the same in all lanes. */
+    if (bits == 1 && from->form == FORM_VARYING && !(from->variation & BY_DATA))
+        rule->result.form = FORM_LIKELY;
     if (!shape_is_scalar(from) && !cannot_wrap(rule, is_signed))
         may_wrap(rule, bits);
     rule->result.zero_bits = from->zero_bits;

@@ -98,3 +98,20 @@ KERNEL(atomics_on_one_address)
         atomic_xor(out + 2 + slots[i] % 4, slots[i]);
     }
 }
+
+// launch: 16x24x2 of 8x12x2
+// never: gather
+KERNEL(row_from_the_first_id)
+{
+    uint column = get_global_id(1), sum = get_local_id(2) + get_local_id(0);
+    for (int k = 0; k < n; k++)
+        sum += in[gid * n + k] * in[k * 5 * n + column];
+    out[(get_global_id(2) * 16 + gid) * 5 * n + column] = sum;
+}
+
+// launch: 48x4 of 16x2
+// never: is a gather
+KERNEL(rows_run_on_through_blocks)
+{
+    out[get_global_id(1) * 10 * n + gid] = in[gid] + in[lid] * get_group_id(0);
+}

@@ -44,3 +44,10 @@ KERNEL(assertions_that_hold)
         out[gid] += in[i];
     }
 }
+
+// launch: 60 of 12
+// never: gather
+KERNEL(short_blocks_share_vectors)
+{
+    out[gid] = in[gid] + blockIdx.x;
+}

@@ -165,6 +165,11 @@ LLVMValueRef access_if_occupied(struct emitter *e, const struct access *access,
     return piece.occupied ? address : or_spare(e, mask_any(e, piece.mask), address);
 }
 
+LLVMValueRef access_lane(struct emitter *e, const struct access *access, LLVMValueRef lane)
+{
+    return emit_plus(e, emit_lane(e, access->pointer, access->piece->part, lane), access->offset);
+}
+
 void access_lanes(struct emitter *e, const struct access *access, LLVMValueRef *ret_addresses)
 {
     const struct piece *piece = access->piece;
@@ -174,9 +179,7 @@ void access_lanes(struct emitter *e, const struct access *access, LLVMValueRef *
         LLVMValueRef address =
             start
                 ? emit_plus(e, start, access->shape->offsets[lane])
-                : emit_plus(e,
-                            emit_lane(e, access->pointer, piece->part, simd_i32(e->builder, lane)),
-                            access->offset);
+                : access_lane(e, access, simd_i32(e->builder, lane));
         LLVMValueRef bit =
             LLVMBuildAnd(e->builder, bits, simd_i32(e->builder, INT64_C(1) << lane), "");
         ret_addresses[lane] = or_spare(e, LLVMBuildIsNotNull(e->builder, bit, ""), address);

@@ -34,6 +34,7 @@ LLVMValueRef access_start(struct emitter *e, const struct access *access);
 /* `address`, or spare memory if no lane is active and that could fault. */
 LLVMValueRef access_if_occupied(struct emitter *e, const struct access *access,
                                 LLVMValueRef address);
+LLVMValueRef access_lane(struct emitter *e, const struct access *access, LLVMValueRef lane);
 /* Each lane's address, or spare memory for an idle one. */
 void access_lanes(struct emitter *e, const struct access *access, LLVMValueRef *ret_addresses);
 /* The addresses as a vector, in a form that a gather instruction can take. */

@@ -133,7 +133,8 @@ static void emit_row(struct emitter *e, const struct simd_region *region, LLVMVa
         }
         emit_count_end(e, &column);
     }
-    if (whole != columns && width > 1 && emit_is_live(e)) {
+    bool ends_evenly = !e->plan->job->key->partial_blocks && e->plan->layout.columns % width == 0;
+    if (whole != columns && !ends_evenly && width > 1 && emit_is_live(e)) {
         set_parts(e, 1, region->parts_y);
         struct counter column = emit_count(e, whole, columns, e->lanes);
         e->column = column.value;

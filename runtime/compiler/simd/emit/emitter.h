@@ -130,6 +130,13 @@ void emit_lanewise(struct emitter *e, LLVMValueRef instruction);
 void emit_load(struct emitter *e, const struct piece *piece);
 void emit_store(struct emitter *e, const struct piece *piece);
 void emit_atomic(struct emitter *e, const struct piece *piece);
+/* A loop over the lanes of `mask`. */
+struct turns {
+    LLVMValueRef lane;
+    LLVMBasicBlockRef again, end;
+};
+struct turns emit_turns(struct emitter *e, LLVMValueRef mask);
+void emit_turns_end(struct emitter *e, const struct turns *turns);
 void emit_each_lane(struct emitter *e, const struct piece *piece);
 void emit_first_lane(struct emitter *e, const struct piece *piece);
 void emit_warp_operation(struct emitter *e, const struct piece *piece);

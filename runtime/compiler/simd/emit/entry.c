@@ -75,8 +75,8 @@ static void measure_block(struct driver *driver)
                       ? kiln_build_op(e->prologue, KILN_OP_BLOCK_SIZE,
                                       &(LLVMValueRef){ simd_i32(e->prologue, d) })
                       : simd_i32(e->prologue, key->block[d]);
-    driver->columns = size[0];
-    driver->rows = LLVMBuildMul(e->prologue, size[1], size[2], "");
+    driver->columns = size[e->plan->layout.along_y];
+    driver->rows = LLVMBuildMul(e->prologue, size[!e->plan->layout.along_y], size[2], "");
     if (e->plan->layout.flat) {
         driver->columns = LLVMBuildMul(e->prologue, driver->columns, driver->rows, "");
         driver->rows = simd_i32(e->prologue, 1);

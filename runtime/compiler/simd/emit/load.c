@@ -22,6 +22,19 @@ static LLVMValueRef load_scattered(struct emitter *e, const struct access *acces
     return simd_compose(e->builder, type, lanes);
 }
 
+/* For the few vectors that a window does not suit: slow, but short. */
+static LLVMValueRef load_in_turns(struct emitter *e, const struct access *access)
+{
+    LLVMTypeRef type = emit_wide(e, access->type);
+    LLVMValueRef lanes = emit_variable(e, type);
+    emit_set(e, lanes, LLVMConstNull(type));
+    struct turns turns = emit_turns(e, access->piece->mask);
+    access_store(e, access_load(e, access->type, access_lane(e, access, turns.lane)),
+                 LLVMBuildGEP2(e->builder, access->type, lanes, &turns.lane, 1, ""));
+    emit_turns_end(e, &turns);
+    return emit_get(e, lanes);
+}
+
 /* Reads nothing outside the window: the last load overlaps the one before. */
 static LLVMValueRef read_window(struct emitter *e, const struct access *access,
                                 const struct window *window, LLVMValueRef start)
@@ -104,7 +117,7 @@ static LLVMValueRef load_element(struct emitter *e, const struct access *access)
     LLVMValueRef result = emit_variable(e, type);
     emit_set(e, result, loaded);
     LLVMBasicBlockRef end = emit_else(e, otherwise);
-    emit_set(e, result, load_scattered(e, access));
+    emit_set(e, result, (access_bytes(e, access) >= sizeof(uint32_t) ? load_scattered : load_in_turns)(e, access));
     emit_enter(e, end);
     return emit_get(e, result);
 }

@@ -55,26 +55,34 @@ void emit_first_lane(struct emitter *e, const struct piece *piece)
     define_results(e, piece, results);
 }
 
+struct turns emit_turns(struct emitter *e, LLVMValueRef mask)
+{
+    LLVMValueRef waiting = emit_variable(e, LLVMInt32TypeInContext(e->plan->context));
+    emit_set(e, waiting, mask_bits(e, mask));
+    struct turns turns = { .again = emit_new_block(e) };
+    emit_enter(e, turns.again);
+    LLVMValueRef bits = emit_get(e, waiting);
+    turns.end = emit_if(e, LLVMBuildIsNotNull(e->builder, bits, ""));
+    turns.lane = kiln_build_intrinsic(e->builder, "llvm.cttz", (LLVMValueRef[]){ bits, simd_bool(e->builder, true) }, 2);
+    emit_set(e, waiting, LLVMBuildAnd(e->builder, bits, emit_plus(e, bits, -1), ""));
+    return turns;
+}
+
+void emit_turns_end(struct emitter *e, const struct turns *turns)
+{
+    emit_jump(e, turns->again);
+    emit_enter(e, turns->end);
+}
+
 void emit_each_lane(struct emitter *e, const struct piece *piece)
 {
-    LLVMBuilderRef builder = e->builder;
     g_autoptr(GPtrArray) results = new_results(e, piece->instruction, true);
-    LLVMValueRef waiting = emit_variable(e, LLVMInt32TypeInContext(e->plan->context));
-    emit_set(e, waiting, mask_bits(e, piece->mask));
-    LLVMBasicBlockRef again = emit_new_block(e);
-    emit_enter(e, again);
-
-    LLVMValueRef bits = emit_get(e, waiting);
-    LLVMBasicBlockRef end = emit_if(e, LLVMBuildIsNotNull(builder, bits, ""));
-    LLVMValueRef lane = kiln_build_intrinsic(builder, "llvm.cttz",
-                                             (LLVMValueRef[]){ bits, simd_bool(builder, true) }, 2);
-    LLVMValueRef result = in_lane(e, piece, lane);
+    struct turns turns = emit_turns(e, piece->mask);
+    LLVMValueRef result = in_lane(e, piece, turns.lane);
     for (unsigned i = 0; i < results->len; i++)
         emit_set(e, results->pdata[i],
-                 LLVMBuildInsertElement(builder, emit_get(e, results->pdata[i]),
-                                        component(e, result, i), lane, ""));
-    emit_set(e, waiting, LLVMBuildAnd(builder, bits, emit_plus(e, bits, -1), ""));
-    emit_jump(e, again);
-    emit_enter(e, end);
+                 LLVMBuildInsertElement(e->builder, emit_get(e, results->pdata[i]),
+                                        component(e, result, i), turns.lane, ""));
+    emit_turns_end(e, &turns);
     define_results(e, piece, results);
 }

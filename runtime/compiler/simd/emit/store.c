@@ -1,6 +1,9 @@
 /* Stores: one scalar, a plain, blended or masked vector, or a scalar for each lane. */
 #include "runtime/compiler/simd/emit/access.h"
 
+/* With more, visiting the idle lanes too costs more than a loop over the others. */
+enum { MOST_UNROLLED_LANES = 8 };
+
 static void store_scattered(struct emitter *e, const struct access *access, LLVMValueRef values)
 {
     const struct piece *piece = access->piece;
@@ -9,6 +12,12 @@ static void store_scattered(struct emitter *e, const struct access *access, LLVM
         simd_intrinsic(e->builder, "llvm.masked.scatter",
                        (LLVMTypeRef[]){ LLVMTypeOf(values), LLVMTypeOf(addresses) }, 2,
                        (LLVMValueRef[]){ values, addresses, simd_i32(e->builder, 1), piece->mask });
+        return;
+    }
+    if (piece->mask != e->all_lanes && e->lanes > MOST_UNROLLED_LANES) {
+        struct turns turns = emit_turns(e, piece->mask);
+        access_store(e, LLVMBuildExtractElement(e->builder, values, turns.lane, ""), access_lane(e, access, turns.lane));
+        emit_turns_end(e, &turns);
         return;
     }
     LLVMValueRef addresses[MOST_LANES];

@@ -1,0 +1,75 @@
+/* Finds kernels whose memory runs along y, such as those that take the row from the first id.
+ * Their vectors are better filled with units that differ in y. */
+#include "runtime/compiler/simd/plan.h"
+
+enum { DEEPEST = 12, GATHER_COST = 6 };
+#define IRREGULAR INT64_MAX
+
+static bool is_id(LLVMValueRef value, unsigned dimension)
+{
+    enum kiln_op op = kiln_op_of(value);
+    return (op == KILN_OP_UNIT_ID || op == KILN_OP_GLOBAL_ID) && simd_literal(value, 0) == dimension;
+}
+
+static int64_t scale_of(LLVMValueRef instruction, unsigned operand)
+{
+    LLVMValueRef other = LLVMGetOperand(instruction, operand == 0 && LLVMGetNumOperands(instruction) > 1);
+    switch (LLVMGetInstructionOpcode(instruction)) {
+    case LLVMGetElementPtr:
+        return operand ? simd_gep_step(instruction, operand).scale : 1;
+    case LLVMMul:
+        return LLVMIsAConstantInt(other) ? LLVMConstIntGetSExtValue(other) : IRREGULAR;
+    case LLVMShl:
+        return operand == 0 && LLVMIsAConstantInt(other) && simd_literal(instruction, 1) < 32
+                   ? INT64_C(1) << simd_literal(instruction, 1)
+                   : IRREGULAR;
+    case LLVMLoad:
+        return IRREGULAR;
+    default:
+        return 1;
+    }
+}
+
+/* Roughly how far `value` moves from one unit to the next in `dimension`. */
+static int64_t stride_of(LLVMValueRef value, unsigned dimension, GHashTable *known, unsigned depth)
+{
+    if (is_id(value, dimension) || (kiln_op_of(value) == KILN_OP_UNIT_RANK && dimension == 0))
+        return 1;
+    if (kiln_op_of(value) == KILN_OP_UNIT_RANK)
+        return IRREGULAR;
+    if (!LLVMIsAInstruction(value) || depth == DEEPEST)
+        return 0;
+    int64_t *stride = g_hash_table_lookup(known, value);
+    if (stride)
+        return *stride;
+    stride = g_new0(int64_t, 1);
+    g_hash_table_insert(known, value, stride);
+    for (unsigned i = LLVMIsASelectInst(value) ? 1 : 0; i < simd_operand_count(value); i++) {
+        int64_t term = stride_of(LLVMGetOperand(value, i), dimension, known, depth + 1);
+        if (term && __builtin_mul_overflow(term, scale_of(value, i), &term))
+            term = IRREGULAR;
+        *stride = MAX(*stride, term == INT64_MIN ? IRREGULAR : ABS(term));
+    }
+    return *stride;
+}
+
+static double cost_along(const struct simd_plan *plan, const struct flow *flow, unsigned dimension)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    double cost = 0;
+    FOR_EACH (struct node *, node, flow->nodes)
+        FOR_EACH_INSTRUCTION (access, node->block) {
+            bool is_store = LLVMIsAStoreInst(access);
+            if (!is_store && !LLVMIsALoadInst(access))
+                continue;
+            int64_t stride = stride_of(LLVMGetOperand(access, is_store), dimension, known, 0);
+            uint64_t bytes = simd_size_of(plan->module, LLVMTypeOf(is_store ? LLVMGetOperand(access, 0) : access));
+            cost += flow_weight(node) * ((uint64_t)stride > 4 * bytes ? GATHER_COST : 1);
+        }
+    return cost;
+}
+
+bool simd_runs_along_y(const struct simd_plan *plan, const struct flow *flow)
+{
+    return cost_along(plan, flow, 1) < 0.6 * cost_along(plan, flow, 0);
+}
