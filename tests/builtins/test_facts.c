@@ -32,8 +32,8 @@ static const char *const exact_results[] = {
     "T n = i; pow(n * n, Z + 0.5f) == n && cbrt(-n * n * n) == -n",
     "T n = i; rootn(n * n * n, 3) == n",
     "pow(Z + 2, (T)i) == 1UL << i && exp2((T)i) == 1UL << i && log2((T)(1UL << i)) == i",
-    "T p = 1; for (int k = 0; k < i % 11; k++) p *= 10; exp10(Z + i % 11) == p && log10(p) == i % "
-    "11",
+    ("T p = 1; for (int k = 0; k < i % 11; k++) p *= 10; exp10(Z + i % 11) == p && log10(p) == i % "
+     "11"),
     "T p = 1; for (int k = 2; k <= i % 14; k++) p *= k; tgamma(Z + i % 14 + 1) == p",
     "exp(Z) == 1 && cos(Z) == 1 && cosh(Z) == 1 && erfc(Z) == 1 && erf(1 / Z) == 1",
     "tanh(1 / Z) == 1 && expm1(-1 / Z) == -1 && erfc(-1 / Z) == 2",
@@ -66,8 +66,8 @@ Test(facts, vector_forms_agree_with_scalars, .timeout = 120)
     const char *const facts[] = {
         "float3 v = exp((float3)(i, 1, 2) + Z); v.x == exp((T)i) && v.z == exp(Z + 2)",
         "float16 v = log((float16)((float8)1, (float8)i)); v.s7 == 0 && v.sf == log((T)i)",
-        "float8 w, v = sincos((float8)(1, 2, 3, 4, 5, 6, i * 1e9f, 8), &w);"
-        "v.s6 == sin(i * 1e9f) && w.s6 == cos(i * 1e9f)",
+        ("float8 w, v = sincos((float8)(1, 2, 3, 4, 5, 6, i * 1e9f, 8), &w);"
+         "v.s6 == sin(i * 1e9f) && w.s6 == cos(i * 1e9f)"),
         "int2 e; double2 v = frexp((double2)(3, 1UL << i), &e); v.x == 0.75 && e.y == i + 1",
         "float4 v = ldexp((float4)(1, 2, 3, 4), i); v.z == 3.0f * (1UL << i)",
         "all(isless((float4)(Z), (float4)(1)) == -1) && isless(Z, 1) == 1",
@@ -86,8 +86,8 @@ Test(facts, lengths_neither_overflow_nor_vanish, .timeout = 120)
     const char *const facts[] = {
         "T s = ldexp(Z + 1, 4 * i - 140); length((float2)(3, 4) * s) == 5 * s",
         "T s = ldexp(Z + 1, 4 * i - 140); fabs(normalize((float3)(0, 3, 4) * s).z - 0.8f) < 2e-7f",
-        "double s = ldexp(1.0, 32 * i - 1070); distance((double2)(3 * s, 0), (double2)(0, 4 * s))"
-        " == 5 * s",
+        ("double s = ldexp(1.0, 32 * i - 1070); distance((double2)(3 * s, 0), (double2)(0, 4 * s))"
+         " == 5 * s"),
         "all(normalize((float2)Z) == 0) && all(normalize((float2)(-1 / Z, 5)) == (float2)(-1, 0))",
         "all(cross((float4)(i, 0, 0, 9), (float4)(0, 2, 0, 9)) == (float4)(0, 0, 2 * i, 0))",
         "dot((float4)(i, 2, 3, 4), (float4)(1, 10, 100, 1000)) == 4320 + i",
