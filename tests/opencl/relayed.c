@@ -1,0 +1,57 @@
+/* Through a socket that passes no descriptors, the driver cannot see a buffer's memory. */
+#include "tests/opencl/session.h"
+
+#include <stdio.h>
+
+/* The relay ends when this process closes its input by exiting. */
+static void start_behind_relay(void)
+{
+    session_find_device();
+    const char *argv[] = { "/usr/bin/python3",
+                           source_path("tests/examples/relay.py"),
+                           "sh",
+                           "-c",
+                           "echo $KILN_SOCKET; exec cat",
+                           NULL };
+    int input, output;
+    cr_assert(g_spawn_async_with_pipes(NULL, (char **)argv, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL,
+                                       NULL, NULL, &input, &output, NULL, NULL));
+    FILE *lines = fdopen(output, "r");
+    char socket[128];
+    cr_assert(fgets(socket, sizeof socket, lines));
+    (void)fclose(lines);
+    g_setenv("KILN_SOCKET", g_strchomp(socket), true);
+    session_open(true);
+    cr_assert_not(DEVICE_INFO(cl_bool, CL_DEVICE_HOST_UNIFIED_MEMORY));
+}
+
+TestSuite(relayed, .init = start_behind_relay, .fini = session_stop, .timeout = 60);
+
+Test(relayed, a_map_is_a_copy_that_the_unmap_writes_back)
+{
+    cl_mem buffer = new_buffer((cl_int[]){ 1, 2, 3 }, 3 * sizeof(cl_int));
+    cl_kernel kernel = adding_kernel(buffer, 10);
+    enqueue(kernel, 3, NULL);
+    cl_int *mapped =
+        CREATE(clEnqueueMapBuffer, session.queue, buffer, CL_TRUE, CL_MAP_WRITE, 4, 8, NO_EVENTS);
+    cr_assert(mapped[0] == 12 && mapped[1] == 13);
+    assert_status(STATUS_OF(clEnqueueMapBuffer, session.queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, 5,
+                            NO_EVENTS),
+                  CL_INVALID_OPERATION);
+
+    mapped[1] = 40;
+    assert_cl(clEnqueueUnmapMemObject(session.queue, buffer, mapped, NO_EVENTS));
+    enqueue(kernel, 3, NULL);
+    cr_assert_eq(read_int(buffer, 0), 21);
+    cr_assert_eq(read_int(buffer, 2), 50);
+}
+
+Test(relayed, a_host_pointer_is_current_after_a_finish)
+{
+    cl_int host[2] = { 1, 2 };
+    cl_mem buffer = CREATE(clCreateBuffer, session.context, CL_MEM_USE_HOST_PTR, sizeof host, host);
+    enqueue(adding_kernel(buffer, 10), 2, NULL);
+    assert_cl(clFinish(session.queue));
+    cr_assert(host[0] == 11 && host[1] == 12);
+    assert_cl(clReleaseMemObject(buffer));
+}
