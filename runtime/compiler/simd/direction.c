@@ -2,18 +2,22 @@
  * Their vectors are better filled with units that differ in y. */
 #include "runtime/compiler/simd/plan.h"
 
-enum { DEEPEST = 12, GATHER_COST = 6 };
+enum { DEEPEST = 12, GATHER_COST = 5 };
 #define IRREGULAR INT64_MAX
 
 static bool is_id(LLVMValueRef value, unsigned dimension)
 {
     enum kiln_op op = kiln_op_of(value);
-    return (op == KILN_OP_UNIT_ID || op == KILN_OP_GLOBAL_ID) && simd_literal(value, 0) == dimension;
+    if (simd_marker_of(value) == MARKER_COLUMN)
+        return dimension == 0;
+    return (op == KILN_OP_UNIT_ID || op == KILN_OP_GLOBAL_ID) &&
+           simd_literal(value, 0) == dimension;
 }
 
 static int64_t scale_of(LLVMValueRef instruction, unsigned operand)
 {
-    LLVMValueRef other = LLVMGetOperand(instruction, operand == 0 && LLVMGetNumOperands(instruction) > 1);
+    LLVMValueRef other =
+        LLVMGetOperand(instruction, operand == 0 && LLVMGetNumOperands(instruction) > 1);
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMGetElementPtr:
         return operand ? simd_gep_step(instruction, operand).scale : 1;
@@ -53,23 +57,27 @@ static int64_t stride_of(LLVMValueRef value, unsigned dimension, GHashTable *kno
     return *stride;
 }
 
-static double cost_along(const struct simd_plan *plan, const struct flow *flow, unsigned dimension)
+double simd_scattered_share(const struct simd_plan *plan, const struct flow *flow,
+                            unsigned dimension)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    double cost = 0;
+    double scattered = 0, all = 0;
     FOR_EACH (struct node *, node, flow->nodes)
         FOR_EACH_INSTRUCTION (access, node->block) {
             bool is_store = LLVMIsAStoreInst(access);
             if (!is_store && !LLVMIsALoadInst(access))
                 continue;
             int64_t stride = stride_of(LLVMGetOperand(access, is_store), dimension, known, 0);
-            uint64_t bytes = simd_size_of(plan->module, LLVMTypeOf(is_store ? LLVMGetOperand(access, 0) : access));
-            cost += flow_weight(node) * ((uint64_t)stride > 4 * bytes ? GATHER_COST : 1);
+            uint64_t bytes = simd_size_of(
+                plan->module, LLVMTypeOf(is_store ? LLVMGetOperand(access, 0) : access));
+            all += flow_weight(node);
+            scattered += (uint64_t)stride > (is_store ? 1 : 4) * bytes ? flow_weight(node) : 0;
         }
-    return cost;
+    return all > 0 ? scattered / all : 0;
 }
 
 bool simd_runs_along_y(const struct simd_plan *plan, const struct flow *flow)
 {
-    return cost_along(plan, flow, 1) < 0.6 * cost_along(plan, flow, 0);
+    return 1 + GATHER_COST * simd_scattered_share(plan, flow, 1) <
+           0.6 * (1 + GATHER_COST * simd_scattered_share(plan, flow, 0));
 }

@@ -56,11 +56,12 @@ static struct simd_layout choose(const struct simd_plan *plan, const struct flow
     unsigned lanes = plan->register_bytes / sizeof(float);
     if (plan->has_warp_operations) {
         bool rows_are_warps = width % KILN_WARP_UNITS == 0 && !key->partial_blocks;
-        return (struct simd_layout){ .lanes = KILN_WARP_UNITS, .flat = !rows_are_warps && rows > 1 };
+        return (struct simd_layout){ .lanes = KILN_WARP_UNITS,
+                                     .flat = !rows_are_warps && rows > 1 };
     }
     /* A lone unit with a loop is a serial program: there may be no other block to fill lanes. */
     if (width * rows == 1 && has_loops(flow))
-        return (struct simd_layout){ .lanes = 1 };
+        return (struct simd_layout){ .lanes = 1, .fused = can_fuse(plan, width) };
     if (lanes_in_row(key->block[1], lanes) && simd_runs_along_y(plan, flow))
         return (struct simd_layout){ .lanes = lanes_in_row(key->block[1], lanes), .along_y = true };
 

@@ -6,7 +6,8 @@
 
 #include <math.h>
 
-enum { LARGEST_CHUNK = 1600 }; /* In instructions; compile time grows with it. */
+/* In instructions, since compile time grows with them. */
+enum { LARGEST_CHUNK = 1600, LARGEST_KERNEL = 6000 };
 #define WORTHWHILE_GAIN 0.92
 
 struct choice {
@@ -32,9 +33,12 @@ static bool fits(const struct simd_plan *plan, const struct simd_region *region,
                  unsigned down)
 {
     const struct simd_layout *layout = &plan->layout;
-    bool has_tail_anyway = layout->fused && (layout->columns % layout->lanes || layout->columns == layout->lanes);
+    bool has_tail_anyway =
+        layout->fused && (layout->columns % layout->lanes || layout->columns == layout->lanes);
     unsigned vectors = has_tail_anyway ? 4 : MAX(layout->columns / layout->lanes, 1);
     unsigned registers = MAX(sizeof(float) * layout->lanes / plan->register_bytes, 1);
+    if (across * down > 2 && plan->size * across * down > LARGEST_KERNEL)
+        return false;
     /* Scalar code has no masks. */
     if (layout->lanes == 1 && (idleness(region, across, down) > 1 || plan->units_leave))
         return false;

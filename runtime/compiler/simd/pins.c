@@ -61,41 +61,48 @@ static void pin_arm(const struct flow *flow, const struct node *arm, LLVMValueRe
             }
 }
 
-/* The only column for which `test` is `wanted`, or NULL. */
-static LLVMValueRef only_column(const struct simd_layout *layout, LLVMValueRef test, bool wanted)
+/* The only number from `first` to `last` for which `test` is `wanted`. */
+static bool only_number(LLVMValueRef test, bool wanted, int64_t first, int64_t last, int64_t *ret)
 {
-    LLVMValueRef limit = LLVMGetOperand(test, 1);
-    int64_t number = LLVMConstIntGetSExtValue(limit);
-    int64_t last = layout->fused ? INT32_MAX : layout->columns - 1, only;
+    int64_t limit = LLVMConstIntGetSExtValue(LLVMGetOperand(test, 1));
     switch (LLVMGetICmpPredicate(test)) {
     case LLVMIntEQ:
     case LLVMIntNE:
-        return wanted == (LLVMGetICmpPredicate(test) == LLVMIntEQ) ? limit : NULL;
+        *ret = limit;
+        return wanted == (LLVMGetICmpPredicate(test) == LLVMIntEQ);
     case LLVMIntSLT:
     case LLVMIntULT:
-        only = wanted ? number - 1 : number;
-        return only == (wanted ? 0 : last) ? kiln_constant(LLVMTypeOf(limit), only) : NULL;
+        *ret = wanted ? limit - 1 : limit;
+        return first >= 0 && last <= INT32_MAX && *ret == (wanted ? first : last);
     case LLVMIntSGT:
     case LLVMIntUGT:
-        only = wanted ? number + 1 : number;
-        return only == (wanted ? last : 0) ? kiln_constant(LLVMTypeOf(limit), only) : NULL;
+        *ret = wanted ? limit + 1 : limit;
+        return first >= 0 && last <= INT32_MAX && *ret == (wanted ? last : first);
     default:
-        return NULL;
+        return false;
     }
 }
 
 void simd_pin_columns(const struct simd_layout *layout, const struct flow *flow)
 {
+    int64_t last = layout->fused ? INT32_MAX : layout->columns - 1;
     FOR_EACH (struct node *, node, flow->nodes) {
         LLVMValueRef test = LLVMIsAICmpInst(flow_condition(node));
-        if (!test || simd_marker_of(LLVMGetOperand(test, 0)) != MARKER_COLUMN ||
-            !LLVMIsAConstantInt(LLVMGetOperand(test, 1)))
+        if (!test || !LLVMIsAConstantInt(LLVMGetOperand(test, 1)) ||
+            LLVMGetIntTypeWidth(LLVMTypeOf(LLVMGetOperand(test, 1))) != 32)
             continue;
-        for (unsigned side = 0; side < 2; side++) {
+        LLVMValueRef column = LLVMGetOperand(test, 0);
+        int64_t added = 0, only;
+        if (LLVMGetInstructionOpcode(column) == LLVMAdd &&
+            LLVMIsAConstantInt(LLVMGetOperand(column, 1))) {
+            added = LLVMConstIntGetSExtValue(LLVMGetOperand(column, 1));
+            column = LLVMGetOperand(column, 0);
+        }
+        for (unsigned side = 0; side < 2 && simd_marker_of(column) == MARKER_COLUMN; side++) {
             const struct node *arm = flow_successor(flow, node, side);
-            LLVMValueRef column = only_column(layout, test, side == 0);
-            if (column && arm->predecessors->len == 1)
-                pin_arm(flow, arm, LLVMGetOperand(test, 0), column);
+            if (arm->predecessors->len == 1 &&
+                only_number(test, side == 0, added, added + last, &only))
+                pin_arm(flow, arm, column, kiln_constant(LLVMTypeOf(column), only - added));
         }
     }
 }

@@ -13,9 +13,9 @@ struct simd_layout {
     unsigned lanes;
     unsigned columns, rows; /* Of a full block. */
     unsigned vectors_per_row;
-    bool flat;  /* One row holds all units by rank. Otherwise a column is mostly an x. */
+    bool flat;    /* One row holds all units by rank. Otherwise a column is mostly an x. */
     bool along_y; /* A column is a y, and a row an x and z. */
-    bool fused; /* A row runs on through all the blocks of one call. */
+    bool fused;   /* A row runs on through all the blocks of one call. */
 };
 
 /* Element e of lane l is at (e * lanes + l) * element_bytes in its vector's share. An array that
@@ -64,6 +64,7 @@ struct simd_plan {
     GPtrArray *regions; /* struct simd_region */
     GHashTable *shapes; /* By instruction. */
     GHashTable *notes;  /* The lines of the explanation so far. */
+    unsigned size;      /* The instructions of all regions. */
     uint64_t scratch_bytes, live_units_offset;
 };
 
@@ -101,6 +102,9 @@ LLVMValueRef simd_emit_entry(struct simd_plan *plan);
 void simd_lower_permutes(const struct simd_plan *plan, LLVMValueRef entry);
 void simd_widen_masks(LLVMValueRef entry);
 
+/* A guess, from 0 to 1, at how many accesses are gathers along x or y, or later along a row. */
+double simd_scattered_share(const struct simd_plan *plan, const struct flow *flow,
+                            unsigned dimension);
 bool simd_runs_along_y(const struct simd_plan *plan, const struct flow *flow);
 /* Whether `value` is CUDA's `blockIdx.x * blockDim.x + threadIdx.x`. */
 bool simd_is_index_in_grid(const struct simd_plan *plan, LLVMValueRef value);

@@ -71,6 +71,9 @@ static int plan_regions(struct simd_plan *plan, struct kiln_failure *failure)
     if (simd_cut_regions(plan, failure) || run(plan, "simd-regions", canonical_regions, failure))
         return failure->code;
     simd_find_shapes(plan);
+    FOR_EACH (struct simd_region *, region, plan->regions)
+        FOR_EACH_IN_FUNCTION (instruction, region->function)
+            plan->size++;
     if (simd_prefers_one_lane(plan)) {
         simd_set_lanes(&plan->layout, 1);
         simd_find_shapes(plan);

@@ -51,6 +51,7 @@ void simd_fit_width(struct simd_plan *plan)
     FOR_EACH (struct node *, node, flow->nodes)
         FOR_EACH_INSTRUCTION (instruction, node->block)
             count(plan, instruction, flow_weight(node), &census);
+    bool is_regular = simd_scattered_share(plan, flow, 0) < 0.25;
     flow_free(flow);
 
     /* In a tie, the components are independent chains that hide each other's latency. */
@@ -60,7 +61,7 @@ void simd_fit_width(struct simd_plan *plan)
     }
     double all = census.by_bytes[0] + census.by_bytes[1] + census.by_bytes[2];
     unsigned factor = census.by_bytes[0] > 0.6 * all ? 4 : census.by_bytes[2] < 0.5 * all ? 2 : 1;
-    for (; factor > 1 && layout->lanes < MOST_LANES; factor /= 2)
+    for (; is_regular && factor > 1 && layout->lanes < MOST_LANES; factor /= 2)
         if (layout->fused || layout->columns % (2 * layout->lanes) == 0)
             simd_set_lanes(layout, 2 * layout->lanes);
 }

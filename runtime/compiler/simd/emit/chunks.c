@@ -3,7 +3,7 @@
 
 #include <llvm-c/DebugInfo.h>
 
-enum { COPIED_INSTRUCTIONS = 1200 };
+enum { COPIED_IN_CHUNK = 1200, COPIED_IN_KERNEL = 4000 }; /* Instructions, for unmasked copies. */
 
 static void start_chunk(struct emitter *e, const struct simd_region *region)
 {
@@ -74,7 +74,8 @@ static void set_parts(struct emitter *e, unsigned parts_x, unsigned parts_y)
     e->parts = parts_x * parts_y;
     e->spread =
         (e->lanes > 1 ? BY_LANE : 0) | (parts_x > 1 ? BY_COLUMN : 0) | (parts_y > 1 ? BY_ROW : 0);
-    e->budget = COPIED_INSTRUCTIONS;
+    e->budget =
+        MIN(COPIED_IN_CHUNK, (int)((uint64_t)COPIED_IN_KERNEL * e->region->size / e->plan->size));
 }
 
 struct counter emit_count(struct emitter *e, LLVMValueRef first, LLVMValueRef end, unsigned step)
