@@ -6,6 +6,9 @@
 
 #include <sys/timerfd.h>
 
+/* So long after a short launch of one context, the workers of others expect the next. */
+#define COURTESY_NS (20 * NS_PER_MS)
+
 static struct context *context_of(struct tenant *tenant)
 {
     return tenant ? CONTAINER_OF(tenant, struct context, tenant) : NULL;
@@ -38,6 +41,9 @@ static void plan(struct pool *pool, uint64_t now)
     }
     for (guint i = 0; i < changed->len; i++) {
         struct context *context = context_of(changed->pdata[i]);
+        if (!tenant_is_light(&context->tenant))
+            context->executor->feed.ring->courteous_until =
+                pool->scheduler.light_seen_at + COURTESY_NS;
         lease_extend(&context->executor->lease, &context->tenant.lease, now);
     }
     struct server *server = CONTAINER_OF(pool, struct server, pool);

@@ -190,7 +190,7 @@ static bool deal_to(struct deal *deal, struct tenant *tenant)
     return whole;
 }
 
-static bool is_light(const struct tenant *tenant)
+bool tenant_is_light(const struct tenant *tenant)
 {
     return MAX(tenant->burst_ns, tenant->last_burst_ns) < LIGHT_BURST_NS;
 }
@@ -221,8 +221,11 @@ static uint64_t deal_cores(struct scheduler *scheduler)
             first->wronged = true;
 
         anyone_waits |= !whole || count < tenant->demand.workers;
-        light_waits |= count == 0 && tenant->last_burst_ns > 0 && is_light(tenant);
-        heavy_runs |= count > 0 && !is_light(tenant);
+        bool known_light = tenant->last_burst_ns > 0 && tenant_is_light(tenant);
+        if (known_light)
+            scheduler->light_seen_at = scheduler->now;
+        light_waits |= count == 0 && known_light;
+        heavy_runs |= count > 0 && !tenant_is_light(tenant);
     }
     if (light_waits && heavy_runs)
         return LIGHT_SLICE_NS;

@@ -58,6 +58,7 @@ struct scheduler {
     struct peers users;
     GPtrArray *active;
     uint64_t now;
+    uint64_t light_seen_at; /* When a light tenant last had work. */
 
     /* What the last plan decided. */
     GPtrArray *changed;    /* Tenants whose lease it changed. */
@@ -76,3 +77,6 @@ void scheduler_remove(struct scheduler *scheduler, struct tenant *tenant, uint64
 void scheduler_pass_time(struct scheduler *scheduler, uint64_t now);
 
 void scheduler_plan(struct scheduler *scheduler, uint64_t now);
+
+/* Whether its work comes in short bursts, so that a delay matters to it. */
+bool tenant_is_light(const struct tenant *tenant);

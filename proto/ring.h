@@ -87,6 +87,8 @@ struct kiln_ring {
     _Atomic uint64_t notify_at;
     /* How much of the context's memory has held a buffer. An access beyond it is a fault. */
     _Atomic uint64_t used_bytes;
+    /* CLOCK_MONOTONIC. Until then, workers that wake make room on their CPUs now and then. */
+    _Atomic uint64_t courteous_until;
     struct kiln_worker_set leased;
     struct kiln_worker_set pinned;
 

@@ -1,5 +1,6 @@
 #include "runtime/exec/guard.h"
 
+#include "runtime/exec/courtesy.h"
 #include "runtime/exec/team.h"
 #include "runtime/exec/worker.h"
 
@@ -198,6 +199,7 @@ void guard_install(void)
     action.sa_sigaction = on_fault;
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
         sigaction(faults[i], &action, NULL);
+    courtesy_install();
     (void)signal(SIGPIPE, SIG_IGN);
     unblock_signals();
 }

@@ -58,6 +58,8 @@ static const int free_calls[] = {
     SCMP_SYS(sched_yield),
     SCMP_SYS(set_robust_list),
     SCMP_SYS(sigaltstack),
+    SCMP_SYS(timer_create),
+    SCMP_SYS(timer_settime),
     SCMP_SYS(timerfd_settime),
     SCMP_SYS(write),
 };

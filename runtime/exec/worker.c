@@ -1,6 +1,7 @@
 #include "runtime/exec/worker.h"
 
 #include "proto/cleanup.h"
+#include "runtime/exec/courtesy.h"
 #include "runtime/exec/dispatch.h"
 #include "runtime/exec/stop.h"
 
@@ -80,7 +81,9 @@ static bool doze(const struct worker *worker, uint32_t rings, const struct times
     set_member(&executor.ring->awake, worker->index, false);
     if (--awake_count == 0 || !worker_is_leased(worker))
         notify_daemon();
+    courtesy_suspend();
     bool rung = futex_wait(doorbell(worker->index), rings, timeout);
+    courtesy_resume();
     mark_awake(worker);
     return rung;
 }
@@ -146,6 +149,7 @@ static void *work(void *data)
     struct worker *worker = this_worker = data;
     (void)prctl(PR_SET_NAME, "kiln-worker");
     guard_enrol(worker);
+    courtesy_enrol();
     worker->thread = pthread_self();
     worker->exists = true;
     await_pinning(worker);
