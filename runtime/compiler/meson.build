@@ -7,7 +7,7 @@ compiler_sources = files(
   'front/options.c', 'front/signature.c', 'front/types.c',
   'module/builtins.c', 'module/function_pointers.c', 'module/globals.c', 'module/library_calls.c',
   'module/measure.c', 'module/module.c',
-  'ptx/instruction.c', 'ptx/operands.c', 'ptx/translate.c',
+  'ptx/exit.c', 'ptx/instruction.c', 'ptx/operands.c', 'ptx/translate.c',
   'variant/arithmetic.c', 'variant/entry.c', 'variant/inline.c', 'variant/line_table.c',
   'variant/load.c', 'variant/lockstep.c', 'variant/lower_ops.c', 'variant/manifest.c',
   'variant/number_sites.c', 'variant/pass_unit.c', 'variant/polls.c', 'variant/sites.c',

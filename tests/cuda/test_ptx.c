@@ -26,6 +26,11 @@ CUDA_TEST(ptx, has_named_barriers)
     assert_passes(PTX("named_barriers", .block = { 128 }, .engines = FIBERS_WILL_DO));
 }
 
+CUDA_TEST(ptx, exits_from_inside_a_function)
+{
+    assert_passes(PTX("exits", .block = { 64 }));
+}
+
 CUDA_TEST(ptx, the_rest_is_an_error_at_its_line)
 {
     static const struct {

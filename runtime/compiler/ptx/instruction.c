@@ -142,6 +142,8 @@ static void write_results(struct ptx *ptx, const struct form *form, const char *
 
 void ptx_build_instruction(struct ptx *ptx, const char *mnemonic, const char *operand_text)
 {
+    if (g_str_equal(mnemonic, "exit") && !*operand_text)
+        return ptx_build_exit(ptx);
     g_auto(GStrv) words = g_strsplit(mnemonic, ".", -1);
     g_auto(GStrv) operands = ptx_split_operands(operand_text);
     struct form form = form_of(words);

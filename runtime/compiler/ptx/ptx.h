@@ -42,3 +42,7 @@ LLVMValueRef ptx_read(struct ptx *ptx, const char *operand, LLVMTypeRef type);
 void ptx_write(struct ptx *ptx, const char *operand, LLVMValueRef value, bool is_signed);
 
 void ptx_build_instruction(struct ptx *ptx, const char *mnemonic, const char *operands);
+
+/* An exit is a marker until all statements have been translated. */
+void ptx_build_exit(struct ptx *ptx);
+int ptx_lower_exits(struct kiln_build *build, LLVMModuleRef module);

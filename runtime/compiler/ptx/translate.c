@@ -231,6 +231,7 @@ int kiln_translate_ptx(struct kiln_build *build, LLVMModuleRef module)
         else
             code = translate_call(build, library, call) ?: code;
     }
+    code = code ?: ptx_lower_exits(build, module);
     if (code) {
         LLVMDisposeModule(library);
         return code;

@@ -103,3 +103,16 @@ CASE(named_barriers)
     }
     assert(value == (side ? own : own ^ 32));
 }
+
+static __device__ __attribute__((noinline)) void leave_if(bool condition, int *finished)
+{
+    atomicAdd(finished, condition);
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p exit; }" : : "r"((int)condition));
+}
+
+extern "C" __global__ void exits(int *, int *finished)
+{
+    leave_if(threadIdx.x >= 40, finished);
+    assert(__syncthreads_count(1) == 40);
+    atomicAdd(finished, 1);
+}
