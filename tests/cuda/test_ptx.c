@@ -42,6 +42,7 @@ CUDA_TEST(ptx, the_rest_is_an_error_at_its_line)
         { "add.s32 %0, , [];", "operand ''" },
         { "mov.u32 %0, %%smid;", "operand '%smid'" },
         { "{ .reg .u32 gone; } mov.u32 %0, gone;", "operand 'gone'" },
+        { "mov.f32 %0, !1;", "operand '!1'" },
         { "mov.u32 {}, %0;", "operand '{}'" },
         { "ld.u32 %0, [];", "operand ''" },
         { "again: bra again;", "statement 'again: bra again'" },

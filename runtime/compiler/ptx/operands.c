@@ -134,8 +134,8 @@ LLVMValueRef ptx_read(struct ptx *ptx, const char *operand, LLVMTypeRef type)
         return read_list(ptx, operand, type);
     if (operand[0] == '[' && g_str_has_suffix(operand, "]") && is_pointer(type))
         return read_address(ptx, operand, type);
-    if (operand[0] == '!' && operand[1] != '!')
-        return LLVMBuildNot(ptx->builder, ptx_read(ptx, operand + 1, bits_of(ptx, type, 1)), "");
+    if (operand[0] == '!' && type == LLVMInt1TypeInContext(ptx->context))
+        return LLVMBuildNot(ptx->builder, ptx_read(ptx, operand + 1, type), "");
 
     const struct ptx_register *source = find_register(ptx, operand);
     if (source)
