@@ -3,6 +3,9 @@
 
 #define EACH_POINT(F, ...) SCALAR(F, __VA_ARGS__) EACH_SHORT_VECTOR(F, __VA_ARGS__)
 
+/* A sum of squares below this may have lost bits to underflow. */
+#define FEW_BITS(T) BY_PRECISION(T, 0x1p-100, 0x1p-900)
+
 #define DOTS(N, T, ...)                                                                            \
     BUILTIN T dot(T p, T q)                                                                        \
     {                                                                                              \
@@ -33,7 +36,7 @@
     HELPER T rescue(T squares, T if_small, T if_large)                                             \
     {                                                                                              \
         T other = squares == INFINITY ? if_large : 1;                                              \
-        return squares < BY_PRECISION(T, 0x1p-100, 0x1p-900) ? if_small : other;                   \
+        return squares < FEW_BITS(T) ? if_small : other;                                           \
     }
 EACH_REAL(SCALAR, DOTS)
 
@@ -51,19 +54,28 @@ EACH_REAL(SCALAR, DOTS)
     {                                                                                              \
         return length(p - q);                                                                      \
     }                                                                                              \
-    HELPER T##N divide_by_length(T##N p)                                                           \
+    HELPER T inverse_length(T##N p)                                                                \
     {                                                                                              \
         T squares = dot(p, p), factor = 1 / __builtin_elementwise_sqrt(squares);                   \
-        return p * (squares == 0 ? 1 : factor);                                                    \
+        return squares == 0 ? 1 : factor;                                                          \
+    }                                                                                              \
+    /* Shrinking comes last, or small elements beside a large one would lose their bits. */        \
+    HELPER T##N normalize_extreme(T##N p)                                                          \
+    {                                                                                              \
+        T shrink = rescue(dot(p, p), (T)1, SHRINK(T));                                             \
+        p *= rescue(dot(p, p), ENLARGE(T), (T)1);                                                  \
+        T##N infinite = __builtin_elementwise_abs(p) == (T)INFINITY ? (T##N)1 : (T##N)0;           \
+        bool has_infinity = dot(p * shrink, p * shrink) == INFINITY;                               \
+        p = has_infinity ? __builtin_elementwise_copysign(infinite, p) / shrink : p;               \
+        return p * inverse_length(p * shrink) * shrink;                                            \
     }                                                                                              \
     BUILTIN T##N normalize(T##N p)                                                                 \
     {                                                                                              \
-        p *= rescue(dot(p, p), ENLARGE(T), SHRINK(T));                                             \
-        if (RARELY(dot(p, p) == INFINITY)) {                                                       \
-            T##N size = __builtin_elementwise_abs(p) == (T)INFINITY ? (T##N)1 : (T##N)0;           \
-            p = __builtin_elementwise_copysign(size, p);                                           \
-        }                                                                                          \
-        return divide_by_length(p);                                                                \
+        T squares = dot(p, p);                                                                     \
+        T##N unit = p * (1 / __builtin_elementwise_sqrt(squares));                                 \
+        if (RARELY((squares < FEW_BITS(T)) | (squares == INFINITY)))                               \
+            unit = normalize_extreme(p);                                                           \
+        return unit;                                                                               \
     }
 EACH_REAL(EACH_POINT, LENGTHS)
 
@@ -78,7 +90,7 @@ EACH_REAL(EACH_POINT, LENGTHS)
     }                                                                                              \
     BUILTIN float##N fast_normalize(float##N p)                                                    \
     {                                                                                              \
-        return divide_by_length(p);                                                                \
+        return p * inverse_length(p);                                                             \
     }
 EACH_POINT(FAST_LENGTHS)
 
