@@ -1,5 +1,4 @@
-/* vload and vstore. Halves are converted by hand, since LLVM calls a run-time library for that on
- * some CPUs, and has no directed rounding. */
+/* vload and vstore, also of halves. */
 #include "overloads.clh"
 
 #define EACH_READABLE_SPACE(F, ...) EACH_SPACE(F, __VA_ARGS__) F(__constant, __VA_ARGS__)
@@ -28,34 +27,28 @@
     EACH_SPACE(STORE, N, T)
 EACH_TYPE(EACH_VECTOR, ACCESSES)
 
-enum { HALF_SIGN = 0x8000, HALF_SMALLEST_NORMAL = 0x400, HALF_INF = 0x7c00, HALF_NAN = 0x7e00 };
 enum rounding { TO_EVEN, TO_ZERO, UP, DOWN };
 
 #define HALF_CONVERSIONS(N, ...)                                                                   \
+    typedef _Float16 binary16_##N BY_SHAPE(N, , __attribute__((ext_vector_type(N))));              \
+    /* The last bit is zero anyway. Clearing it keeps LLVM from moving later work to halves, */    \
+    /* which x86 does one lane at a time. */                                                       \
     static float##N from_half##N(ushort##N stored)                                                 \
     {                                                                                              \
-        int##N bits = CAST(N, int, stored), size = bits & ~HALF_SIGN;                              \
-        int##N bias = size < HALF_INF ? (int##N)((127 - 15) << 23) : (int##N)((255 - 31) << 23);   \
-        int##N normal = (size << 13) + bias;                                                       \
-        int##N small = as_int##N(CAST(N, float, size) * 0x1p-24f);                                 \
-        return as_float##N((size < HALF_SMALLEST_NORMAL ? small : normal) | (bits ^ size) << 16);  \
+        return as_float##N(as_int##N(CAST(N, float, AS(binary16_##N, stored))) & ~1);              \
     }                                                                                              \
                                                                                                    \
-    /* Adding `grid`, whose last place is the half's, leaves the significand in the low bits. */   \
+    /* A directed rounding takes one step from the nearest half if that lies the wrong way. */     \
     static BUILTIN ushort##N to_half##N(float##N x, enum rounding rounding)                        \
     {                                                                                              \
-        float##N size = __builtin_elementwise_abs(x), held = size < 0x1p16f ? size : 0x1p16f;      \
-        int##N exponent = __builtin_elementwise_max(as_int##N(held) >> 23, (int##N)(127 - 14));    \
-        float##N grid = as_float##N((exponent + 13) << 23), sum = held + grid;                     \
-        int##N bits = ((exponent - (127 - 14)) << 10) + (as_int##N(sum) - as_int##N(grid));        \
-        if (rounding != TO_EVEN) {                                                                 \
-            int##N away = rounding == UP ? x > 0 : rounding == DOWN ? x < 0 : (int##N)0;           \
-            int##N larger = bits + ((sum - grid < held) & 1);                                      \
-            int##N smaller = bits - (((sum - grid > held) | (held == 0x1p16f)) & 1);               \
-            bits = size == INFINITY ? bits : away ? larger : smaller;                              \
-        }                                                                                          \
-        bits = x == x ? bits : (int##N)HALF_NAN;                                                   \
-        return CAST(N, ushort, bits | (as_int##N(x) >> 16 & HALF_SIGN));                           \
+        ushort##N nearest = AS(ushort##N, CAST(N, binary16_, x));                                  \
+        if (rounding == TO_EVEN)                                                                   \
+            return nearest;                                                                        \
+        float##N size = __builtin_elementwise_abs(x);                                              \
+        float##N reached = __builtin_elementwise_abs(from_half##N(nearest));                       \
+        int##N away = rounding == UP ? x > 0 : rounding == DOWN ? x < 0 : (int##N)0;               \
+        int##N step = away ? (reached < size) & 1 : -((reached > size) & 1);                       \
+        return nearest + CAST(N, ushort, step);                                                    \
     }                                                                                              \
                                                                                                    \
     /* Rounds to odd first, which makes the second rounding right. */                              \

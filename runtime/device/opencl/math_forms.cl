@@ -2,7 +2,8 @@
  * address spaces, and the half_ and native_ names. */
 #include "scalars.clh"
 
-/* Long vectors keep a loop, so that a kernel does not get sixteen copies of a large function. */
+/* Long vectors keep a loop, so that a kernel does not get sixteen copies of a large function. It
+ * runs over arrays: a variable index into a vector would cost a choice among all its elements. */
 #define STATEMENT_AT(at, ...) ({ enum { i = at }; __VA_ARGS__; })
 #define FOR_ELEMENTS(N, ...)                                                                       \
     if (N <= 4) {                                                                                  \
@@ -10,39 +11,46 @@
     } else {                                                                                       \
         _Pragma("nounroll") for (int i = 0; i < N; i++) __VA_ARGS__;                               \
     }
+#define ELEMENT(i, of) of[i]
+#define ARRAY_OF(N, vector) ((__typeof__(vector[0])[N]){ ELEMENTS(N, ELEMENT, vector) })
+#define VECTOR_OF(N, T, array) (T##N)(ELEMENTS(N, ELEMENT, array))
 
-#define BY_ELEMENTS(name, N, Result, arguments, ...)                                               \
+/* `y` is the second parameter, or `x` again for a function that has none. */
+#define BY_ELEMENTS(name, N, Result, y, arguments, ...)                                            \
     BUILTIN Result##N name(__VA_ARGS__)                                                            \
     {                                                                                              \
-        Result##N result = 0;                                                                      \
-        FOR_ELEMENTS(N, result[i] = name arguments)                                                \
-        return result;                                                                             \
+        __auto_type xs = ARRAY_OF(N, x);                                                           \
+        __auto_type ys = ARRAY_OF(N, y);                                                           \
+        Result results[N];                                                                         \
+        FOR_ELEMENTS(N, results[i] = name arguments)                                               \
+        return VECTOR_OF(N, Result, results);                                                      \
     }
 
 #define SPREAD(...) __VA_ARGS__
-#define WITH_OUTPUT(name, N, T, Output, arguments, ...)                                            \
+#define WITH_OUTPUT(name, N, T, Output, y, arguments, ...)                                         \
     BUILTIN T##N name(__VA_ARGS__, Output##N *output)                                              \
     {                                                                                              \
-        T##N result = 0;                                                                           \
-        Output##N outputs = 0;                                                                     \
-        Output one;                                                                                \
-        FOR_ELEMENTS(N, result[i] = name(SPREAD arguments, &one), outputs[i] = one)                \
-        *output = outputs;                                                                         \
-        return result;                                                                             \
+        __auto_type xs = ARRAY_OF(N, x);                                                           \
+        __auto_type ys = ARRAY_OF(N, y);                                                           \
+        T results[N];                                                                              \
+        Output outputs[N];                                                                         \
+        FOR_ELEMENTS(N, results[i] = name(SPREAD arguments, &outputs[i]))                          \
+        *output = VECTOR_OF(N, Output, outputs);                                                   \
+        return VECTOR_OF(N, T, results);                                                           \
     }
 
 #define VECTOR_FORMS(N, T, ...)                                                                    \
-    EACH_UNARY(BY_ELEMENTS, N, T, (x[i]), T##N x)                                                  \
-    EACH_BINARY(BY_ELEMENTS, N, T, (x[i], y[i]), T##N x, T##N y)                                   \
-    EACH_WITH_INT(BY_ELEMENTS, N, T, (x[i], n[i]), T##N x, int##N n)                               \
-    BY_ELEMENTS(ldexp, N, T, (x[i], n), T##N x, int n)                                             \
-    BY_ELEMENTS(ilogb, N, int, (x[i]), T##N x)                                                     \
-    WITH_OUTPUT(fract, N, T, T, (x[i]), T##N x)                                                    \
-    WITH_OUTPUT(modf, N, T, T, (x[i]), T##N x)                                                     \
-    WITH_OUTPUT(sincos, N, T, T, (x[i]), T##N x)                                                   \
-    WITH_OUTPUT(frexp, N, T, int, (x[i]), T##N x)                                                  \
-    WITH_OUTPUT(lgamma_r, N, T, int, (x[i]), T##N x)                                               \
-    WITH_OUTPUT(remquo, N, T, int, (x[i], y[i]), T##N x, T##N y)
+    EACH_UNARY(BY_ELEMENTS, N, T, x, (xs[i]), T##N x)                                              \
+    EACH_BINARY(BY_ELEMENTS, N, T, y, (xs[i], ys[i]), T##N x, T##N y)                              \
+    EACH_WITH_INT(BY_ELEMENTS, N, T, n, (xs[i], ys[i]), T##N x, int##N n)                          \
+    BY_ELEMENTS(ldexp, N, T, x, (xs[i], n), T##N x, int n)                                         \
+    BY_ELEMENTS(ilogb, N, int, x, (xs[i]), T##N x)                                                 \
+    WITH_OUTPUT(fract, N, T, T, x, (xs[i]), T##N x)                                                \
+    WITH_OUTPUT(modf, N, T, T, x, (xs[i]), T##N x)                                                 \
+    WITH_OUTPUT(sincos, N, T, T, x, (xs[i]), T##N x)                                               \
+    WITH_OUTPUT(frexp, N, T, int, x, (xs[i]), T##N x)                                              \
+    WITH_OUTPUT(lgamma_r, N, T, int, x, (xs[i]), T##N x)                                           \
+    WITH_OUTPUT(remquo, N, T, int, y, (xs[i], ys[i]), T##N x, T##N y)
 EACH_REAL(EACH_VECTOR, VECTOR_FORMS)
 
 #define OUTPUT_IN(SPACE, name, Type, Output, arguments, ...)                                       \
@@ -94,6 +102,6 @@ EACH_WIDTH(ARITHMETIC_FORMS, half)
 EACH_WIDTH(ARITHMETIC_FORMS, native)
 
 #define NATIVE_VECTOR_FORMS(N, ...)                                                                \
-    EACH_NATIVE_UNARY(BY_ELEMENTS, N, float, (x[i]), float##N x)                                   \
-    BY_ELEMENTS(native_powr, N, float, (x[i], y[i]), float##N x, float##N y)
+    EACH_NATIVE_UNARY(BY_ELEMENTS, N, float, x, (xs[i]), float##N x)                               \
+    BY_ELEMENTS(native_powr, N, float, y, (xs[i], ys[i]), float##N x, float##N y)
 EACH_VECTOR(NATIVE_VECTOR_FORMS)
