@@ -4,8 +4,10 @@ assert(cc.has_function('jump_fcontext', dependencies: boost_context),
        'Boost.Context must export jump_fcontext with C linkage')
 
 # ThreadSanitizer's record of calls would not follow a switch between fibers.
+# clang-tidy sees gcc's spelling too.
 exec_tsan_args = (cc.get_id() == 'clang' ? ['-mllvm', '-tsan-instrument-func-entry-exit=0']
-                                         : ['--param=tsan-instrument-func-entry-exit=0'])
+                                         : ['--param=tsan-instrument-func-entry-exit=0',
+                                            '-Wno-unused-command-line-argument'])
 exec_args = get_option('b_sanitize') == 'thread' ? exec_tsan_args : []
 
 libseccomp = dependency('libseccomp')
