@@ -5,6 +5,7 @@
 #include "client/lib/stream.h"
 #include "proto/cpu.h"
 
+#include <search.h>
 #include <sys/param.h>
 #include <utlist.h>
 
@@ -148,6 +149,7 @@ static void destroy(kiln_context *context)
     kiln_memory_release(&context->memory);
     kiln__device__free_unpacked(context->hardware, NULL);
     free(context->settings.findings_path);
+    tdestroy(context->printed_findings, free);
 
     KILN_LOCKED(&contexts_lock);
     kiln_channel_done(&context->channel);

@@ -133,7 +133,7 @@ typedef struct kiln_context_options {
     const char *name;   /**< Shown by `kctl status`. NULL: the program's. */
     /** What kernels print. NULL: it goes to standard output. */
     void (*on_output)(const char *text, size_t length, void *data);
-    /** The checker's findings. NULL: they go to standard error. */
+    /** The checker's findings. NULL: they go to standard error, each fault only once. */
     void (*on_finding)(const kiln_error *finding, void *data);
     void *data;
 } kiln_context_options;

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <jansson.h>
+#include <search.h>
 #include <string.h>
 #include <sys/uio.h>
 
@@ -68,6 +69,27 @@ void kiln_context_note_checking(kiln_context *context)
         append_record(context->settings.findings_path, json_pack("{si}", "pid", getpid()));
 }
 
+static int compare_keys(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+/* A loop of launches finds the same fault each time. Without memory, it is said again. */
+static bool is_news(kiln_context *context, const kiln_error *finding)
+{
+    kiln_location at = finding->location;
+    kiln_location other = finding->note_count > 0 ? finding->notes[0].location : at;
+    char *key;
+    if (asprintf(&key, "%d %s %s:%u:%u %s:%u:%u", finding->code, finding->kernel ?: "",
+                 at.file ?: "", at.line, at.column, other.file ?: "", other.line, other.column) < 0)
+        return true;
+    char **found = tsearch(key, &context->printed_findings, compare_keys);
+    bool is_new = !found || *found == key;
+    if (!found || !is_new)
+        free(key);
+    return is_new;
+}
+
 static void deliver_finding(kiln_context *context, const Kiln__Error *message)
 {
     KILN_AUTO(kiln_error) const kiln_error *finding = kiln_error_new(message, NULL);
@@ -76,7 +98,7 @@ static void deliver_finding(kiln_context *context, const Kiln__Error *message)
         append_record(context->settings.findings_path, json_finding(finding));
     if (context->options.on_finding)
         context->options.on_finding(finding, context->options.data);
-    else
+    else if (is_news(context, finding))
         (void)fputs(finding->text, stderr);
 }
 

@@ -231,6 +231,28 @@ Test(streams, output_has_arrived_in_order_when_a_wait_returns)
     }
 }
 
+Test(streams, a_finding_fails_nothing_and_is_printed_once_for_many_launches)
+{
+    g_autofree char *path = g_build_filename(fixture.folder, "stderr", NULL), *text = NULL;
+    kiln_buffer *buffer = make_buffer(NULL, 4);
+    int saved = dup(STDERR_FILENO);
+    cr_assert_not_null(freopen(path, "w", stderr));
+    for (int i = 0; i < 3; i++)
+        launch(test_kernel("store"),
+               (kiln_launch_options){ .grid = EXTENTS(1),
+                                      .flags = KILN_LAUNCH_CHECK,
+                                      ARGUMENTS(BUFFER(buffer), VALUE(uint32_t, 1)) });
+    add_to(fixture.stream, buffer, 42);
+    cr_assert_eq(first_word(fixture.stream, buffer), 42);
+    (void)fflush(stderr);
+    dup2(saved, STDERR_FILENO);
+
+    cr_assert_eq(kiln_context_findings(fixture.context), 3);
+    cr_assert(g_file_get_contents(path, &text, NULL, NULL));
+    const char *first = strstr(text, ": out-of-bounds: ");
+    cr_assert(first && !strstr(first + 1, ": out-of-bounds: "), "%s", text);
+}
+
 Test(streams, handles_of_another_context_are_refused)
 {
     kiln_context *other;

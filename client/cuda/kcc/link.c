@@ -25,15 +25,21 @@ static void require_all_device_files(GPtrArray *command, const struct job *job)
         }
 }
 
-/* Debian lets only one release of LLVM's OpenMP library be installed, and any will do. */
-static void add_openmp_folder(GPtrArray *command, const struct job *job)
+static bool has_word(GPtrArray *list, const char *word)
+{
+    return g_ptr_array_find_with_equal_func(list, word, g_str_equal, NULL);
+}
+
+/* clang's OpenMP code needs LLVM's library, which also stands in for GCC's. Debian lets only one
+ * release of it be installed, and any will do. */
+static void add_openmp(GPtrArray *command, const struct job *job)
 {
     glob_t found;
-    if (!g_ptr_array_find_with_equal_func(job->host_flags, "-fopenmp", g_str_equal, NULL) ||
+    if ((!has_word(job->host_flags, "-fopenmp") && !has_word(job->link_flags, "-lgomp")) ||
         glob("/usr/lib/llvm-*/lib/libomp.so", 0, NULL, &found) != 0)
         return;
     g_autofree char *folder = g_path_get_dirname(found.gl_pathv[0]);
-    add_words(command, "-L", folder, NULL);
+    add_words(command, "-L", folder, "-lomp", NULL);
     globfree(&found);
 }
 
@@ -46,9 +52,9 @@ static bool link_program(const struct build *build, const char *output)
     add_list(command, build->objects);
     /* Before the user's libraries, so that none of them can stand in for it. */
     add_words(command, runtime, "-Xlinker", "-rpath", "-Xlinker", folder, NULL);
+    add_openmp(command, build->job);
     add_list(command, build->job->link_flags);
     add_list(command, build->job->host_flags);
-    add_openmp_folder(command, build->job);
     add_words(command, "-o", output, NULL);
     return status_of(build->job, command) == 0;
 }
