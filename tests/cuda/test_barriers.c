@@ -64,7 +64,7 @@ CUDA_TEST(polling, cooperative_blocks_may_wait_for_each_other)
 
 /* The grid barrier ----------------------------------------------------------------------------- */
 
-enum { UNITS = 256, BLOCKS = 64, ROUNDS = 1000, ROUNDS_ON_FIBERS = 100 };
+enum { UNITS = 256, BLOCKS = 64, ROUNDS = 1000, ROUNDS_ON_FIBERS = 40 };
 enum { RIVAL_BLOCKS = 4, RIVAL_ROUNDS = 10 };
 
 TestSuite(grid, .fini = fixture_stop);

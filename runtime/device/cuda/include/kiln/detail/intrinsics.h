@@ -51,8 +51,7 @@ __KILN_DOT_PRODUCTS(unsigned, uchar4, ushort2)
     __KILN_PACKED(name##eq, unsigned, unsigned)                                                    \
     __KILN_PACKED(name##ne, unsigned, unsigned)                                                    \
     __KILN_PACKED_BY_SIGN(name##ge)                                                                \
-    __KILN_PACKED_BY_SIGN(name##gt) __KILN_PACKED_BY_SIGN(name##le)                                \
-        __KILN_PACKED_BY_SIGN(name##lt)
+    __KILN_PACKED_BY_SIGN(name##gt) __KILN_PACKED_BY_SIGN(name##le) __KILN_PACKED_BY_SIGN(name##lt)
 __KILN_PACKED(abs, unsigned)
 __KILN_PACKED(absss, unsigned)
 __KILN_PACKED(neg, unsigned)
