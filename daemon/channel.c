@@ -183,7 +183,6 @@ void channel_read_rest(struct channel *channel)
 {
     /* The socket's other end may live on in some other process, which must not keep us here. */
     shutdown(channel->fd, SHUT_RDWR);
-    channel->paused = false;
     do
         deliver(channel, UINT64_MAX);
     while (!channel->ended && read_some(channel) > 0);

@@ -45,7 +45,7 @@ int channel_attach(struct channel *channel, const int *fds, size_t count,
 void channel_flush(struct channel *channel);
 
 void channel_pause(struct channel *channel, bool paused);
-/* Delivers all that a peer sent before it died. */
+/* Delivers all that a peer sent before it died, unless the channel is paused. */
 void channel_read_rest(struct channel *channel);
 
 static inline size_t channel_unsent(const struct channel *channel)

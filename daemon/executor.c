@@ -130,6 +130,7 @@ static void mourn(struct executor *executor, int64_t status, int signal_number)
 {
     struct context *context = executor->context;
     executor->dying = true;
+    channel_pause(&executor->channel, false);
     channel_read_rest(&executor->channel);
     feed_collect(&executor->feed);
 

@@ -84,6 +84,19 @@ Test(hostile, a_flood_of_questions_is_paced_and_all_are_answered)
     assert_works(peer);
 }
 
+Test(hostile, one_may_hang_up_on_questions_that_wait)
+{
+    struct peer *peer = peer_open();
+    for (uint32_t id = STREAM + 1; id <= KILN_MAX_STREAMS; id++)
+        peer_send(peer, REQUEST(OPEN_STREAM, .open_stream = id));
+    for (int i = 0; i < 50; i++)
+        peer_send(peer, REQUEST(INSPECT, .inspect = MESSAGE(Inspect, inspect)));
+    peer_receive(peer);
+    g_usleep(300000); /* Until the socket is full, and the user's time is used up. */
+    peer_hang_up(peer);
+    AWAIT(status_number(bystander, "daemon.contexts") == 1);
+}
+
 Test(hostile, a_download_and_output_wait_for_their_reader)
 {
     enum { LINES = 200000 };
