@@ -14,10 +14,11 @@
 enum {
     /* A key is a block's number and then one of these. */
     KEY_UNIT = 0,
-    KEY_WARP = KILN_MAX_UNITS_PER_BLOCK,
+    KEY_SIGNALS = KILN_MAX_UNITS_PER_BLOCK, /* Only a unit's atomic and volatile accesses. */
+    KEY_WARP = KEY_SIGNALS + KILN_MAX_UNITS_PER_BLOCK,
     KEY_BLOCK = KEY_WARP + WARPS,
     KEY_CLUSTER = KEY_BLOCK + KILN_CHECK_SPACES, /* Of the cluster's first block. */
-    KEYS_PER_BLOCK = 2 * KILN_MAX_UNITS_PER_BLOCK,
+    KEYS_PER_BLOCK = 4 * KILN_MAX_UNITS_PER_BLOCK,
 };
 
 struct flag {
@@ -32,6 +33,11 @@ struct order order;
 static uint32_t count_slots(void)
 {
     return team_layout.blocks << timeline.rank_bits;
+}
+
+static uint64_t block_number(uint32_t slot)
+{
+    return timeline.team * team_layout.blocks + slot_block(slot);
 }
 
 static uint64_t key_of(uint64_t block, uint32_t part)
@@ -70,7 +76,8 @@ static bool clock_covers(const struct clock *clock, uint64_t record, enum kiln_c
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         if (record < clock_time(clock, key_of(block, parts[i])))
             return true;
-    return false;
+    return access_at(record_access(record))->flags & (KILN_ACCESS_ATOMIC | KILN_ACCESS_VOLATILE) &&
+           record < clock_time(clock, key_of(block, KEY_SIGNALS + slot_rank(slot)));
 }
 
 bool order_precedes(uint64_t record, enum kiln_check_space space)
@@ -152,10 +159,9 @@ void order_add_past(struct clock **clock, uint32_t slot, uint64_t time)
         { KEY_BLOCK + KILN_CHECK_GLOBAL, block->times[KILN_CHECK_GLOBAL] },
         { KEY_CLUSTER, block->cluster_time },
     };
-    uint64_t number = timeline.team * team_layout.blocks + slot_block(slot);
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         if (parts[i].time > checker.state->team_time)
-            clock_raise(clock, key_of(number, parts[i].part), parts[i].time);
+            clock_raise(clock, key_of(block_number(slot), parts[i].part), parts[i].time);
     order.has_clocks = true;
 }
 
@@ -205,4 +211,7 @@ void order_through_flag(const struct place *place, uint32_t flags)
     }
     flag->time = timeline.now;
     clock_join(&flag->clock, knowledge->fenced);
+    /* Its readers also come after this very write, and so may reset the flag. */
+    clock_raise(&flag->clock, key_of(block_number(order.slot), KEY_SIGNALS + slot_rank(order.slot)),
+                timeline.now + timeline.tick);
 }

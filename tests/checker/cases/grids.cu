@@ -77,6 +77,8 @@ __global__ void last_block_adds_up(BUFFERS)
     __syncthreads();
     for (int block = 0; is_last && block < gridDim.x; block++)
         out[200 + threadIdx.x] += out[1 + block * 16 + 15 - threadIdx.x];
+    if (is_last && threadIdx.x == 0)
+        out[0] = 0;
 }
 
 // launch: 6 x 1
@@ -99,6 +101,18 @@ __global__ void fence_covers_only_its_own_unit(BUFFERS)
     if (blockIdx.x == 1 && threadIdx.x == 0 && atomicAdd(out, 0)) {
         out[3] = out[2];
         out[4] = out[1]; // race
+    }
+}
+
+// launch: 2 x 1
+__global__ void write_comes_between_fence_and_flag(BUFFERS)
+{
+    if (blockIdx.x == 0) {
+        __threadfence();
+        out[1] = 1; // race
+        atomicExch(out, 1);
+    } else if (atomicAdd(out, 0)) {
+        out[2] = out[1]; // race
     }
 }
 
