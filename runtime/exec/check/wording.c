@@ -172,8 +172,8 @@ static void advise_barrier(struct wording *wording, const struct finding *race, 
             noun_for_access(first), barrier);
     else if (first_line == line && !wraps)
         say(note,
-            "%s is missing between the %s and the %s on this line, unless they are meant to "
-            "be one atomic operation",
+            "%s is missing between the %s and the %s on this line, or between the rounds of a "
+            "loop around it, unless they are meant to be one atomic operation",
             barrier, noun_for_access(first), noun_for_access(second));
     else
         say(note, "%s is missing after the %s on line %u and before the %s on line %u%s", barrier,
