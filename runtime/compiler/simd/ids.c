@@ -87,15 +87,19 @@ static struct ids build_ids(const struct simd_plan *plan, LLVMBuilderRef builder
         row = LLVMBuildUDiv(builder, column, ids.size[0], "");
     } else if (layout->fused) {
         LLVMValueRef width = simd_i32(builder, block[0]);
-        ids.index_in_grid = LLVMBuildAdd(builder, LLVMBuildMul(builder, ids.block_x, width, ""), column, "");
+        ids.index_in_grid =
+            LLVMBuildAdd(builder, LLVMBuildMul(builder, ids.block_x, width, ""), column, "");
         ids.unit[0] = LLVMBuildURem(builder, column, width, "");
         ids.block_x = add(builder, ids.block_x, LLVMBuildUDiv(builder, column, width, ""));
     }
     ids.unit[down] = block[2] == 1 ? row : LLVMBuildURem(builder, row, ids.size[down], "");
-    ids.unit[2] = block[2] == 1 ? simd_i32(builder, 0) : LLVMBuildUDiv(builder, row, ids.size[down], "");
+    ids.unit[2] =
+        block[2] == 1 ? simd_i32(builder, 0) : LLVMBuildUDiv(builder, row, ids.size[down], "");
     if (layout->along_y)
         row = add(builder, column, LLVMBuildNSWMul(builder, ids.unit[2], ids.size[1], ""));
-    ids.rank = layout->flat ? column : add(builder, ids.unit[0], LLVMBuildNSWMul(builder, row, ids.size[0], ""));
+    ids.rank = layout->flat
+                   ? column
+                   : add(builder, ids.unit[0], LLVMBuildNSWMul(builder, row, ids.size[0], ""));
     for (unsigned d = 0; d < 3; d++)
         ids.global[d] = global_id(plan, builder, d, d == 0 && layout->fused ? column : ids.unit[d]);
     return ids;
@@ -189,7 +193,8 @@ bool simd_is_index_in_grid(const struct simd_plan *plan, LLVMValueRef value)
         return false;
     unsigned unit = asks_x(LLVMGetOperand(value, 1), KILN_OP_UNIT_ID);
     LLVMValueRef product = LLVMGetOperand(value, !unit);
-    if (!asks_x(LLVMGetOperand(value, unit), KILN_OP_UNIT_ID) || LLVMGetInstructionOpcode(product) != LLVMMul)
+    if (!asks_x(LLVMGetOperand(value, unit), KILN_OP_UNIT_ID) ||
+        LLVMGetInstructionOpcode(product) != LLVMMul)
         return false;
     unsigned block = asks_x(LLVMGetOperand(product, 1), KILN_OP_BLOCK_ID);
     LLVMValueRef size = LLVMGetOperand(product, !block);

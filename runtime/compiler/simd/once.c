@@ -117,8 +117,9 @@ static void locate(const struct simd_plan *plan, LLVMValueRef function, LLVMValu
     unsigned line = LLVMDILocationGetLine(location);
     LLVMMetadataRef file = LLVMDIScopeGetFile(LLVMDILocationGetScope(location));
     LLVMDIBuilderRef builder = LLVMCreateDIBuilder(plan->module);
-    LLVMDIBuilderCreateCompileUnit(builder, LLVMDWARFSourceLanguageC11, file, "", 0, true, "", 0, 0, "", 0,
-                                   LLVMDWARFEmissionLineTablesOnly, 0, false, false, "", 0, "", 0);
+    LLVMDIBuilderCreateCompileUnit(builder, LLVMDWARFSourceLanguageC11, file, "", 0, true, "", 0, 0,
+                                   "", 0, LLVMDWARFEmissionLineTablesOnly, 0, false, false, "", 0,
+                                   "", 0);
     LLVMMetadataRef scope = LLVMDIBuilderCreateFunction(
         builder, file, SIMD_ONCE_PREFIX, strlen(SIMD_ONCE_PREFIX), "", 0, file, line,
         LLVMDIBuilderCreateSubroutineType(builder, file, NULL, 0, LLVMDIFlagZero), true, true, line,
@@ -126,7 +127,8 @@ static void locate(const struct simd_plan *plan, LLVMValueRef function, LLVMValu
     LLVMDIBuilderFinalize(builder);
     LLVMDisposeDIBuilder(builder);
     LLVMSetSubprogram(function, scope);
-    location = LLVMDIBuilderCreateDebugLocation(plan->context, line, LLVMDILocationGetColumn(location), scope, NULL);
+    location = LLVMDIBuilderCreateDebugLocation(plan->context, line,
+                                                LLVMDILocationGetColumn(location), scope, NULL);
     FOR_EACH_IN_FUNCTION (instruction, function)
         LLVMInstructionSetDebugLoc(instruction, location);
 }

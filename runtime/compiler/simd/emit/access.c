@@ -176,10 +176,8 @@ void access_lanes(struct emitter *e, const struct access *access, LLVMValueRef *
     LLVMValueRef start = shape_has_base(access->shape) ? access_start(e, access) : NULL;
     LLVMValueRef bits = mask_bits(e, piece->mask);
     for (unsigned lane = 0; lane < e->lanes; lane++) {
-        LLVMValueRef address =
-            start
-                ? emit_plus(e, start, access->shape->offsets[lane])
-                : access_lane(e, access, simd_i32(e->builder, lane));
+        LLVMValueRef address = start ? emit_plus(e, start, access->shape->offsets[lane])
+                                     : access_lane(e, access, simd_i32(e->builder, lane));
         LLVMValueRef bit =
             LLVMBuildAnd(e->builder, bits, simd_i32(e->builder, INT64_C(1) << lane), "");
         ret_addresses[lane] = or_spare(e, LLVMBuildIsNotNull(e->builder, bit, ""), address);

@@ -117,7 +117,9 @@ static LLVMValueRef load_element(struct emitter *e, const struct access *access)
     LLVMValueRef result = emit_variable(e, type);
     emit_set(e, result, loaded);
     LLVMBasicBlockRef end = emit_else(e, otherwise);
-    emit_set(e, result, (access_bytes(e, access) >= sizeof(uint32_t) ? load_scattered : load_in_turns)(e, access));
+    emit_set(
+        e, result,
+        (access_bytes(e, access) >= sizeof(uint32_t) ? load_scattered : load_in_turns)(e, access));
     emit_enter(e, end);
     return emit_get(e, result);
 }

@@ -16,7 +16,8 @@ static void store_scattered(struct emitter *e, const struct access *access, LLVM
     }
     if (piece->mask != e->all_lanes && e->lanes > MOST_UNROLLED_LANES) {
         struct turns turns = emit_turns(e, piece->mask);
-        access_store(e, LLVMBuildExtractElement(e->builder, values, turns.lane, ""), access_lane(e, access, turns.lane));
+        access_store(e, LLVMBuildExtractElement(e->builder, values, turns.lane, ""),
+                     access_lane(e, access, turns.lane));
         emit_turns_end(e, &turns);
         return;
     }
