@@ -5,6 +5,12 @@ test_env = environment({
   'ASAN_OPTIONS': 'abort_on_error=1',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 })
+if get_option('b_sanitize').contains('address')
+  # Programs that the tests build with kcc load a sanitized runtime.
+  test_env.set('NVCC_APPEND_FLAGS', '-lasan')
+  test_env.set('LDFLAGS', '-Wl,--no-as-needed -lasan')
+  test_env.set('ASAN_OPTIONS', 'abort_on_error=1:verify_asan_link_order=0')
+endif
 
 # Each folder adds its Criterion programs by name.
 test_programs = {}

@@ -13,12 +13,6 @@ static void start(void)
     g_setenv("PATH", path, true);
     /* Programs must find the runtime by themselves. */
     g_unsetenv("LD_LIBRARY_PATH");
-#ifdef __SANITIZE_ADDRESS__
-    /* The runtime's sanitizer must come before the C library. */
-    g_setenv("NVCC_APPEND_FLAGS", "-lasan", true);
-    g_setenv("LDFLAGS", "-Wl,--no-as-needed -lasan", true);
-    g_setenv("ASAN_OPTIONS", "abort_on_error=1:verify_asan_link_order=0", true);
-#endif
 }
 
 TestSuite(kcc, .init = start, .fini = fixture_stop, .timeout = 300);
