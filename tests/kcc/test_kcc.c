@@ -55,7 +55,8 @@ Test(kcc, a_fault_stays_and_is_printed_once_whether_or_not_the_program_looks)
 {
     succeed("kcc -o faults \"$SOURCE/programs/faults.cu\"");
     expect_once(succeed("./faults seen_by_a_copy_in_another_stream").err, ": memory-fault: ");
-    expect_once(succeed("./faults seen_by_an_event").err, "faults.cu:12:5: assertion: ");
+    expect_once(succeed("./faults seen_by_an_event").err, "faults.cu:14:5: assertion: ");
+    expect_once(succeed("./faults seen_beside_a_callback_that_waits").err, ": memory-fault: ");
     struct run_result result = succeed("./faults never_checked");
     expect_once(result.err, "value < 3");
     cr_expect_str_eq(result.out, "value 3\n");

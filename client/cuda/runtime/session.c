@@ -129,7 +129,10 @@ static void end_all_work(kiln_code code)
         declare_fault(code, kiln_last_report()->text);
     for (cudaStream_t stream = streams_first(); stream; stream = stream->hh.next) {
         kiln_stream_cancel(stream->queue);
-        kiln_code cause = kiln_stream_sync(stream->queue);
+        /* One that is still busy is in a callback, which may be waiting for this thread. */
+        bool idle = false;
+        kiln_stream_is_idle(stream->queue, &idle);
+        kiln_code cause = idle ? kiln_stream_sync(stream->queue) : KILN_OK;
         if (!fault && cause && cause != KILN_ERROR_DEPENDENCY && cause != KILN_ERROR_CANCELLED)
             declare_fault(cause, kiln_last_report()->text);
     }

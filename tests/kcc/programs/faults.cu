@@ -1,6 +1,8 @@
 /* Each case goes wrong, and the test looks at what the program prints. */
 #include "check.h"
 
+#include <unistd.h>
+
 __global__ void store(int *to)
 {
     *to = 1;
@@ -41,6 +43,22 @@ CASE(seen_by_an_event)
     OK(cudaEventRecord(event));
     CHECK(cudaEventSynchronize(event) == cudaErrorAssert);
     check_stays(cudaErrorAssert);
+}
+
+CASE(seen_beside_a_callback_that_waits)
+{
+    static volatile bool entered;
+    auto wait_for_ever = [](void *) {
+        for (entered = true;;)
+            sleep(1);
+    };
+    cudaStream_t held;
+    OK(cudaStreamCreateWithFlags(&held, cudaStreamNonBlocking));
+    OK(cudaLaunchHostFunc(held, wait_for_ever, nullptr));
+    while (!entered)
+        usleep(500);
+    store<<<1, 1>>>(nullptr);
+    CHECK(cudaStreamSynchronize(0) == cudaErrorIllegalAddress);
 }
 
 CASE(never_checked)
