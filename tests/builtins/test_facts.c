@@ -89,8 +89,8 @@ Test(facts, lengths_neither_overflow_nor_vanish, .timeout = 120)
         ("double s = ldexp(1.0, 32 * i - 1070); distance((double2)(3 * s, 0), (double2)(0, 4 * s))"
          " == 5 * s"),
         "all(normalize((float2)Z) == 0) && all(normalize((float2)(-1 / Z, 5)) == (float2)(-1, 0))",
-        "T s = ldexp(Z + 1, 64 + i); normalize((float2)(s, 0x1.00002p-20f)).y == 0x1.00002p-20f / "
-        "s",
+        ("T s = ldexp(Z + 1, 64 + i);"
+         " normalize((float2)(s, 0x1.00002p-20f)).y == 0x1.00002p-20f / s"),
         "all(cross((float4)(i, 0, 0, 9), (float4)(0, 2, 0, 9)) == (float4)(0, 0, 2 * i, 0))",
         "dot((float4)(i, 2, 3, 4), (float4)(1, 10, 100, 1000)) == 4320 + i",
         NULL,
