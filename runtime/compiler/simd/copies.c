@@ -19,7 +19,7 @@ void simd_expand_copies(const struct simd_plan *plan)
         if (bytes == 0 || bytes % WORD || bytes / WORD > MOST_WORDS)
             continue;
 
-        g_autoptr(SimdBuilder) builder = simd_builder_before(copy);
+        g_auto(LLVMBuilderRef) builder = simd_builder_before(copy);
         LLVMTypeRef words = LLVMVectorType(LLVMInt32TypeInContext(plan->context), bytes / WORD);
         LLVMValueRef load = LLVMBuildLoad2(builder, words, LLVMGetOperand(copy, FROM), "");
         LLVMSetAlignment(load, 1);

@@ -159,7 +159,7 @@ static void wrap(const struct simd_plan *plan, const struct ids *ids, LLVMValueR
     }
     LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(call), types, count, false);
     LLVMValueRef wrapper = simd_add_function(plan->job->kernel, "kiln.as_unit", type);
-    g_autoptr(SimdBuilder) builder = simd_builder_before(call);
+    g_auto(LLVMBuilderRef) builder = simd_builder_before(call);
     LLVMReplaceAllUsesWith(call, LLVMBuildCall2(builder, type, wrapper, operands, count, ""));
 
     LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(plan->context, wrapper, ""));
@@ -207,7 +207,7 @@ void simd_lower_ids(struct simd_plan *plan)
 {
     LLVMValueRef kernel = plan->job->kernel;
     g_autoptr(GPtrArray) instructions = simd_instructions(kernel);
-    g_autoptr(SimdBuilder) builder = simd_builder_before(instructions->pdata[0]);
+    g_auto(LLVMBuilderRef) builder = simd_builder_before(instructions->pdata[0]);
     struct ids ids = build_ids(plan, builder);
     FOR_EACH (LLVMValueRef, instruction, instructions)
         if (ids.index_in_grid && simd_is_index_in_grid(plan, instruction))
@@ -226,7 +226,7 @@ static void mark_loads(LLVMValueRef pointer, int64_t offset)
     FOR_EACH_USE (use, pointer) {
         LLVMValueRef user = LLVMGetUser(use);
         if (LLVMIsALoadInst(user) && !simd_component_count(LLVMTypeOf(user))) {
-            g_autoptr(SimdBuilder) builder = simd_builder_before(user);
+            g_auto(LLVMBuilderRef) builder = simd_builder_before(user);
             kiln_replace_instruction(
                 user, simd_build_marker(builder, MARKER_ARGUMENT, LLVMTypeOf(user),
                                         &(LLVMValueRef){ simd_i32(builder, offset) }, 1));

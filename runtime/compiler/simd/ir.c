@@ -256,7 +256,7 @@ LLVMBasicBlockRef simd_split_before(LLVMValueRef instruction)
                 LLVMSetSuccessor(jump, i, front);
     }
 
-    g_autoptr(SimdBuilder) builder = simd_builder_before(instruction);
+    g_auto(LLVMBuilderRef) builder = simd_builder_before(instruction);
     LLVMPositionBuilderAtEnd(builder, front);
     while (LLVMGetFirstInstruction(back) != instruction)
         simd_move(LLVMGetFirstInstruction(back), builder);
@@ -306,7 +306,7 @@ void simd_copy_blocks(GPtrArray *blocks, bool (*is_last)(LLVMBasicBlockRef), LLV
                       GHashTable *copies)
 {
     LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
-    g_autoptr(SimdBuilder) builder = LLVMCreateBuilderInContext(context);
+    g_auto(LLVMBuilderRef) builder = LLVMCreateBuilderInContext(context);
     FOR_EACH (LLVMBasicBlockRef, block, blocks)
         g_hash_table_insert(copies, block, LLVMAppendBasicBlockInContext(context, function, ""));
     FOR_EACH (LLVMBasicBlockRef, block, blocks) {

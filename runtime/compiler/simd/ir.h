@@ -16,9 +16,6 @@
     for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi);                   \
          phi = LLVMGetNextInstruction(phi))
 
-typedef struct LLVMOpaqueBuilder SimdBuilder;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimdBuilder, LLVMDisposeBuilder)
-
 /* Calls that stand for something until the vector code is emitted. */
 enum simd_marker {
     MARKER_NONE,

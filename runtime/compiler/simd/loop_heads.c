@@ -66,7 +66,7 @@ void simd_cut_loop_heads(const struct simd_plan *plan)
         enum kiln_op op = barrier ? kiln_op_of(barrier) : KILN_OP_NONE;
         if ((op != KILN_OP_SYNC_BLOCK && op != KILN_OP_SYNC_BLOCK_ANY) || first == barrier)
             continue;
-        g_autoptr(SimdBuilder) builder = simd_builder_before(first);
+        g_auto(LLVMBuilderRef) builder = simd_builder_before(first);
         kiln_build_op(builder, op, &(LLVMValueRef){ LLVMGetOperand(barrier, 0) });
     }
     flow_free(flow);

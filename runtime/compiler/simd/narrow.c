@@ -43,7 +43,7 @@ void simd_narrow_indices(const struct simd_plan *plan)
         if (LLVMGetInstructionOpcode(shift) != LLVMAShr || LLVMTypeOf(shift) != wide ||
             !LLVMIsAConstantInt(LLVMGetOperand(shift, 1)) || simd_literal(shift, 1) > HALF)
             continue;
-        g_autoptr(SimdBuilder) builder = simd_builder_before(shift);
+        g_auto(LLVMBuilderRef) builder = simd_builder_before(shift);
         LLVMValueRef index = upper_half(builder, LLVMGetOperand(shift, 0), 0);
         if (index)
             kiln_replace_instruction(

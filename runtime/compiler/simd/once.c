@@ -82,7 +82,7 @@ static LLVMValueRef build_function(const struct simd_plan *plan, LLVMBasicBlockR
         LLVMFunctionType(LLVMVoidTypeInContext(plan->context), types, inputs->len, false));
 
     g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
-    g_autoptr(SimdBuilder) builder = LLVMCreateBuilderInContext(plan->context);
+    g_auto(LLVMBuilderRef) builder = LLVMCreateBuilderInContext(plan->context);
     LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(plan->context, function, ""));
     /* A body that starts with a loop has phis that name the block before it. */
     g_hash_table_insert(copies, before, LLVMGetInsertBlock(builder));
@@ -142,7 +142,7 @@ static int outline(const struct simd_plan *plan, LLVMValueRef begin, struct kiln
     unsigned taken = LLVMGetICmpPredicate(test) == LLVMIntEQ;
     g_autoptr(GPtrArray) body = simd_reachable(LLVMGetSuccessor(branch, taken), ends_body);
 
-    g_autoptr(SimdBuilder) builder = simd_builder_before(branch);
+    g_auto(LLVMBuilderRef) builder = simd_builder_before(branch);
     FOR_EACH (LLVMBasicBlockRef, block, body) {
         if (LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(block)) ||
             block == LLVMGetInstructionParent(branch) || (ends_body(block) && leaves_values(block)))

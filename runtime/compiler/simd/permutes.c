@@ -41,7 +41,7 @@ void simd_lower_permutes(const struct simd_plan *plan, LLVMValueRef entry)
         if (simd_marker_of(call) != MARKER_PERMUTE)
             continue;
         LLVMValueRef values = LLVMGetOperand(call, 0), sources = LLVMGetOperand(call, 1);
-        g_autoptr(SimdBuilder) builder = simd_builder_before(kiln_first_instruction(entry));
+        g_auto(LLVMBuilderRef) builder = simd_builder_before(kiln_first_instruction(entry));
         bool is_small = simd_size_of(plan->module, LLVMTypeOf(values)) <= plan->register_bytes;
         if (!table && !is_small && !LLVMIsAConstant(sources))
             table = LLVMBuildAlloca(builder, LLVMTypeOf(values), "");

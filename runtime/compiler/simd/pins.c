@@ -48,7 +48,7 @@ static LLVMValueRef pinned(const struct pin *pin, LLVMValueRef value, unsigned d
 static void pin_arm(const struct flow *flow, const struct node *arm, LLVMValueRef column,
                     LLVMValueRef constant)
 {
-    g_autoptr(SimdBuilder) builder = simd_builder_before(simd_first_after_phis(arm->block));
+    g_auto(LLVMBuilderRef) builder = simd_builder_before(simd_first_after_phis(arm->block));
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
     struct pin pin = { flow, arm, builder, values };
     g_hash_table_insert(values, column, constant);

@@ -120,7 +120,7 @@ static void expand_bulk(const struct simd_plan *plan, LLVMValueRef bulk, uint64_
 {
     LLVMTypeRef type = LLVMIntTypeInContext(plan->context, 8 * bytes);
     uint64_t length = LLVMConstIntGetZExtValue(LLVMGetOperand(bulk, 2));
-    g_autoptr(SimdBuilder) builder = simd_builder_before(bulk);
+    g_auto(LLVMBuilderRef) builder = simd_builder_before(bulk);
     if (length <= UNROLLED_ELEMENTS * bytes) {
         for (uint64_t offset = 0; offset < length; offset += bytes)
             copy_element(builder, bulk, type, simd_i64(builder, offset));
@@ -146,7 +146,7 @@ static LLVMValueRef offset_of(LLVMValueRef pointer, LLVMValueRef array, GHashTab
     LLVMValueRef offset = g_hash_table_lookup(offsets, pointer);
     if (offset)
         return offset;
-    g_autoptr(SimdBuilder) builder = simd_builder_before(pointer);
+    g_auto(LLVMBuilderRef) builder = simd_builder_before(pointer);
     offset = simd_i64(builder, 0);
     if (LLVMIsAPHINode(pointer)) {
         offset = LLVMBuildPhi(builder, LLVMTypeOf(offset), "");
@@ -178,7 +178,7 @@ static LLVMValueRef offset_of(LLVMValueRef pointer, LLVMValueRef array, GHashTab
 static void interleave_access(const struct simd_plan *plan, LLVMValueRef access, LLVMValueRef first,
                               LLVMValueRef offset, uint64_t bytes)
 {
-    g_autoptr(SimdBuilder) builder = simd_builder_before(access);
+    g_auto(LLVMBuilderRef) builder = simd_builder_before(access);
     LLVMTypeRef type = accessed_type(access);
     unsigned lanes = plan->layout.lanes, count = simd_component_count(type);
     LLVMValueRef start =
@@ -226,7 +226,7 @@ static uint64_t interleave(const struct simd_plan *plan, LLVMValueRef array, LLV
 
 static void place(struct simd_plan *plan, LLVMValueRef array)
 {
-    g_autoptr(SimdBuilder) builder = simd_builder_before(array);
+    g_auto(LLVMBuilderRef) builder = simd_builder_before(array);
     LLVMValueRef index = simd_i32(builder, plan->privates->len);
     LLVMValueRef first = simd_build_marker(builder, MARKER_PRIVATE, LLVMTypeOf(array), &index, 1);
     uint64_t size = simd_size_of(plan->module, LLVMGetAllocatedType(array)) *

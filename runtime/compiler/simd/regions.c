@@ -256,8 +256,8 @@ static void build_region(struct cutter *cutter, struct simd_region *region)
 
     g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) variables = g_hash_table_new(NULL, NULL);
-    g_autoptr(SimdBuilder) entry = LLVMCreateBuilderInContext(plan->context);
-    g_autoptr(SimdBuilder) builder = LLVMCreateBuilderInContext(plan->context);
+    g_auto(LLVMBuilderRef) entry = LLVMCreateBuilderInContext(plan->context);
+    g_auto(LLVMBuilderRef) builder = LLVMCreateBuilderInContext(plan->context);
     struct copy copy = { cutter, region, copies, variables, entry, builder };
     for (unsigned i = 0; i < LLVMCountParams(kernel); i++)
         g_hash_table_insert(copies, LLVMGetParam(kernel, i), LLVMGetParam(region->function, i));

@@ -113,7 +113,7 @@ static LLVMValueRef *components(struct scalarizer *s, LLVMValueRef value)
         return parts;
     }
 
-    g_autoptr(SimdBuilder) builder = simd_builder_before(value);
+    g_auto(LLVMBuilderRef) builder = simd_builder_before(value);
     if (!is_split(value))
         simd_position_after(builder, value);
     for (unsigned i = 0; i < count; i++) {
@@ -171,7 +171,7 @@ static void rewrite_user(struct scalarizer *s, LLVMValueRef user, GHashTable *re
         LLVMValueRef operand = LLVMGetOperand(user, i);
         if (!count_of(operand))
             continue;
-        g_autoptr(SimdBuilder) builder = simd_builder_before(user);
+        g_auto(LLVMBuilderRef) builder = simd_builder_before(user);
         LLVMValueRef scalar = read_whole(s, builder, user);
         if (scalar) {
             g_hash_table_insert(replaced, user, scalar);

@@ -18,7 +18,7 @@ static LLVMBasicBlockRef copy_block(LLVMBasicBlockRef block)
     LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(LLVMBasicBlockAsValue(block)));
     LLVMBasicBlockRef copy = LLVMInsertBasicBlockInContext(context, block, "");
     g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
-    g_autoptr(SimdBuilder) builder = LLVMCreateBuilderInContext(context);
+    g_auto(LLVMBuilderRef) builder = LLVMCreateBuilderInContext(context);
     LLVMPositionBuilderAtEnd(builder, copy);
     FOR_EACH_INSTRUCTION (instruction, block) {
         LLVMValueRef clone = LLVMInstructionClone(instruction);

@@ -49,7 +49,7 @@ static LLVMValueRef widen(GHashTable *wide, LLVMValueRef mask)
     LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(mask));
     LLVMTypeRef type =
         LLVMVectorType(LLVMInt32TypeInContext(context), LLVMGetVectorSize(LLVMTypeOf(mask)));
-    g_autoptr(SimdBuilder) builder = LLVMCreateBuilderInContext(context);
+    g_auto(LLVMBuilderRef) builder = LLVMCreateBuilderInContext(context);
     if (LLVMIsAPHINode(mask))
         LLVMPositionBuilderBefore(builder, mask);
     else if (LLVMIsAInstruction(mask))
@@ -90,7 +90,7 @@ void simd_widen_masks(LLVMValueRef entry)
                  LLVMGetInstructionParent(mask) == LLVMGetInstructionParent(user)))
                 continue;
             LLVMValueRef lanes = widen(wide, mask);
-            g_autoptr(SimdBuilder) builder = simd_builder_before(user);
+            g_auto(LLVMBuilderRef) builder = simd_builder_before(user);
             LLVMSetOperand(
                 user, i,
                 LLVMBuildICmp(builder, LLVMIntSLT, lanes, LLVMConstNull(LLVMTypeOf(lanes)), ""));

@@ -186,8 +186,8 @@ static LLVMValueRef add_entry(const struct simd_plan *plan)
 
 LLVMValueRef simd_emit_entry(struct simd_plan *plan)
 {
-    g_autoptr(SimdBuilder) builder = LLVMCreateBuilderInContext(plan->context);
-    g_autoptr(SimdBuilder) prologue = LLVMCreateBuilderInContext(plan->context);
+    g_auto(LLVMBuilderRef) builder = LLVMCreateBuilderInContext(plan->context);
+    g_auto(LLVMBuilderRef) prologue = LLVMCreateBuilderInContext(plan->context);
     g_autoptr(GHashTable) values = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) arrivals = g_hash_table_new_full(NULL, NULL, NULL, arrival_free);
     g_autoptr(GHashTable) starts = g_hash_table_new(NULL, NULL);
