@@ -1,5 +1,5 @@
 /* The twins of kiln/detail/per_thread.h. */
-#include "client/cuda/runtime/stream.h"
+#include "client/cuda/cudart/stream.h"
 
 #define PER_THREAD(name, parameters, arguments)                                                    \
     KILN_API cudaError_t name##_ptsz parameters;                                                   \

@@ -1,6 +1,6 @@
-#include "client/cuda/runtime/memory.h"
+#include "client/cuda/cudart/memory.h"
 
-#include "client/cuda/runtime/stream.h"
+#include "client/cuda/cudart/stream.h"
 
 #include <sys/param.h>
 

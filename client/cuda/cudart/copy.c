@@ -1,7 +1,7 @@
 /* Copies and fills. Each is checked first, since a wrong one is no fault in CUDA. */
-#include "client/cuda/runtime/memory.h"
-#include "client/cuda/runtime/registry.h"
-#include "client/cuda/runtime/stream.h"
+#include "client/cuda/cudart/memory.h"
+#include "client/cuda/cudart/registry.h"
+#include "client/cuda/cudart/stream.h"
 
 /* Slices of rows. A zero pitch leaves no gap. */
 struct side {

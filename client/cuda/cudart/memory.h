@@ -2,7 +2,7 @@
  * the program and in kernels. */
 #pragma once
 
-#include "client/cuda/runtime/session.h"
+#include "client/cuda/cudart/session.h"
 
 struct place {
     enum cudaMemoryType type;

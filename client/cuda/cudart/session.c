@@ -1,6 +1,6 @@
-#include "client/cuda/runtime/session.h"
+#include "client/cuda/cudart/session.h"
 
-#include "client/cuda/runtime/stream.h"
+#include "client/cuda/cudart/stream.h"
 
 #include <pthread.h>
 #include <stdarg.h>

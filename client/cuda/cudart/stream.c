@@ -1,4 +1,4 @@
-#include "client/cuda/runtime/stream.h"
+#include "client/cuda/cudart/stream.h"
 
 #include <pthread.h>
 

@@ -1,5 +1,5 @@
 /* A CUDA event can be recorded again and again, so it points to the latest of libkiln's. */
-#include "client/cuda/runtime/stream.h"
+#include "client/cuda/cudart/stream.h"
 
 /* Shared with the threads that wait for it. */
 struct recording {

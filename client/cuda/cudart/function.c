@@ -1,6 +1,6 @@
-#include "client/cuda/runtime/function.h"
+#include "client/cuda/cudart/function.h"
 
-#include "client/cuda/runtime/device.h"
+#include "client/cuda/cudart/device.h"
 
 #include <stdio.h>
 #include <sys/param.h>

@@ -1,7 +1,7 @@
 /* How a kernel may be launched. */
 #pragma once
 
-#include "client/cuda/runtime/registry.h"
+#include "client/cuda/cudart/registry.h"
 
 static inline uint64_t volume_of(dim3 size)
 {

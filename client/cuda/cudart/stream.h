@@ -2,7 +2,7 @@
  * theirs for its. */
 #pragma once
 
-#include "client/cuda/runtime/session.h"
+#include "client/cuda/cudart/session.h"
 
 /* Never freed, so a thread may wait for one without the lock. A destroyed one is used again. */
 struct CUstream_st {

@@ -1,7 +1,7 @@
 /* A kernel can reach only buffers. To reach the program's own pages, a buffer's are mapped in their
  * place, so that both addresses show the same memory. */
-#include "client/cuda/runtime/memory.h"
-#include "client/cuda/runtime/stream.h"
+#include "client/cuda/cudart/memory.h"
+#include "client/cuda/cudart/stream.h"
 
 #include <sys/mman.h>
 #include <sys/param.h>

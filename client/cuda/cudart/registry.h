@@ -2,7 +2,7 @@
  * that its host code has for them. A module is loaded at its first use. */
 #pragma once
 
-#include "client/cuda/runtime/session.h"
+#include "client/cuda/cudart/session.h"
 
 struct function {
     kiln_kernel *kernel;

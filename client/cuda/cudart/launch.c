@@ -1,9 +1,9 @@
 /* Launches. CUDA refuses a bad configuration at once and carries on, so that is checked here and
  * never reaches a sink, where it would skip what follows. */
-#include "client/cuda/runtime/device.h"
-#include "client/cuda/runtime/function.h"
-#include "client/cuda/runtime/memory.h"
-#include "client/cuda/runtime/stream.h"
+#include "client/cuda/cudart/device.h"
+#include "client/cuda/cudart/function.h"
+#include "client/cuda/cudart/memory.h"
+#include "client/cuda/cudart/stream.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -1,8 +1,8 @@
-#include "client/cuda/runtime/device.h"
+#include "client/cuda/cudart/device.h"
 
-#include "client/cuda/runtime/memory.h"
-#include "client/cuda/runtime/registry.h"
-#include "client/cuda/runtime/stream.h"
+#include "client/cuda/cudart/memory.h"
+#include "client/cuda/cudart/registry.h"
+#include "client/cuda/cudart/stream.h"
 
 #include <stdio.h>
 #include <sys/param.h>
