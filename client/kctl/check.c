@@ -1,6 +1,6 @@
 /* kctl check: runs a program under the checker. Each of its processes appends its findings to the
- * file that $KILN_FINDINGS names, as a line of JSON each, and a line with no `code` to say that it
- * launched a kernel. */
+ * file that $KILN_FINDINGS_FILE names, as a line of JSON each, and a line with no `code` to say
+ * that it launched a kernel. */
 #include "client/kctl/cli.h"
 #include "client/kctl/json.h"
 #include "config.h"
@@ -59,7 +59,7 @@ static bool run_program(char **argv, const char *findings_path, int *ret_status,
     g_auto(GStrv) environment = prefer_kiln(g_get_environ());
     environment = g_environ_setenv(environment, "KILN_CHECK",
                                    flags.benign_races ? "benign-races" : "1", TRUE);
-    environment = g_environ_setenv(environment, "KILN_FINDINGS", findings_path, TRUE);
+    environment = g_environ_setenv(environment, "KILN_FINDINGS_FILE", findings_path, TRUE);
     GPid pid;
     if (!g_spawn_async(NULL, argv, environment,
                        G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |

@@ -321,5 +321,5 @@ int command_run(char **words)
     for (guint i = 0; i < run.outputs->len; i++)
         if (deliver(&run, &g_array_index(run.outputs, struct output, i)) != EXIT_SUCCESS)
             status = EXIT_FAILURE;
-    return kiln_context_findings(run.context) ? EXIT_FAILURE : status;
+    return kiln_context_finding_count(run.context) ? EXIT_FAILURE : status;
 }

@@ -228,7 +228,7 @@ uint64_t kiln_context_id(const kiln_context *context)
     return context ? context->id : 0;
 }
 
-uint64_t kiln_context_findings(const kiln_context *context)
+uint64_t kiln_context_finding_count(const kiln_context *context)
 {
     return context ? context->findings : 0;
 }

@@ -126,7 +126,7 @@ void kiln_context_fail_user_events(kiln_context *context)
             kiln_event_complete(event, "the context was closed while a user event was pending");
 }
 
-kiln_code kiln_stream_wait(kiln_stream *stream, kiln_event *event)
+kiln_code kiln_stream_wait_event(kiln_stream *stream, kiln_event *event)
 {
     KILN_REQUIRE(stream);
     KILN_REQUIRE(event);

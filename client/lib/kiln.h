@@ -8,7 +8,8 @@
  * - does not wait for submitted commands.
  * Functions that release a handle accept NULL. Zero is the default of each field that the caller
  * fills. A struct of options starts with its own `size`, so that later releases can add fields, and
- * one that the library returns by pointer may grow at its end. Handles do not survive fork().
+ * one that the library returns by pointer may grow at its end. Of the handles, only
+ * modules survive fork().
  */
 #ifndef KILN_H
 #define KILN_H
@@ -168,8 +169,9 @@ KILN_API kiln_code kiln_context_open(const kiln_context_options *options, kiln_c
 
 /**
  * Waits for the context's streams, then releases it with all its programs, buffers, streams and
- * events, whatever it returns. User events that are still pending fail.
- * @return The first error that nobody had read.
+ * events, whatever it returns. User events that are still pending fail. A host step cannot close
+ * its own context or stream: that is refused, and releases nothing.
+ * @return The errors that nobody had read, as a drain does.
  */
 KILN_API kiln_code kiln_context_close(kiln_context *context);
 
@@ -180,7 +182,7 @@ KILN_API const kiln_device *kiln_context_device(const kiln_context *context);
 KILN_API uint64_t kiln_context_id(const kiln_context *context);
 
 /** How many findings the checker has delivered to the context. */
-KILN_API uint64_t kiln_context_findings(const kiln_context *context);
+KILN_API uint64_t kiln_context_finding_count(const kiln_context *context);
 
 /* Modules -------------------------------------------------------------------------------------- */
 
@@ -288,7 +290,7 @@ KILN_API kiln_code kiln_module_link(kiln_module *const *parts, size_t count, kil
                                     kiln_module **ret);
 
 /** Opens a copy of what kiln_module_info.bytes held. */
-KILN_API kiln_code kiln_module_open(const void *bytes, size_t count, kiln_module **ret);
+KILN_API kiln_code kiln_module_open(const void *bytes, size_t byte_count, kiln_module **ret);
 
 /** Valid while the module is. */
 KILN_API const kiln_module_info *kiln_module_describe(const kiln_module *module);
@@ -368,7 +370,7 @@ KILN_API kiln_code kiln_stream_open(kiln_context *context, kiln_stream **ret);
 /** Drains, then releases the stream whatever it returns. */
 KILN_API kiln_code kiln_stream_close(kiln_stream *stream);
 
-/** Sends what was submitted at once. */
+/** Sends what was submitted now, without waiting for the batch to fill. */
 KILN_API kiln_code kiln_stream_flush(kiln_stream *stream);
 
 /** Waits for what was submitted, and drains. */
@@ -449,7 +451,10 @@ KILN_API kiln_code kiln_write(kiln_stream *stream, kiln_buffer *buffer, uint64_t
 KILN_API kiln_code kiln_read(kiln_stream *stream, kiln_buffer *buffer, uint64_t offset, void *data,
                              uint64_t size);
 
-/** Waits, drains and gives the buffer's own memory, valid until the buffer is freed. */
+/**
+ * Waits, drains and gives the buffer's own memory, valid until the buffer is freed. There is no
+ * unmap. @return KILN_ERROR_UNSUPPORTED unless the device shares memory.
+ */
 KILN_API kiln_code kiln_map(kiln_stream *stream, kiln_buffer *buffer, void **ret);
 
 /**
@@ -485,6 +490,7 @@ KILN_API kiln_code kiln_fill(kiln_stream *stream, const kiln_region *to, const k
  */
 typedef kiln_code kiln_host_function(void *data, bool skipped);
 
+/** Submits a step. If this call fails, `function` never runs. */
 KILN_API kiln_code kiln_host_step(kiln_stream *stream, kiln_host_function *function, void *data);
 
 /* Events --------------------------------------------------------------------------------------- */
@@ -492,19 +498,19 @@ KILN_API kiln_code kiln_host_step(kiln_stream *stream, kiln_host_function *funct
 /** Submits a new event, which completes, or fails, when the stream reaches it. */
 KILN_API kiln_code kiln_event_record(kiln_stream *stream, kiln_event **ret);
 
-/** A user event is pending until kiln_event_complete(). Released while pending, it fails. */
+/** Makes a user event: pending until kiln_event_complete(). Released while pending, it fails. */
 KILN_API kiln_code kiln_event_create(kiln_context *context, kiln_event **ret);
 
 /** Completes a user event, once. With a `failure` sentence it fails instead. */
 KILN_API kiln_code kiln_event_complete(kiln_event *event, const char *failure);
 
 /** Submits a wait for an event of the same context. */
-KILN_API kiln_code kiln_stream_wait(kiln_stream *stream, kiln_event *event);
+KILN_API kiln_code kiln_stream_wait_event(kiln_stream *stream, kiln_event *event);
 
 /** Waits for the event. If it failed, returns the first cause; no sink is drained. */
 KILN_API kiln_code kiln_event_wait(kiln_event *event);
 
-/** As kiln_event_wait(), but a pending event only sets `*ret_pending`. */
+/** Does not wait. Returns the first cause if the event has failed, as kiln_event_wait() does. */
 KILN_API kiln_code kiln_event_is_pending(kiln_event *event, bool *ret_pending);
 
 /** Waits for the event and gives its time in nanoseconds on the daemon's CLOCK_MONOTONIC. */
@@ -527,8 +533,7 @@ KILN_API kiln_code kiln_daemon_status(const char *socket, char **ret_json);
 /** Records the pool's activity as Chrome trace events. The caller free()s the text. */
 KILN_API kiln_code kiln_daemon_trace(const char *socket, double seconds, char **ret_json);
 
-/** Cancels a context's work, or with zero all that the user may. Counts the streams that had any.
- */
+/** Cancels a context's work, or with zero all that the user may. Counts the streams it ends. */
 KILN_API kiln_code kiln_daemon_cancel(const char *socket, uint64_t context_id, uint64_t *ret_count);
 
 #ifdef __cplusplus

@@ -60,7 +60,7 @@ static void append_record(const char *path, json_t *record)
     KILN_AUTO_CLOSE int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
     struct iovec parts[] = { { line, line ? strlen(line) : 0 }, { "\n", 1 } };
     if (!line || file < 0 || writev(file, parts, 2) != (ssize_t)parts[0].iov_len + 1)
-        (void)fprintf(stderr, "kiln: cannot add to the file in KILN_FINDINGS: %m\n");
+        (void)fprintf(stderr, "kiln: cannot add to the file in KILN_FINDINGS_FILE: %m\n");
 }
 
 void kiln_context_note_checking(kiln_context *context)

@@ -74,7 +74,7 @@ kiln_code kiln_settings_read(struct kiln_settings *ret)
 {
     kiln_code code =
         read_engine(&ret->engine) ?: read_check(&ret->launch_flags) ?: read_timeout(&ret->timeout_ns);
-    const char *findings = variable("KILN_FINDINGS");
+    const char *findings = variable("KILN_FINDINGS_FILE");
     if (!code && findings && !(ret->findings_path = strdup(findings)))
         return kiln_report_no_memory();
     return code;

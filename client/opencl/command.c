@@ -23,7 +23,7 @@ static kiln_code submit_waits(const struct command *command)
     kiln_code code = KILN_OK;
     for (cl_uint i = 0; code == KILN_OK && i < command->wait_count; i++)
         if (needs_wait(command->lane, command->wait_list[i]))
-            code = kiln_stream_wait(command->lane->stream, command->wait_list[i]->end);
+            code = kiln_stream_wait_event(command->lane->stream, command->wait_list[i]->end);
     return code;
 }
 
@@ -36,7 +36,7 @@ static kiln_code join_lanes(cl_command_queue queue, const struct lane *into)
         kiln_event *reached = NULL;
         code = kiln_event_record(queue->lanes[i].stream, &reached);
         if (code == KILN_OK)
-            code = kiln_stream_wait(into->stream, reached);
+            code = kiln_stream_wait_event(into->stream, reached);
         kiln_event_release(reached);
     }
     return code;
@@ -58,7 +58,7 @@ static kiln_code submit_waits_out_of_order(struct command *command)
         command->lane = queue_side_lane(queue);
     kiln_code code = waits_for_all ? join_lanes(queue, command->lane) : submit_waits(command);
     if (code == KILN_OK && command->lane != queue->lanes && queue->barrier)
-        code = kiln_stream_wait(command->lane->stream, queue->barrier);
+        code = kiln_stream_wait_event(command->lane->stream, queue->barrier);
     if (code == KILN_OK && is_barrier) {
         kiln_event_release(queue->barrier);
         queue->barrier = NULL;

@@ -63,7 +63,7 @@ kiln_event *hold(kiln_stream *stream)
 {
     kiln_event *gate;
     assert_ok(kiln_event_create(fixture.context, &gate));
-    assert_ok(kiln_stream_wait(stream, gate));
+    assert_ok(kiln_stream_wait_event(stream, gate));
     return gate;
 }
 

@@ -191,9 +191,9 @@ Test(limits, queued_commands_in_a_context)
     kiln_event *gate = hold(fixture.stream);
     kiln_code code = KILN_OK;
     for (uint64_t count = 1; count < limit && !code; count++)
-        code = kiln_stream_wait(fixture.stream, gate);
+        code = kiln_stream_wait_event(fixture.stream, gate);
     assert_ok(code);
-    assert_ok(kiln_stream_wait(other, gate));
+    assert_ok(kiln_stream_wait_event(other, gate));
     assert_names_limit(kiln_stream_sync(other), limit);
     assert_ok(kiln_event_complete(gate, NULL));
     assert_ok(kiln_stream_sync(fixture.stream));

@@ -194,7 +194,7 @@ Test(sink, fails_later_events_for_good_and_the_streams_that_wait_for_them)
     submit_refusal(fixture.stream);
     assert_ok(kiln_event_record(fixture.stream, &after));
     kiln_stream *other = open_stream();
-    assert_ok(kiln_stream_wait(other, after));
+    assert_ok(kiln_stream_wait_event(other, after));
     assert_fails(kiln_stream_sync(other), KILN_ERROR_DEPENDENCY);
     assert_mentions(kiln_last_report()->text, "2048");
 

@@ -31,7 +31,7 @@ Test(streams, one_that_waits_holds_up_no_other)
     cr_assert_eq(first_word(fixture.stream, buffer), 10);
     cr_assert(is_pending(done));
 
-    assert_ok(kiln_stream_wait(fixture.stream, done));
+    assert_ok(kiln_stream_wait_event(fixture.stream, done));
     assert_ok(kiln_event_complete(gate, NULL));
     cr_assert_eq(first_word(fixture.stream, buffer), 11);
     assert_fails(kiln_event_complete(gate, NULL), KILN_ERROR_INVALID);
@@ -247,7 +247,7 @@ Test(streams, a_finding_fails_nothing_and_is_printed_once_for_many_launches)
     (void)fflush(stderr);
     dup2(saved, STDERR_FILENO);
 
-    cr_assert_eq(kiln_context_findings(fixture.context), 3);
+    cr_assert_eq(kiln_context_finding_count(fixture.context), 3);
     cr_assert(g_file_get_contents(path, &text, NULL, NULL));
     const char *first = strstr(text, ": out-of-bounds: ");
     cr_assert(first && !strstr(first + 1, ": out-of-bounds: "), "%s", text);
@@ -265,7 +265,7 @@ Test(streams, handles_of_another_context_are_refused)
     assert_ok(load_test_kernel(other, "add", &add));
 
     add_to(fixture.stream, buffer, 1);
-    assert_ok(kiln_stream_wait(fixture.stream, event));
+    assert_ok(kiln_stream_wait_event(fixture.stream, event));
     assert_ok(submit_add(fixture.stream, add, make_buffer(NULL, 4), 1, 1));
     assert_fails(kiln_stream_sync(fixture.stream), KILN_ERROR_INVALID);
     cr_assert_eq(kiln_last_report()->error_count, 3);

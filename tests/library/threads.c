@@ -58,13 +58,13 @@ static void play_round(kiln_kernel *own_add, uint32_t round)
     OK(kiln_buffer_create(context, sizeof words, &buffer));
     CHECK(kiln_buffer_at(context, kiln_buffer_address(buffer) + 5) == buffer);
     OK(kiln_event_create(context, &gate));
-    OK(kiln_stream_wait(stream, gate));
+    OK(kiln_stream_wait_event(stream, gate));
     OK(kiln_write(stream, buffer, 0, words, sizeof words));
     submit_add(stream, round % 2 ? add : own_add, buffer, 1);
     OK(kiln_host_step(stream, count_step, NULL));
     OK(kiln_event_record(stream, &done));
     OK(kiln_event_notify(done, count_notice, NULL));
-    OK(kiln_stream_wait(shared_stream, done));
+    OK(kiln_stream_wait_event(shared_stream, done));
     submit_add(shared_stream, add, shared_sum, 1);
     OK(kiln_event_complete(gate, NULL));
     OK(kiln_event_wait(done));

@@ -76,7 +76,7 @@ static char *run_on_kiln(const struct session *session, kiln_program *program,
     options.timeout_seconds = TIMEOUT_SECONDS;
 
     kiln_kernel *handle;
-    uint64_t findings = kiln_context_findings(trial->context);
+    uint64_t findings = kiln_context_finding_count(trial->context);
     kiln_code code = kiln_program_kernel(program, kernel->name, &handle);
     for (size_t i = 0; !code && i < RESULT_BUFFERS; i++) {
         arguments[i + 1].kind = KILN_ARGUMENT_BUFFER;
@@ -90,7 +90,7 @@ static char *run_on_kiln(const struct session *session, kiln_program *program,
     char *complaint = code ? g_strdup(kiln_last_report()->text) : NULL;
     for (size_t i = 0; i < RESULT_BUFFERS; i++)
         kiln_buffer_free(arguments[i + 1].buffer);
-    if (!complaint && kiln_context_findings(trial->context) != findings)
+    if (!complaint && kiln_context_finding_count(trial->context) != findings)
         return g_strdup("the checker reported a fault");
     return complaint;
 }

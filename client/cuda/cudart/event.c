@@ -104,7 +104,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
     cudaError_t error = check(event) ?: require_value(flags == 0) ?: stream_prepare(stream, &queue);
     if (error || !event->latest)
         return error;
-    return session_check(kiln_stream_wait(queue, event->latest->event));
+    return session_check(kiln_stream_wait_event(queue, event->latest->event));
 }
 
 /* cudaErrorNotReady is an answer, and never the last error. */

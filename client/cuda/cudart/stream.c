@@ -106,7 +106,7 @@ static kiln_code follow(cudaStream_t later, cudaStream_t earlier)
 {
     kiln_event *event = NULL;
     kiln_code code =
-        kiln_event_record(earlier->queue, &event) ?: kiln_stream_wait(later->queue, event);
+        kiln_event_record(earlier->queue, &event) ?: kiln_stream_wait_event(later->queue, event);
     kiln_event_release(event);
     return code;
 }

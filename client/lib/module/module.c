@@ -75,13 +75,13 @@ kiln_code kiln_module_adopt(Kiln__Module *message, const char *log, kiln_module 
     return KILN_OK;
 }
 
-kiln_code kiln_module_open(const void *bytes, size_t count, kiln_module **ret)
+kiln_code kiln_module_open(const void *bytes, size_t byte_count, kiln_module **ret)
 {
     KILN_REQUIRE(bytes);
     KILN_REQUIRE(ret);
     Kiln__Module *message;
     struct kiln_failure failure;
-    if (kiln_module_decode(bytes, count, &message, &failure))
+    if (kiln_module_decode(bytes, byte_count, &message, &failure))
         return kiln_report_failure(&failure);
     return kiln_module_adopt(message, "", ret);
 }
