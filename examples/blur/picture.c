@@ -1,14 +1,35 @@
 #include "picture.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { SAMPLE_WIDTH = 1920, SAMPLE_HEIGHT = 1080, SQUARE = 60, DISC_CELL = 6 * SQUARE };
+
+/* gdk-pixbuf makes up the rest of such a picture. The search for the end marker starts at the
+ * first scan, since a segment before that may hold a thumbnail with an end of its own. */
+static bool is_cut_jpeg(const guint8 *bytes, size_t size)
+{
+    enum { MARK = 0xff, START_OF_IMAGE = 0xd8, END_OF_IMAGE = 0xd9, START_OF_SCAN = 0xda };
+    if (size < 2 || bytes[0] != MARK || bytes[1] != START_OF_IMAGE)
+        return false;
+    size_t at = 2;
+    while (at + 4 <= size && bytes[at] == MARK && bytes[at + 1] != START_OF_SCAN)
+        at += bytes[at + 1] == MARK ? 1 : 2 + (bytes[at + 2] << 8 | bytes[at + 3]);
+    return at >= size || !memmem(bytes + at, size - at, (guint8[]){ MARK, END_OF_IMAGE }, 2);
+}
 
 GdkPixbuf *picture_load(const char *path, GError **error)
 {
     g_autoptr(GdkPixbuf) stored = gdk_pixbuf_new_from_file(path, error);
-    if (!stored)
+    g_autofree char *bytes = NULL;
+    size_t size;
+    if (!stored || !g_file_get_contents(path, &bytes, &size, error))
         return NULL;
+    if (is_cut_jpeg((guint8 *)bytes, size)) {
+        g_set_error(error, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_CORRUPT_IMAGE,
+                    "%s is cut short: the picture has no end", path);
+        return NULL;
+    }
     g_autoptr(GdkPixbuf) upright = gdk_pixbuf_apply_embedded_orientation(stored);
     GdkPixbuf *picture = upright ? gdk_pixbuf_add_alpha(upright, FALSE, 0, 0, 0) : NULL;
     if (!picture)

@@ -98,4 +98,6 @@ Test(examples, blur_gives_numpys_gaussian_of_a_png_or_a_jpeg)
         "    error = np.asarray(Image.open(result))[..., :3] - np.apply_along_axis(blur, 0, rows)\n"
         "    assert abs(error).max() < 1, (source, abs(error).max())");
     expect_failure(shell("echo text >not.png; kiln-blur not.png"), 1, "not.png");
+    expect_failure(shell("head -c -500 photo.jpg >cut.jpg; kiln-blur cut.jpg"), 1, "cut short");
+    expect_failure(shell("head -c -500 'été 1.png' >cut.png; kiln-blur cut.png"), 1, "cut.png");
 }
