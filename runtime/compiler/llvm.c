@@ -251,14 +251,20 @@ LLVMValueRef kiln_build_offset(LLVMBuilderRef builder, LLVMValueRef pointer, uin
     return LLVMBuildInBoundsGEP2(builder, LLVMInt8TypeInContext(context), pointer, &offset, 1, "");
 }
 
-LLVMValueRef kiln_build_intrinsic(LLVMBuilderRef builder, const char *name, LLVMValueRef *operands,
-                                  unsigned count)
+LLVMValueRef kiln_build_overloaded(LLVMBuilderRef builder, const char *name, LLVMTypeRef *overloads,
+                                   unsigned overload_count, LLVMValueRef *operands)
 {
-    LLVMTypeRef type = LLVMTypeOf(operands[0]);
-    LLVMValueRef intrinsic = LLVMGetIntrinsicDeclaration(
-        kiln_builder_module(builder), LLVMLookupIntrinsicID(name, strlen(name)), &type, 1);
-    return LLVMBuildCall2(builder, LLVMGlobalGetValueType(intrinsic), intrinsic, operands, count,
-                          "");
+    unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
+    LLVMValueRef intrinsic =
+        LLVMGetIntrinsicDeclaration(kiln_builder_module(builder), id, overloads, overload_count);
+    return LLVMBuildCall2(builder, LLVMGlobalGetValueType(intrinsic), intrinsic, operands,
+                          LLVMCountParams(intrinsic), "");
+}
+
+LLVMValueRef kiln_build_intrinsic(LLVMBuilderRef builder, const char *name, LLVMValueRef *operands)
+{
+    return kiln_build_overloaded(builder, name, &(LLVMTypeRef){ LLVMTypeOf(operands[0]) }, 1,
+                                 operands);
 }
 
 LLVMTypeRef kiln_scalar_type(LLVMTypeRef type)

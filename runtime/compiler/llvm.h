@@ -111,9 +111,11 @@ void kiln_build_before(LLVMBuilderRef builder, LLVMValueRef instruction);
 /* Makes a private variable for the builder's function. */
 LLVMValueRef kiln_build_local(LLVMBuilderRef builder, LLVMTypeRef type);
 LLVMValueRef kiln_build_offset(LLVMBuilderRef builder, LLVMValueRef pointer, uint64_t bytes);
-/* Calls an intrinsic that is overloaded on the type of its first operand alone. */
-LLVMValueRef kiln_build_intrinsic(LLVMBuilderRef builder, const char *name, LLVMValueRef *operands,
-                                  unsigned count);
+/* Calls an intrinsic with as many operands as it takes. */
+LLVMValueRef kiln_build_overloaded(LLVMBuilderRef builder, const char *name, LLVMTypeRef *overloads,
+                                   unsigned overload_count, LLVMValueRef *operands);
+/* The same for one that is overloaded on the type of its first operand alone. */
+LLVMValueRef kiln_build_intrinsic(LLVMBuilderRef builder, const char *name, LLVMValueRef *operands);
 
 /* An integer constant, in every lane if `type` is a vector. */
 LLVMValueRef kiln_constant(LLVMTypeRef type, int64_t value);

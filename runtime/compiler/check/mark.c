@@ -97,7 +97,7 @@ static void keep_divisor(struct kiln_checks *checks, LLVMValueRef instruction)
     if (LLVMIsNull(is_zero))
         return;
     if (LLVMGetTypeKind(LLVMTypeOf(is_zero)) == LLVMVectorTypeKind)
-        is_zero = kiln_build_intrinsic(checks->builder, "llvm.vector.reduce.or", &is_zero, 1);
+        is_zero = kiln_build_intrinsic(checks->builder, "llvm.vector.reduce.or", &is_zero);
     HOOK(checks, "divisor", is_zero, number(checks, 0));
 }
 

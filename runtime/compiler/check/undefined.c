@@ -81,7 +81,7 @@ static LLVMValueRef any_bit(LLVMBuilderRef builder, LLVMValueRef bits)
         return any;
     }
     if (count_lanes(type))
-        bits = kiln_build_intrinsic(builder, "llvm.vector.reduce.or", &bits, 1);
+        bits = kiln_build_intrinsic(builder, "llvm.vector.reduce.or", &bits);
     return LLVMBuildIsNotNull(builder, bits, "");
 }
 

@@ -110,16 +110,6 @@ LLVMValueRef simd_offset(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValue
     return LLVMBuildGEP2(builder, byte, pointer, &bytes, 1, "");
 }
 
-LLVMValueRef simd_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRef *overloads,
-                            unsigned overload_count, LLVMValueRef *operands)
-{
-    unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
-    LLVMValueRef function =
-        LLVMGetIntrinsicDeclaration(kiln_builder_module(builder), id, overloads, overload_count);
-    return LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, operands,
-                          LLVMCountParams(function), "");
-}
-
 bool simd_calls(LLVMValueRef value, const char *name)
 {
     const char *callee = callee_name(value);
@@ -218,9 +208,8 @@ struct simd_gep_step simd_gep_step(LLVMValueRef gep, unsigned operand)
 GPtrArray *simd_instructions(LLVMValueRef function)
 {
     GPtrArray *instructions = g_ptr_array_new();
-    FOR_EACH_BLOCK (block, function)
-        FOR_EACH_INSTRUCTION (instruction, block)
-            g_ptr_array_add(instructions, instruction);
+    FOR_EACH_IN_FUNCTION (instruction, function)
+        g_ptr_array_add(instructions, instruction);
     return instructions;
 }
 

@@ -45,9 +45,8 @@ LLVMValueRef simd_i32(LLVMBuilderRef builder, int64_t number);
 LLVMValueRef simd_i64(LLVMBuilderRef builder, int64_t number);
 /* The operand, which must be a literal. */
 unsigned simd_literal(LLVMValueRef instruction, unsigned operand);
+/* Unlike kiln_build_offset(), it may leave the object, as an idle lane does. */
 LLVMValueRef simd_offset(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValueRef bytes);
-LLVMValueRef simd_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRef *overloads,
-                            unsigned overload_count, LLVMValueRef *operands);
 /* Whether `value` calls the intrinsic `name`, in any overload, or one that is named below it. */
 bool simd_calls(LLVMValueRef value, const char *name);
 

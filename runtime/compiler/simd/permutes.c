@@ -13,10 +13,10 @@ static LLVMValueRef through_memory(LLVMBuilderRef builder, LLVMValueRef table, L
     LLVMBuildStore(builder, values, table);
     LLVMValueRef addresses =
         LLVMBuildGEP2(builder, LLVMGetElementType(type), table, &sources, 1, "");
-    return simd_intrinsic(builder, "llvm.masked.gather",
-                          (LLVMTypeRef[]){ type, LLVMTypeOf(addresses) }, 2,
-                          (LLVMValueRef[]){ addresses, simd_i32(builder, sizeof(uint32_t)),
-                                            LLVMConstAllOnes(mask), LLVMGetPoison(type) });
+    return kiln_build_overloaded(builder, "llvm.masked.gather",
+                                 (LLVMTypeRef[]){ type, LLVMTypeOf(addresses) }, 2,
+                                 (LLVMValueRef[]){ addresses, simd_i32(builder, sizeof(uint32_t)),
+                                                   LLVMConstAllOnes(mask), LLVMGetPoison(type) });
 }
 
 /* The code generator mostly knows the portable pattern as one instruction. */
@@ -25,7 +25,7 @@ static LLVMValueRef in_register(const struct simd_plan *plan, LLVMBuilderRef bui
 {
     uint64_t bytes = simd_size_of(plan->module, LLVMTypeOf(values));
     if (plan->has_gather && bytes >= 32)
-        return simd_intrinsic(
+        return kiln_build_overloaded(
             builder, bytes == 32 ? "llvm.x86.avx2.permd" : "llvm.x86.avx512.permvar.si.512", NULL,
             0, (LLVMValueRef[]){ values, sources });
     LLVMValueRef lanes[MOST_LANES];

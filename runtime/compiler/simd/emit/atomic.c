@@ -32,8 +32,7 @@ static LLVMValueRef apply(struct emitter *e, const struct operation *operation, 
 {
     if (operation->opcode)
         return LLVMBuildBinOp(e->builder, operation->opcode, old, operand, "");
-    return kiln_build_intrinsic(e->builder, operation->intrinsic, (LLVMValueRef[]){ old, operand },
-                                2);
+    return kiln_build_intrinsic(e->builder, operation->intrinsic, (LLVMValueRef[]){ old, operand });
 }
 
 static LLVMValueRef update(struct emitter *e, const struct access *access,
@@ -70,7 +69,7 @@ static void update_together(struct emitter *e, const struct access *access,
                                : LLVMConstNull(access->type);
     LLVMValueRef terms =
         mask_blend(e, piece->mask, emit_vector(e, operand, piece->part), emit_splat(e, neutral));
-    LLVMValueRef total = kiln_build_intrinsic(e->builder, operation->reduction, &terms, 1);
+    LLVMValueRef total = kiln_build_intrinsic(e->builder, operation->reduction, &terms);
     LLVMValueRef old =
         update(e, access, operation, access_if_occupied(e, access, access_start(e, access)), total);
     if (LLVMGetFirstUse(piece->instruction))

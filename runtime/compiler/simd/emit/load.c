@@ -10,10 +10,10 @@ static LLVMValueRef load_scattered(struct emitter *e, const struct access *acces
     bool at_fixed_offsets = shape_has_base(access->shape) && piece->mask == e->all_lanes;
     if (access_is_native(e, access) && !at_fixed_offsets) {
         LLVMValueRef addresses = access_vector(e, access);
-        return simd_intrinsic(e->builder, "llvm.masked.gather",
-                              (LLVMTypeRef[]){ type, LLVMTypeOf(addresses) }, 2,
-                              (LLVMValueRef[]){ addresses, simd_i32(e->builder, 1), piece->mask,
-                                                LLVMConstNull(type) });
+        return kiln_build_overloaded(e->builder, "llvm.masked.gather",
+                                     (LLVMTypeRef[]){ type, LLVMTypeOf(addresses) }, 2,
+                                     (LLVMValueRef[]){ addresses, simd_i32(e->builder, 1),
+                                                       piece->mask, LLVMConstNull(type) });
     }
     LLVMValueRef lanes[MOST_LANES];
     access_lanes(e, access, lanes);
@@ -105,12 +105,12 @@ static LLVMValueRef load_element(struct emitter *e, const struct access *access)
         usable = usable ? LLVMBuildAnd(e->builder, usable, safe, "") : safe;
     }
     LLVMBasicBlockRef otherwise = usable ? emit_if_likely(e, usable) : NULL;
-    LLVMValueRef loaded = masked
-                              ? simd_intrinsic(e->builder, "llvm.masked.load",
-                                               (LLVMTypeRef[]){ type, LLVMTypeOf(start) }, 2,
-                                               (LLVMValueRef[]){ start, simd_i32(e->builder, 1),
-                                                                 piece->mask, LLVMConstNull(type) })
-                              : read_window(e, access, &window, start);
+    LLVMValueRef loaded =
+        masked ? kiln_build_overloaded(e->builder, "llvm.masked.load",
+                                       (LLVMTypeRef[]){ type, LLVMTypeOf(start) }, 2,
+                                       (LLVMValueRef[]){ start, simd_i32(e->builder, 1),
+                                                         piece->mask, LLVMConstNull(type) })
+               : read_window(e, access, &window, start);
     if (!otherwise)
         return loaded;
 

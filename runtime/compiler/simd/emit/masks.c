@@ -66,7 +66,7 @@ LLVMValueRef mask_first_lane(struct emitter *e, LLVMValueRef mask)
     if (LLVMIsAConstantInt(bits))
         return simd_i32(e->builder, __builtin_ctzll(LLVMConstIntGetZExtValue(bits)));
     return kiln_build_intrinsic(e->builder, "llvm.cttz",
-                                (LLVMValueRef[]){ bits, simd_bool(e->builder, true) }, 2);
+                                (LLVMValueRef[]){ bits, simd_bool(e->builder, true) });
 }
 
 struct scope scope_of_all(const struct emitter *e)

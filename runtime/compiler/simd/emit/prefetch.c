@@ -81,6 +81,6 @@ void access_prefetch(struct emitter *e, const struct access *access)
                                     simd_i32(e->builder, 0), /* To read, */
                                     simd_i32(e->builder, 3), /* into the nearest cache, */
                                     simd_i32(e->builder, 1) /* as data. */ };
-        kiln_build_intrinsic(e->builder, "llvm.prefetch", operands, G_N_ELEMENTS(operands));
+        kiln_build_intrinsic(e->builder, "llvm.prefetch", operands);
     }
 }

@@ -64,7 +64,7 @@ struct turns emit_turns(struct emitter *e, LLVMValueRef mask)
     LLVMValueRef bits = emit_get(e, waiting);
     turns.end = emit_if(e, LLVMBuildIsNotNull(e->builder, bits, ""));
     turns.lane = kiln_build_intrinsic(e->builder, "llvm.cttz",
-                                      (LLVMValueRef[]){ bits, simd_bool(e->builder, true) }, 2);
+                                      (LLVMValueRef[]){ bits, simd_bool(e->builder, true) });
     emit_set(e, waiting, LLVMBuildAnd(e->builder, bits, emit_plus(e, bits, -1), ""));
     return turns;
 }

@@ -9,9 +9,10 @@ static void store_scattered(struct emitter *e, const struct access *access, LLVM
     const struct piece *piece = access->piece;
     if (e->plan->has_mask_registers && access_is_native(e, access)) {
         LLVMValueRef addresses = access_vector(e, access);
-        simd_intrinsic(e->builder, "llvm.masked.scatter",
-                       (LLVMTypeRef[]){ LLVMTypeOf(values), LLVMTypeOf(addresses) }, 2,
-                       (LLVMValueRef[]){ values, addresses, simd_i32(e->builder, 1), piece->mask });
+        kiln_build_overloaded(
+            e->builder, "llvm.masked.scatter",
+            (LLVMTypeRef[]){ LLVMTypeOf(values), LLVMTypeOf(addresses) }, 2,
+            (LLVMValueRef[]){ values, addresses, simd_i32(e->builder, 1), piece->mask });
         return;
     }
     if (piece->mask != e->all_lanes && e->lanes > MOST_UNROLLED_LANES) {
@@ -54,9 +55,9 @@ static void store_window(struct emitter *e, const struct access *access,
     LLVMBasicBlockRef end = emit_else(e, partly);
     LLVMBasicBlockRef idle = piece->occupied ? NULL : emit_if(e, mask_any(e, piece->mask));
     if (access_is_native(e, access))
-        simd_intrinsic(e->builder, "llvm.masked.store",
-                       (LLVMTypeRef[]){ LLVMTypeOf(run), LLVMTypeOf(start) }, 2,
-                       (LLVMValueRef[]){ run, start, simd_i32(e->builder, 1), mask });
+        kiln_build_overloaded(e->builder, "llvm.masked.store",
+                              (LLVMTypeRef[]){ LLVMTypeOf(run), LLVMTypeOf(start) }, 2,
+                              (LLVMValueRef[]){ run, start, simd_i32(e->builder, 1), mask });
     else
         store_scattered(e, access, values);
     if (idle)

@@ -94,7 +94,7 @@ static void note_missed_lanes(struct emitter *e, const struct piece *piece, LLVM
     LLVMValueRef absent = named(e, piece, LLVMBuildNot(e->builder, mask_bits(e, piece->mask), ""));
     if (simd_component_count(LLVMTypeOf(absent))) {
         absent = mask_blend(e, piece->mask, absent, LLVMConstNull(LLVMTypeOf(absent)));
-        absent = kiln_build_intrinsic(e->builder, "llvm.vector.reduce.or", &absent, 1);
+        absent = kiln_build_intrinsic(e->builder, "llvm.vector.reduce.or", &absent);
     } else if (!piece->occupied) {
         absent = LLVMBuildSelect(e->builder, mask_any(e, piece->mask), absent,
                                  simd_i32(e->builder, 0), "");
