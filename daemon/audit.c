@@ -39,7 +39,9 @@ static void audit_holdings(struct executor *executor)
         executor_kill(executor, "it had started %" PRIu64 " threads", threads);
 
     struct account *account = context_account(context);
-    uint64_t bytes = number_after(status, "\nRssAnon:") * KILN_KIB + stray_bytes(context->memory);
+    uint64_t kib = number_after(status, "\nRssAnon:") + number_after(status, "\nVmSwap:") +
+                   number_after(status, "\nVmPTE:");
+    uint64_t bytes = kib * KILN_KIB + stray_bytes(context->memory);
     uint64_t before = KILN_EXCHANGE(executor->meter.working_bytes, bytes);
     uint64_t quota = context->server->options->working_bytes;
     account->working_bytes += bytes - before;

@@ -69,13 +69,6 @@ void client_send(struct client *client, const Kiln__Reply *reply)
     check_unsent(client);
 }
 
-void client_send_done(struct client *client, uint64_t tag, uint64_t count)
-{
-    Kiln__Done done = KILN__DONE__INIT;
-    done.count = count;
-    client_send(client, &REPLY(tag, DONE, .done = &done));
-}
-
 void client_send_outcome(struct client *client, uint64_t tag, bool failed)
 {
     Kiln__Outcome outcome = KILN__OUTCOME__INIT;
@@ -101,7 +94,7 @@ void client_send_text(struct client *client, uint64_t tag, const char *text)
         text += chunk.len;
         left -= chunk.len;
     }
-    client_send_done(client, tag, 0);
+    client_send(client, &DONE(tag));
 }
 
 bool client_is_behind(const struct client *client)

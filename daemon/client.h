@@ -22,6 +22,9 @@ struct client {
 #define REPLY(request_tag, kind, ...)                                                              \
     ((Kiln__Reply){ PROTOBUF_C_MESSAGE_INIT(&kiln__reply__descriptor), .tag = (request_tag),       \
                     .kind_case = KILN__REPLY__KIND_##kind, __VA_ARGS__ })
+#define DONE(request_tag, ...)                                                                     \
+    REPLY(request_tag, DONE,                                                                       \
+          .done = &(Kiln__Done){ PROTOBUF_C_MESSAGE_INIT(&kiln__done__descriptor), __VA_ARGS__ })
 
 /* Takes `fd`. */
 void client_open(struct server *server, int fd);
@@ -31,7 +34,6 @@ void client_close(struct client *client, const struct kiln_failure *failure);
 void client_dismiss(struct client *client, const struct kiln_failure *failure);
 
 void client_send(struct client *client, const Kiln__Reply *reply);
-void client_send_done(struct client *client, uint64_t tag, uint64_t count);
 void client_send_outcome(struct client *client, uint64_t tag, bool failed);
 /* With no tag to answer, the client is dismissed. */
 void client_send_refusal(struct client *client, uint64_t tag, const struct kiln_failure *failure);

@@ -109,7 +109,7 @@ int context_open(struct client *client, const Kiln__OpenContext *request, uint64
         context_destroy(context);
         return failure->code;
     }
-    client_send_done(client, tag, client->identity.context);
+    client_send(client, &DONE(tag, .context = client->identity.context));
 
     /* It starts while the client builds its kernel. If it cannot, the first command says why. */
     channel_flush(&client->channel);

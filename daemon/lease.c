@@ -1,8 +1,8 @@
 #include "daemon/lease.h"
 
-#include "daemon/futex.h"
 #include "daemon/loop.h"
 #include "daemon/priority.h"
+#include "proto/futex.h"
 
 #define STARTER KILN_MAX_WORKERS
 

@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <systemd/sd-journal.h>
 
 enum { MAX_WAITING_LINES = 4096, MAX_LINE_BYTES = 2048, MAX_FIELDS = 12 };
@@ -17,7 +18,7 @@ enum { MAX_WAITING_LINES = 4096, MAX_LINE_BYTES = 2048, MAX_FIELDS = 12 };
 /* Each item is a GPtrArray of journal fields with the message first. An empty one ends the log. */
 static GAsyncQueue *lines;
 static pthread_t writer;
-static uint64_t dropped;
+static uint64_t dropped, max_file_bytes;
 
 static void write_to_journal(const GPtrArray *fields)
 {
@@ -25,6 +26,17 @@ static void write_to_journal(const GPtrArray *fields)
     for (guint i = 0; i < fields->len; i++)
         parts[i] = (struct iovec){ fields->pdata[i], strlen(fields->pdata[i]) };
     sd_journal_sendv(parts, fields->len);
+}
+
+static void write_to_stderr(const char *line)
+{
+    struct stat file;
+    if (max_file_bytes && fstat(STDERR_FILENO, &file) == 0 &&
+        (uint64_t)file.st_size >= max_file_bytes && ftruncate(STDERR_FILENO, 0) == 0) {
+        lseek(STDERR_FILENO, 0, SEEK_SET);
+        dprintf(STDERR_FILENO, "kilnd: the log was full, and starts again here\n");
+    }
+    dprintf(STDERR_FILENO, "kilnd: %s\n", line);
 }
 
 static void *write_lines(void *queue)
@@ -37,12 +49,13 @@ static void *write_lines(void *queue)
         if (journal)
             write_to_journal(fields);
         else
-            dprintf(STDERR_FILENO, "kilnd: %s\n", (char *)fields->pdata[0] + strlen(MESSAGE_FIELD));
+            write_to_stderr((char *)fields->pdata[0] + strlen(MESSAGE_FIELD));
     }
 }
 
-void log_start(void)
+void log_start(uint64_t file_bytes)
 {
+    max_file_bytes = file_bytes;
     lines = g_async_queue_new();
     if (pthread_create(&writer, NULL, write_lines, lines) != 0)
         g_clear_pointer(&lines, g_async_queue_unref);

@@ -15,8 +15,9 @@ struct log_subject {
     uid_t uid;
 };
 
-/* Lines are dropped before this, and after log_stop(). */
-void log_start(void);
+/* Lines are dropped before this, and after log_stop(). If standard error is a file, it is emptied
+ * whenever it has reached `file_bytes`, unless that is zero. */
+void log_start(uint64_t file_bytes);
 /* Gives the lines that are left a second to get out. */
 void log_stop(void);
 

@@ -39,7 +39,7 @@ int main(int argc, char **argv)
     if (options.version)
         return puts("kilnd " KILN_VERSION) < 0;
 
-    log_start();
+    log_start(options.log_bytes);
     int code = service_run(&options, &failure);
     if (code)
         log_line(LOG_ERR, NULL, "%s", failure.sentence);

@@ -138,11 +138,11 @@ static bool reads_as_zero(const struct memory *memory, const struct buffer *buff
            memcmp(content, zeros, buffer->size) == 0;
 }
 
-static bool place(struct memory *memory, struct buffer *buffer, bool page_aligned)
+static bool place(struct memory *memory, struct buffer *buffer, uint64_t alignment)
 {
     uint64_t size = span_of(buffer).size;
-    if (page_aligned)
-        return allocator_take(&memory->allocator, size, KILN_PAGE_ALIGNMENT, 0, &buffer->offset);
+    if (alignment > KILN_BUFFER_ALIGNMENT)
+        return allocator_take(&memory->allocator, size, alignment, 0, &buffer->offset);
     if (buffer->size >= HUGE_PAGE_BYTES) {
         /* Sixteen starts that differ both within a page and within 64 KiB. */
         uint64_t phase = memory->large_buffers++ * 5 % 16 * (4096 + KILN_BUFFER_ALIGNMENT);
@@ -152,10 +152,15 @@ static bool place(struct memory *memory, struct buffer *buffer, bool page_aligne
     return allocator_take(&memory->allocator, size, KILN_BUFFER_ALIGNMENT, 0, &buffer->offset);
 }
 
-int memory_create_buffer(struct memory *memory, uint64_t size, bool page_aligned, uint64_t tag,
+int memory_create_buffer(struct memory *memory, const Kiln__CreateBuffer *request, uint64_t tag,
                          struct kiln_failure *failure)
 {
     struct account *account = memory->account;
+    uint64_t size = request->size, alignment = request->alignment;
+    if (alignment > KILN_PAGE_ALIGNMENT || (alignment & (alignment - 1)))
+        return KILN_FAIL(failure, INVALID,
+                         "an alignment of %" PRIu64 " is not a power of two up to %" PRIu64,
+                         alignment, KILN_PAGE_ALIGNMENT);
     if (memory->buffer_count >= KILN_MAX_BUFFERS)
         return KILN_FAIL(failure, LIMIT, "one more buffer is over the limit of %d in a context",
                          KILN_MAX_BUFFERS);
@@ -166,7 +171,7 @@ int memory_create_buffer(struct memory *memory, uint64_t size, bool page_aligned
                          size, account->quota->memory_bytes, account->used.memory_bytes);
 
     struct buffer placed = { .size = size };
-    if (!place(memory, &placed, page_aligned))
+    if (!place(memory, &placed, alignment))
         return KILN_FAIL(failure, NO_MEMORY,
                          "no gap for a buffer of %" PRIu64
                          " bytes is left in the context's %" PRIu64 " bytes of addresses",

@@ -53,7 +53,7 @@ int memory_open(struct client *client, const Kiln__OpenContext *request, struct 
 void memory_close(struct memory *memory);
 
 /* Answers `tag` once the buffer reads as zero. */
-int memory_create_buffer(struct memory *memory, uint64_t size, bool page_aligned, uint64_t tag,
+int memory_create_buffer(struct memory *memory, const Kiln__CreateBuffer *request, uint64_t tag,
                          struct kiln_failure *failure);
 int memory_free_buffer(struct memory *memory, uint64_t id, struct kiln_failure *failure);
 

@@ -10,7 +10,7 @@
 
 /* The values as they were typed. */
 struct texts {
-    char *workers, *placement, *idle_exit, *stop_timeout, *ready_fd;
+    char *workers, *placement, *idle_exit, *stop_timeout, *log_limit, *ready_fd;
     char *memory, *working_memory, *queue_memory, *commands, *contexts;
 };
 
@@ -72,6 +72,7 @@ static int convert(const struct texts *texts, struct options *options, struct ki
         parse_count("--ready-fd", texts->ready_fd, 0, INT_MAX, &ready_fd, failure) ||
         parse_seconds("--idle-exit", texts->idle_exit, &options->idle_exit_ms, failure) ||
         parse_seconds("--stop-timeout", texts->stop_timeout, &options->stop_timeout_ms, failure) ||
+        parse_size("--log-limit", texts->log_limit, &options->log_bytes, failure) ||
         parse_size("--memory", texts->memory, &quota->memory_bytes, failure) ||
         parse_size("--working-memory", texts->working_memory, &options->working_bytes, failure) ||
         parse_size("--queue-memory", texts->queue_memory, &quota->queue_bytes, failure) ||
@@ -118,6 +119,8 @@ int options_parse(struct options *options, int argc, char **argv, struct kiln_fa
           "SECONDS" },
         { "stop-timeout", 0, 0, text, &texts.stop_timeout, "Time that work gets after SIGTERM (5)",
           "SECONDS" },
+        { "log-limit", 0, 0, text, &texts.log_limit, "Empty a log file that has grown to this",
+          "SIZE" },
         { "ready-fd", 0, 0, text, &texts.ready_fd, "Write a newline to it once listening", "FD" },
         { "version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the release and exit", NULL },
         G_OPTION_ENTRY_NULL,

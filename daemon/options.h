@@ -10,6 +10,7 @@ struct options {
     Kiln__Placement placement;
     uint64_t idle_exit_ms; /* Zero: never. */
     uint64_t stop_timeout_ms;
+    uint64_t log_bytes; /* Zero: no limit. */
     int ready_fd;
     struct usage quota;
     uint64_t working_bytes; /* The quota for what a user's executors take beyond buffers. */

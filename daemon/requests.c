@@ -24,7 +24,7 @@ static void describe_device(struct client *client, uint64_t tag)
     struct server *server = client->server;
     const struct options *options = server->options;
     Kiln__Device device = KILN__DEVICE__INIT;
-    device.version = KILN__VERSION__VERSION_CURRENT;
+    device.version = KILN__VERSION__VERSION_1;
     device.abi_version = KILN_ABI_VERSION;
     device.release = KILN_VERSION;
     device.cpu = (char *)kiln_cpu_name();
@@ -51,7 +51,7 @@ static int greet(struct client *client, const Kiln__Request *request, struct kil
         return KILN_FAIL(failure, PROTOCOL, "the first request must be Hello");
     if (request->hello->version == KILN__VERSION__VERSION_NONE)
         return KILN_FAIL(failure, PROTOCOL, "the client names no version; kilnd speaks version %d",
-                         KILN__VERSION__VERSION_CURRENT);
+                         KILN__VERSION__VERSION_1);
     g_autofree char *name = text_line(request->hello->name, MAX_NAME_BYTES);
     g_ref_string_release(client->identity.name);
     client->identity.name = g_ref_string_new(name);
@@ -89,7 +89,7 @@ static int cancel(struct client *client, const Kiln__Cancel *order, uint64_t tag
     if (id && !found)
         return KILN_FAIL(failure, NOT_FOUND, "user %" PRIu64 " has no context %" PRIu64,
                          who->account->uid, id);
-    client_send_done(client, tag, streams);
+    client_send(client, &DONE(tag, .cancelled_streams = streams));
     return 0;
 }
 
@@ -160,11 +160,7 @@ static int serve_context(struct context *context, const Kiln__Request *request,
         return stream_close(context, request->close_stream, tag, failure);
     case KILN__REQUEST__KIND_CREATE_BUFFER:
         context_catch_up(context);
-        return memory_create_buffer(context->memory, request->create_buffer, false, tag, failure);
-    case KILN__REQUEST__KIND_CREATE_ALIGNED_BUFFER:
-        context_catch_up(context);
-        return memory_create_buffer(context->memory, request->create_aligned_buffer, true, tag,
-                                    failure);
+        return memory_create_buffer(context->memory, request->create_buffer, tag, failure);
     case KILN__REQUEST__KIND_QUERY_EVENT:
         context_catch_up(context);
         return event_query(context, request->query_event, tag, failure);
@@ -175,7 +171,7 @@ static int serve_context(struct context *context, const Kiln__Request *request,
         if (obey(context, request, failure))
             return failure->code;
         if (tag)
-            client_send_done(context->client, tag, 0);
+            client_send(context->client, &DONE(tag));
         return 0;
     }
 }

@@ -214,9 +214,10 @@ static json_t *describe_daemon(const struct server *server)
 static json_t *describe_quotas(const struct options *options)
 {
     const struct usage *quota = &options->quota;
-    return json_pack("{sI sI sI sI sI}", "memory_bytes", INT(quota->memory_bytes), "working_bytes",
-                     INT(options->working_bytes), "queue_bytes", INT(quota->queue_bytes),
-                     "commands", INT(quota->commands), "contexts", INT(quota->contexts));
+    return json_pack("{sI sI sI sI sI}", "memory_bytes", INT(quota->memory_bytes),
+                     "working_memory_bytes", INT(options->working_bytes), "queue_memory_bytes",
+                     INT(quota->queue_bytes), "commands", INT(quota->commands), "contexts",
+                     INT(quota->contexts));
 }
 
 void status_send(struct client *client, uint64_t tag)

@@ -3,10 +3,10 @@
 
 #include "daemon/event.h"
 #include "daemon/executor.h"
-#include "daemon/futex.h"
 #include "daemon/server.h"
 #include "daemon/trace.h"
 #include "proto/cleanup.h"
+#include "proto/futex.h"
 
 #include <inttypes.h>
 
@@ -145,16 +145,6 @@ int stream_submit(struct context *context, const Kiln__Submit *submit, struct ki
         }
     }
     return 0;
-}
-
-static void wake_client(struct kiln_stream_progress *progress, uint64_t reached)
-{
-    uint64_t awaited = progress->awaited;
-    if (awaited == 0 || awaited > reached)
-        return;
-    progress->awaited = 0;
-    progress->wakeups++;
-    futex_wake(&progress->wakeups);
 }
 
 static void record_error(struct stream *stream, struct command *command)

@@ -119,7 +119,8 @@ int kiln_start_daemon(const char *socket, const char *log_path, struct kiln_fail
     KILN_AUTO_CLOSE int ready = ends[0];
 
     char *argv[] = {
-        program, "--socket", (char *)socket, "--idle-exit", IDLE_SECONDS, "--ready-fd", "3", NULL,
+        program,       "--socket", (char *)socket, "--idle-exit", IDLE_SECONDS,
+        "--log-limit", "8M",       "--ready-fd",   "3",           NULL,
     };
     int code = detach(&(struct launch){ argv, environment, { input, log, log, ends[1] } }, failure);
     close(ends[1]);

@@ -102,9 +102,12 @@ static bool enter(kiln_context *context, struct kiln_allocation *allocation)
     return tsearch(allocation, &context->buffers, compare_ranges);
 }
 
-static kiln_code create(kiln_context *context, Kiln__Request *request, uint64_t size,
-                        kiln_buffer **ret)
+static kiln_code create(kiln_context *context, uint64_t size, uint64_t alignment, kiln_buffer **ret)
 {
+    Kiln__CreateBuffer wish = KILN__CREATE_BUFFER__INIT;
+    wish.size = size;
+    wish.alignment = alignment;
+    Kiln__Request *request = KILN_REQUEST(CREATE_BUFFER, create_buffer, &wish);
     struct kiln_allocation *allocation = take_slot();
     if (!allocation)
         return kiln_report_no_memory();
@@ -136,13 +139,12 @@ kiln_code kiln_buffer_create(kiln_context *context, uint64_t size, kiln_buffer *
 {
     KILN_REQUIRE(context);
     KILN_REQUIRE(ret);
-    return create(context, KILN_REQUEST(CREATE_BUFFER, create_buffer, size), size, ret);
+    return create(context, size, 0, ret);
 }
 
 kiln_code kiln_buffer_create_aligned(kiln_context *context, uint64_t size, kiln_buffer **ret)
 {
-    return create(context, KILN_REQUEST(CREATE_ALIGNED_BUFFER, create_aligned_buffer, size), size,
-                  ret);
+    return create(context, size, KILN_PAGE_ALIGNMENT, ret);
 }
 
 void kiln_buffer_free(kiln_buffer *buffer)

@@ -100,7 +100,7 @@ static int shake_hands(struct kiln_link *link, void *data, struct kiln_failure *
     if (kiln_link_ask(link, KILN_REQUEST(OPEN_CONTEXT, open_context, &open), KILN__REPLY__KIND_DONE,
                       &reply, failure))
         return failure->code;
-    context->id = reply->done->count;
+    context->id = reply->done->context;
 
     /* A forwarded socket drops the descriptors, and data then travels inline. */
     const int *passed = link->descriptors;

@@ -85,6 +85,6 @@ kiln_code kiln_daemon_cancel(const char *socket, uint64_t context_id, uint64_t *
     if (find(socket, &link, &failure) || kiln_link_ask(&link, KILN_REQUEST(CANCEL, cancel, &cancel),
                                                        KILN__REPLY__KIND_DONE, &reply, &failure))
         return kiln_report_failure(&failure);
-    *ret_count = reply->done->count;
+    *ret_count = reply->done->cancelled_streams;
     return KILN_OK;
 }

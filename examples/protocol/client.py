@@ -75,11 +75,11 @@ class Connection:
 
 def square(path: str, variant: Any, numbers: bytes) -> bytes:
     daemon = Connection(path)
-    daemon.ask(hello=kiln.Hello(version=kiln.VERSION_CURRENT, name="client.py"))
+    daemon.ask(hello=kiln.Hello(version=kiln.VERSION_1, name="client.py"))
     daemon.ask(open_context=kiln.OpenContext())
     daemon.ask(open_stream=STREAM)
     daemon.upload_variant(variant)
-    buffer = daemon.ask(create_buffer=len(numbers)).buffer.id
+    buffer = daemon.ask(create_buffer=kiln.CreateBuffer(size=len(numbers))).buffer.id
 
     daemon.submit(write=kiln.Write(buffer=buffer, data=numbers))
     arguments = [kiln.Argument(buffer=buffer)]

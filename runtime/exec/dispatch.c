@@ -39,16 +39,6 @@ static const struct kiln_entry *next_entry(void)
     return __atomic_load_n(&entry->orders, __ATOMIC_RELAXED) <= orders_obeyed() ? entry : NULL;
 }
 
-static void wake_client(struct kiln_stream_progress *progress, uint64_t command)
-{
-    uint64_t awaited = progress->awaited;
-    if (awaited && awaited <= command) {
-        progress->awaited = 0;
-        progress->wakeups++;
-        futex_wake(&progress->wakeups);
-    }
-}
-
 static void complete(bool success)
 {
     static uint64_t notified_at;

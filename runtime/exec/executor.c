@@ -3,7 +3,6 @@
 #include "proto/frame.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <stdarg.h>
@@ -95,9 +94,4 @@ void notify_daemon(void)
 bool futex_wait(_Atomic uint32_t *word, uint32_t seen, const struct timespec *timeout)
 {
     return syscall(SYS_futex, word, FUTEX_WAIT, seen, timeout) == 0 || errno != ETIMEDOUT;
-}
-
-void futex_wake(_Atomic uint32_t *word)
-{
-    syscall(SYS_futex, word, FUTEX_WAKE, INT_MAX);
 }

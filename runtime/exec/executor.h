@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proto/executor.pb-c.h"
-#include "proto/progress.h"
+#include "proto/futex.h"
 #include "proto/ring.h"
 
 #include <stdbool.h>
@@ -36,7 +36,6 @@ void notify_daemon(void);
 
 /* Returns false if `timeout`, which may be NULL, passed. May wake for no reason. */
 bool futex_wait(_Atomic uint32_t *word, uint32_t seen, const struct timespec *timeout);
-void futex_wake(_Atomic uint32_t *word);
 
 enum { NS_PER_SECOND = 1000000000 };
 

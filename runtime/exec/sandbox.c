@@ -41,7 +41,6 @@ static const int free_calls[] = {
     SCMP_SYS(getrandom),
     SCMP_SYS(gettid),
     SCMP_SYS(mincore),
-    SCMP_SYS(mmap),
     SCMP_SYS(mprotect),
     SCMP_SYS(mremap),
     SCMP_SYS(munmap),
@@ -80,6 +79,8 @@ static int add_rules(scmp_filter_ctx filter)
         { SCMP_SYS(madvise), SCMP_A2(SCMP_CMP_EQ, MADV_NOHUGEPAGE) },
         { SCMP_SYS(madvise), SCMP_A2(SCMP_CMP_EQ, MADV_COLLAPSE) },
         { SCMP_SYS(madvise), SCMP_A2(SCMP_CMP_EQ, MADV_GUARD_INSTALL) },
+        /* The daemon would not count a shared mapping as working memory. */
+        { SCMP_SYS(mmap), SCMP_A3(SCMP_CMP_MASKED_EQ, MAP_SHARED, 0) },
         /* For dlopen. */
         { SCMP_SYS(openat), SCMP_A2(SCMP_CMP_EQ, O_RDONLY | O_CLOEXEC) },
         { SCMP_SYS(newfstatat), SCMP_A3(SCMP_CMP_EQ, AT_EMPTY_PATH) },

@@ -16,7 +16,7 @@ static void start_spinning(struct peer *peer, enum native_action action, uint32_
 static uint64_t cancel(struct peer *peer, uint64_t context)
 {
     return peer_do(peer, REQUEST(CANCEL, .cancel = MESSAGE(Cancel, cancel, .context = context)))
-        ->done->count;
+        ->done->cancelled_streams;
 }
 
 Test(executors, a_death_fails_each_stream_with_work_and_nothing_runs_twice)

@@ -49,7 +49,7 @@ Test(hostile, a_later_release_is_told_what_this_one_lacks)
     struct peer *peer = peer_connect();
     Kiln__Request *hello = HELLO;
     hello->hello->version = 7;
-    cr_assert_eq(peer_do(peer, hello)->device->version, KILN__VERSION__VERSION_CURRENT);
+    cr_assert_eq(peer_do(peer, hello)->device->version, KILN__VERSION__VERSION_1);
     peer_write(peer, "\5\0\0\0\x08\x09\xf8\x07\x01", 9); /* Tag 9, and a field 127. */
     assert_refused(peer_receive(peer), KILN__CODE__UNSUPPORTED, "does not know");
     assert_refused(peer_ask(peer, REQUEST(OPEN_STREAM, .open_stream = 1)), KILN__CODE__PROTOCOL,

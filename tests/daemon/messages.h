@@ -14,11 +14,13 @@
     MESSAGE(Argument, argument, .kind_case = KILN__ARGUMENT__KIND_##kind, __VA_ARGS__)
 
 #define HELLO                                                                                      \
-    REQUEST(HELLO, .hello = MESSAGE(Hello, hello, .version = KILN__VERSION__VERSION_CURRENT,       \
-                                    .name = "peer"))
+    REQUEST(HELLO,                                                                                 \
+            .hello = MESSAGE(Hello, hello, .version = KILN__VERSION__VERSION_1, .name = "peer"))
 #define SUBMIT(id, command)                                                                        \
     REQUEST(SUBMIT, .submit = MESSAGE(Submit, submit, .stream = (id), .n_commands = 1,             \
                                       .commands = (Kiln__Command *[]){ command }))
+#define CREATE_BUFFER(...)                                                                         \
+    REQUEST(CREATE_BUFFER, .create_buffer = MESSAGE(CreateBuffer, create_buffer, __VA_ARGS__))
 #define REGION(...) MESSAGE(Region, region, __VA_ARGS__)
 #define ROW(bytes) MESSAGE(Extent, extent, .row_bytes = (bytes), .rows = 1, .slices = 1)
 

@@ -129,7 +129,7 @@ const Kiln__Reply *peer_do(struct peer *peer, Kiln__Request *request)
 
 uint64_t peer_buffer(struct peer *peer, uint64_t size)
 {
-    return peer_do(peer, REQUEST(CREATE_BUFFER, .create_buffer = size))->buffer->id;
+    return peer_do(peer, CREATE_BUFFER(.size = size))->buffer->id;
 }
 
 void peer_upload(struct peer *peer, uint64_t id, Kiln__Manifest *manifest)
@@ -161,9 +161,9 @@ struct peer *peer_open(void)
     peer->workers = peer_do(peer, HELLO)->device->workers;
     Kiln__OpenContext *open =
         MESSAGE(OpenContext, open_context, .address = BASE_ADDRESS, .descriptors = true);
-    peer->context = peer_do(peer, REQUEST(OPEN_CONTEXT, .open_context = open))->done->count;
+    peer->context = peer_do(peer, REQUEST(OPEN_CONTEXT, .open_context = open))->done->context;
     peer_do(peer, REQUEST(OPEN_STREAM, .open_stream = STREAM));
-    const Kiln__Buffer *buffer = peer_do(peer, REQUEST(CREATE_BUFFER, .create_buffer = 64))->buffer;
+    const Kiln__Buffer *buffer = peer_do(peer, CREATE_BUFFER(.size = 64))->buffer;
     cr_assert_eq(buffer->address, BASE_ADDRESS);
     peer->buffer = buffer->id;
     peer->word = map(peer->descriptors[0], sizeof *peer->word);

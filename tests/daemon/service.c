@@ -59,6 +59,18 @@ Test(service, it_leaves_when_idle_and_not_before)
     cr_assert_eq(fixture_kill_daemon(0), 0);
 }
 
+Test(service, a_log_file_stays_within_its_limit)
+{
+    START_DAEMON("--log-limit", "4K");
+    struct peer *peer = peer_open();
+    for (uint64_t event = 1; event <= 200; event++)
+        peer_submit(peer, STREAM, COMMAND(WAIT_EVENT, .wait_event = event));
+    cr_assert(peer_drain(peer, STREAM)->failed);
+    cr_assert_eq(fixture_kill_daemon(SIGTERM), 0);
+    g_autofree char *log = fixture_daemon_log();
+    cr_assert(g_str_has_prefix(log, "kilnd: the log was full") && strlen(log) < 5000, "%s", log);
+}
+
 static void assert_pool(const char *cpus, const char *workers, const char *expected)
 {
     START_DAEMON("--cpus", cpus, workers ? "--workers" : NULL, workers);

@@ -42,8 +42,8 @@ Test(users, each_sees_and_cancels_only_their_own_work)
     Kiln__Cancel *all = MESSAGE(Cancel, cancel, .all = true);
     assert_refused(peer_ask(bob, REQUEST(CANCEL, .cancel = hers)), KILN__CODE__NOT_FOUND,
                    "context");
-    cr_assert_eq(peer_do(bob, REQUEST(CANCEL, .cancel = all))->done->count, 0);
-    cr_assert_eq(peer_do(root, REQUEST(CANCEL, .cancel = all))->done->count, 1);
+    cr_assert_eq(peer_do(bob, REQUEST(CANCEL, .cancel = all))->done->cancelled_streams, 0);
+    cr_assert_eq(peer_do(root, REQUEST(CANCEL, .cancel = all))->done->cancelled_streams, 1);
     assert_outcome(peer_drain(alice, STREAM), KILN__CODE__CANCELLED, "user 0");
 }
 
@@ -51,7 +51,7 @@ Test(users, a_quota_spans_a_users_contexts_and_returns_with_them)
 {
     struct peer *first = peer_open(), *second = peer_open(), *third = peer_connect();
     peer_buffer(first, KILN_MIB - 128);
-    Kiln__Request *create = REQUEST(CREATE_BUFFER, .create_buffer = 1);
+    Kiln__Request *create = CREATE_BUFFER(.size = 1);
     assert_refused(peer_ask(second, create), KILN__CODE__LIMIT, "over the quota of 1048576");
     peer_do(third, HELLO);
     Kiln__Request *open = REQUEST(OPEN_CONTEXT, .open_context = MESSAGE(OpenContext, open_context));

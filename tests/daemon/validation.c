@@ -53,6 +53,18 @@ Test(validation, a_wrong_argument_is_refused)
     assert_works(peer);
 }
 
+Test(validation, a_buffer_has_the_alignment_that_was_asked_for)
+{
+    struct peer *peer = peer_open();
+    for (uint64_t alignment = 1; alignment <= KILN_PAGE_ALIGNMENT; alignment *= 2) {
+        const Kiln__Reply *reply = peer_do(peer, CREATE_BUFFER(.size = 1, .alignment = alignment));
+        cr_assert_eq(reply->buffer->address % MAX(alignment, KILN_BUFFER_ALIGNMENT), 0);
+    }
+    assert_refused(peer_ask(peer, CREATE_BUFFER(.alignment = 768)), KILN__CODE__INVALID, "768");
+    assert_refused(peer_ask(peer, CREATE_BUFFER(.alignment = 2 * KILN_PAGE_ALIGNMENT)),
+                   KILN__CODE__INVALID, "up to 65536");
+}
+
 Test(validation, shared_memory_is_added_up_without_overflow)
 {
     struct peer *peer = peer_open();
@@ -114,8 +126,7 @@ Test(validation, a_variant_runs_only_what_it_was_built_for)
             l.launch.n_global_size = 1, l.launch.n_grid = 0, l.launch.n_block = 0);
     REFUSES(narrow, INVALID, "without wide_range", l.block[0] = 4, l.grid[0] = 1 << 29);
 
-    Kiln__Buffer wide =
-        *peer_do(peer, REQUEST(CREATE_BUFFER, .create_buffer = UINT64_C(1) << 31))->buffer;
+    Kiln__Buffer wide = *peer_do(peer, CREATE_BUFFER(.size = UINT64_C(1) << 31))->buffer;
     REFUSES(narrow, INVALID, "a buffer of 2147483648 bytes", l.block[0] = 4,
             l.arguments[0].buffer = wide.id);
     REFUSES(narrow, INVALID, "a buffer of 2147483648 bytes", l.block[0] = 4,

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -44,6 +45,7 @@ static int try_everything(const char *file, pid_t parent)
         is_refused(tgkill(parent, parent, 0)),
         is_refused(ptrace(PTRACE_TRACEME)),
         is_refused(sched_setaffinity(0, sizeof cores, &cores)),
+        is_refused((long)mmap(NULL, 1, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0)),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(refused); i++)
         if (!refused[i])
@@ -51,8 +53,8 @@ static int try_everything(const char *file, pid_t parent)
     return 0;
 }
 
-Test(sandbox, refuses_files_sockets_processes_signals_and_affinity, .init = fixture_make_folder,
-     .fini = fixture_stop, .timeout = 60)
+Test(sandbox, refuses_files_sockets_processes_signals_affinity_and_shared_memory,
+     .init = fixture_make_folder, .fini = fixture_stop, .timeout = 60)
 {
     g_autofree char *file = g_build_filename(fixture.folder, "file", NULL);
     cr_assert(g_file_set_contents(file, "text", -1, NULL));

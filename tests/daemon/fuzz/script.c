@@ -49,7 +49,7 @@ const GByteArray *script_opening(void)
     struct native_launch launch;
     add_request(script, HELLO);
     add_request(script, REQUEST(OPEN_CONTEXT, .open_context = MESSAGE(OpenContext, open_context)));
-    add_request(script, REQUEST(CREATE_BUFFER, .create_buffer = 64));
+    add_request(script, CREATE_BUFFER(.size = 64));
     add_variant(script, 1, native_manifest(4));
     for (uint32_t stream = 1; stream <= 2; stream++) {
         add_request(script, REQUEST(OPEN_STREAM, .open_stream = stream));
@@ -120,7 +120,7 @@ static void add_any_request(GByteArray *script, GRand *random, Kiln__Error *erro
         REQUEST(OPEN_CONTEXT,
                 .open_context = MESSAGE(OpenContext, open_context, .descriptors = flag)),
         REQUEST(CLOSE_CONTEXT, .close_context = true),
-        REQUEST(CREATE_BUFFER, .create_buffer = flag ? 64 : 100000),
+        CREATE_BUFFER(.size = flag ? 64 : 100000),
         REQUEST(FREE_BUFFER, .free_buffer = id),
         REQUEST(OPEN_STREAM, .open_stream = stream),
         REQUEST(CLOSE_STREAM, .close_stream = stream),
