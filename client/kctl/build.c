@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 static const struct usage usage = {
     "FILE",
@@ -49,6 +50,16 @@ static bool parse_variant_options(kiln_variant_options *options)
     return true;
 }
 
+static bool check_result_path(const char *path, const char *input)
+{
+    struct stat to, from;
+    if (!path || stat(path, &to) < 0 || stat(input, &from) < 0 || to.st_dev != from.st_dev ||
+        to.st_ino != from.st_ino)
+        return check_output(path);
+    complain(EXIT_USAGE, "cannot write %s: it is the file to build", path);
+    return false;
+}
+
 static int store(const char *path, const void *bytes, size_t count)
 {
     g_autoptr(GError) error = NULL;
@@ -86,6 +97,9 @@ int command_build(char **words)
         return EXIT_USAGE;
     if (g_strv_length(operands) != 2)
         return complain(EXIT_USAGE, "build takes one FILE; see 'kctl build --help'");
+    if (!check_result_path(flags.output, operands[1]) ||
+        !check_result_path(flags.variant, operands[1]))
+        return EXIT_USAGE;
 
     g_autoptr(kiln_module) module = NULL;
     int status = source_open(operands[1], compiler_options, &module);

@@ -191,6 +191,8 @@ int command_check(char **words)
         return complain(EXIT_USAGE, "check needs a PROGRAM; see 'kctl check --help'");
     if (g_strcmp0(flags.json_path, "--") == 0)
         return complain(EXIT_USAGE, "--json needs a FILE; see 'kctl check --help'");
+    if (!check_output(flags.json_path))
+        return EXIT_USAGE;
 
     g_autoptr(GError) error = NULL;
     g_autofree char *path = NULL;

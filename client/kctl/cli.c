@@ -129,6 +129,22 @@ bool parse_engine(const char *text, kiln_engine *ret)
     return false;
 }
 
+bool check_output(const char *path)
+{
+    if (!path)
+        return true;
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (!*path)
+        complain(EXIT_USAGE, "the name of an output file is empty");
+    else if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        complain(EXIT_USAGE, "cannot write %s: there is no folder %s", path, folder);
+    else if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        complain(EXIT_USAGE, "cannot write %s: it is a folder", path);
+    else
+        return true;
+    return false;
+}
+
 static bool write_in_place(const char *path, const void *bytes, size_t count)
 {
     FILE *file = fopen(path, "we");
@@ -140,6 +156,9 @@ static bool write_in_place(const char *path, const void *bytes, size_t count)
 
 bool write_file(const char *path, const void *bytes, size_t count, GError **error)
 {
+    if (g_str_equal(path, "-"))
+        return fwrite(bytes, 1, count, stdout) == count ||
+               refuse(error, "cannot write to standard output: %s", g_strerror(errno));
     bool special =
         g_file_test(path, G_FILE_TEST_IS_SYMLINK) ||
         (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR));

@@ -45,6 +45,12 @@ bool parse_options(char ***words, const struct usage *usage, const GOptionEntry 
 /* As parse_options(), for a command that takes no operands. */
 bool parse_only_options(char **words, const struct usage *usage, const GOptionEntry *entries);
 
+#define SOCKET_OPTION(variable)                                                                    \
+    { "socket",   0,                                                                               \
+      0,          G_OPTION_ARG_FILENAME,                                                           \
+      (variable), "The daemon's socket (default: $KILN_SOCKET, the system's, or your own)",        \
+      "PATH" }
+
 struct extents {
     uint32_t count; /* Zero if the option was not given. */
     uint64_t sizes[3];
@@ -58,5 +64,9 @@ bool parse_engine(const char *text, kiln_engine *ret);
 
 const char *engine_name(kiln_engine engine);
 
-/* Replaces a file whole, or leaves it as it was. Devices and pipes are simply written. */
+/* Complains, before the work is done, of a path that could not take its result. NULL passes. */
+bool check_output(const char *path);
+
+/* Replaces a file whole, or leaves it as it was. Devices, pipes and "-", which is standard output,
+ * are simply written. */
 bool write_file(const char *path, const void *bytes, size_t count, GError **error);

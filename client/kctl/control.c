@@ -64,7 +64,7 @@ int command_trace(char **words)
     };
     double seconds = 5;
     if (!parse_only_options(words, &usage, entries) ||
-        !parse_seconds("--seconds", seconds_text, &seconds))
+        !parse_seconds("--seconds", seconds_text, &seconds) || !check_output(output))
         return EXIT_USAGE;
 
     g_autofree char *json = NULL;
@@ -72,13 +72,10 @@ int command_trace(char **words)
     if (kiln_daemon_trace(socket, seconds, &json) != KILN_OK)
         return complain_of_kiln();
     const char *path = output ? output : "kiln-trace.json";
-    if (g_str_equal(path, "-")) {
-        puts(json);
-        return EXIT_SUCCESS;
-    }
     g_autoptr(GError) error = NULL;
     if (!write_file(path, json, strlen(json), &error))
         return complain(EXIT_FAILURE, "%s", error->message);
-    fprintf(stderr, "Wrote %s, which https://ui.perfetto.dev opens.\n", path);
+    if (!g_str_equal(path, "-"))
+        fprintf(stderr, "Wrote %s, which https://ui.perfetto.dev opens.\n", path);
     return EXIT_SUCCESS;
 }

@@ -37,6 +37,8 @@ static int dispatch(char **words)
         print_help(stderr);
         return EXIT_USAGE;
     }
+    if (g_str_equal(words[0], "help") && words[1] && !g_str_equal(words[1], "help"))
+        return dispatch((char *[]){ words[1], "--help", NULL });
     if (g_strv_contains((const char *[]){ "--help", "-h", "help", NULL }, words[0])) {
         print_help(stdout);
         return EXIT_SUCCESS;

@@ -20,7 +20,7 @@ static const struct usage usage = {
 
 static struct {
     char *kernel, *grid, *global, *block, *offset, *cluster, *shared;
-    char *placement, *engine, *timeout, *seed;
+    char *placement, *engine, *timeout, *seed, *socket;
     char **prints, **saves;
     gboolean check, benign_races, time;
 } flags;
@@ -52,6 +52,7 @@ static const GOptionEntry entries[] = {
       "Write a buffer to standard output afterwards", "PARAMETER" },
     { "save", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.saves,
       "Write a buffer to a file afterwards", "PARAMETER=FILE.npy" },
+    SOCKET_OPTION(&flags.socket),
     { NULL },
 };
 
@@ -132,7 +133,7 @@ static int parse_launch(struct run *run)
     return EXIT_SUCCESS;
 }
 
-/* The name ends at any '='. A parameter also goes by its position, from 1, as it may have none. */
+/* The name ends at any '='. */
 static bool find_parameter(const struct run *run, const char *text, size_t *ret)
 {
     g_autofree char *name = g_strndup(text, strcspn(text, "="));
@@ -140,10 +141,6 @@ static bool find_parameter(const struct run *run, const char *text, size_t *ret)
     for (*ret = 0; *ret < count; ++*ret)
         if (g_str_equal(run->signature->parameters[*ret]->name, name))
             return true;
-    if (count && g_ascii_string_to_unsigned(name, 10, 1, count, ret, NULL)) {
-        --*ret;
-        return true;
-    }
     g_autofree char *signature = signature_text(run->signature);
     complain(EXIT_USAGE, "there is no parameter '%s' in %s", name, signature);
     return false;
@@ -168,13 +165,9 @@ static int parse_values(struct run *run, char **words)
     }
 
     g_autoptr(GString) missing = g_string_new(NULL);
-    for (size_t i = 0; i < count; i++) {
-        const char *name = run->signature->parameters[i]->name;
-        if (!run->values[i].parameter && *name)
-            g_string_append_printf(missing, ", %s", name);
-        else if (!run->values[i].parameter)
-            g_string_append_printf(missing, ", %zu", i + 1);
-    }
+    for (size_t i = 0; i < count; i++)
+        if (!run->values[i].parameter)
+            g_string_append_printf(missing, ", %s", run->signature->parameters[i]->name);
     g_autofree char *signature = signature_text(run->signature);
     if (missing->len)
         return complain(EXIT_USAGE, "no value for %s in %s", missing->str + 2, signature);
@@ -196,10 +189,8 @@ static int parse_outputs(struct run *run, char **words, bool to_file)
         if (parameter->kind != KILN_PARAMETER_POINTER)
             return complain(EXIT_USAGE, "%s is not a buffer, so it holds no result",
                             parameter->name);
-        g_autofree char *folder = g_path_get_dirname(to_file ? output.path : ".");
-        if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
-            return complain(EXIT_USAGE, "cannot save %s: there is no folder %s", output.path,
-                            folder);
+        if (!check_output(output.path))
+            return EXIT_USAGE;
         g_array_append_val(run->outputs, output);
     }
     return EXIT_SUCCESS;
@@ -247,6 +238,15 @@ static int bind_argument(struct run *run, size_t index)
     return EXIT_SUCCESS;
 }
 
+/* A context's first work waits for its executor to start, which is no part of a kernel's time. */
+static kiln_code await_executor(struct run *run)
+{
+    kiln_region byte = { 0 };
+    return kiln_buffer_create(run->context, 1, &byte.buffer)
+               ?: kiln_fill(run->stream, &byte, &(kiln_extent){ 1, 1, 1 }, "", 1)
+               ?: kiln_stream_sync(run->stream);
+}
+
 static int launch_and_time(struct run *run, kiln_kernel *kernel)
 {
     /* Planning builds the code ahead of the clock. What it refuses, the launch refuses too. */
@@ -254,9 +254,10 @@ static int launch_and_time(struct run *run, kiln_kernel *kernel)
     bool planned = kiln_plan_launch(kernel, &run->options, &plan) == KILN_OK;
     kiln_event *start, *end;
     uint64_t start_ns, end_ns;
-    if (kiln_event_record(run->stream, &start) || kiln_launch(run->stream, kernel, &run->options) ||
-        kiln_event_record(run->stream, &end) || kiln_stream_sync(run->stream) ||
-        kiln_event_time(start, &start_ns) || kiln_event_time(end, &end_ns))
+    if (await_executor(run) || kiln_event_record(run->stream, &start) ||
+        kiln_launch(run->stream, kernel, &run->options) || kiln_event_record(run->stream, &end) ||
+        kiln_stream_sync(run->stream) || kiln_event_time(start, &start_ns) ||
+        kiln_event_time(end, &end_ns))
         return complain_of_kiln();
     g_autofree char *name = plain_text(run->signature->name);
     fprintf(stderr, "%s: %.3f ms", name, (double)(end_ns - start_ns) / 1e6);
@@ -271,7 +272,8 @@ static int launch(struct run *run)
 {
     kiln_program *program;
     kiln_kernel *kernel;
-    if (kiln_context_open(NULL, &run->context) || kiln_stream_open(run->context, &run->stream) ||
+    kiln_context_options daemon = { .size = sizeof daemon, .socket = flags.socket };
+    if (kiln_context_open(&daemon, &run->context) || kiln_stream_open(run->context, &run->stream) ||
         kiln_program_load(run->context, run->module, &program) ||
         kiln_program_kernel(program, run->signature->symbol, &kernel))
         return complain_of_kiln();

@@ -5,21 +5,22 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* The compiler has the list, and names an option that it does not know. */
 static bool is_compiler_option(const char *word)
 {
-    static const char *const prefixes[] = { "-D", "-U", "-I", "-W", "-cl-", "-std=" };
-    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
-        if (g_str_has_prefix(word, prefixes[i]))
-            return true;
-    return g_str_equal(word, "-w");
+    if (g_str_equal(word, "-o") || g_str_equal(word, "-h"))
+        return false;
+    return (word[0] == '-' && g_ascii_isalpha(word[1])) || g_str_equal(word, "--use_fast_math") ||
+           g_str_has_prefix(word, "--fmad=");
 }
 
 void split_compiler_options(char **words, char ***ret_rest, char ***ret_options)
 {
+    static const char *const with_value[] = { "-D", "-U", "-I", "-isystem", "-include", NULL };
     g_autoptr(GStrvBuilder) rest = g_strv_builder_new();
     g_autoptr(GStrvBuilder) options = g_strv_builder_new();
     for (; *words; words++) {
-        if (words[1] && g_strv_contains((const char *[]){ "-D", "-U", "-I", NULL }, *words)) {
+        if (words[1] && g_strv_contains(with_value, *words)) {
             g_autofree char *joined = g_strconcat(words[0], words[1], NULL);
             g_strv_builder_add(options, joined);
             words++;

@@ -7,7 +7,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(kiln_module, kiln_module_release)
 
 #define COMPILER_OPTIONS_HELP                                                                      \
     "Compiler options:\n"                                                                          \
-    "  -DNAME[=VALUE], -UNAME, -IFOLDER, -w, -Werror, -std=STANDARD and OpenCL's -cl-...\n"
+    "  -DNAME[=VALUE], -UNAME, -IFOLDER, -include FILE, -w, -Werror,\n"                            \
+    "  OpenCL's -cl-..., and CUDA's -std=STANDARD, -arch=sm_NN, --use_fast_math, --fmad=false\n"
 
 /* Copies `words` to `ret_rest`, but for the compiler's options, which go to `ret_options`. */
 void split_compiler_options(char **words, char ***ret_rest, char ***ret_options);

@@ -123,11 +123,40 @@ static bool file_has_type(const struct value *value)
         return true;
     if (file->kind == 'V')
         return file->item_size == value->element_size && (!value->scalar || value->lanes > 1);
-    if (!value->scalar) /* A struct may well be given as a row of numbers. */
+    if (!value->scalar) /* A struct may well be given as a row of numbers, or as bytes. */
         return true;
     if (file->kind == 'c')
         return value->scalar == scalar_like('f', file->item_size / 2) && value->lanes == 2;
     return value->scalar == scalar_like(file->kind, file->item_size);
+}
+
+/* The bytes in the file's shortest rows that hold an element of `stride` bytes, if it has such. */
+static size_t row_bytes(const struct npy *file, size_t stride, bool *ret_is_last_axis)
+{
+    size_t bytes = file->item_size;
+    *ret_is_last_axis = true;
+    for (unsigned axis = file->dimensions; axis-- > 0 && bytes < stride; bytes *= file->shape[axis])
+        *ret_is_last_axis = bytes == file->item_size;
+    return bytes;
+}
+
+/* A total that happens to divide proves nothing: rows of three are no float4, and NumPy's float64
+ * are no struct of floats. Only a known type, or plain bytes, may run on along the last axis. */
+static bool check_rows(const struct value *value, const char *path, size_t stride, GError **error)
+{
+    const struct npy *file = &value->file;
+    if (file->size == 0 || !value->parameter->element_size)
+        return true;
+    bool is_last_axis;
+    size_t bytes = row_bytes(file, stride, &is_last_axis);
+    bool may_run_on = is_last_axis && (value->scalar || file->item_size == 1);
+    if (may_run_on ? bytes % stride == 0 : bytes == stride)
+        return true;
+    g_autofree char *dtype = npy_dtype_name(file);
+    return refuse(error,
+                  "%s has rows of %zu %s, or %zu bytes, and an element has %zu; give each element "
+                  "a row",
+                  path, bytes / file->item_size, dtype, bytes, stride);
 }
 
 static bool load_file(struct value *value, const char *path, GError **error)
@@ -146,10 +175,7 @@ static bool load_file(struct value *value, const char *path, GError **error)
                       path, dtype, value->element_size);
 
     size_t stride = file_is_packed(value) ? packed_size(value) : value->element_size;
-    if (file->size % stride)
-        return refuse(error, "%s holds %zu of %s, which do not fill elements of %zu bytes", path,
-                      file->size / file->item_size, dtype, stride);
-    if (!set_count(value, file->size / stride, error))
+    if (!check_rows(value, path, stride, error) || !set_count(value, file->size / stride, error))
         return false;
     if (stride == value->element_size) {
         value->data = g_steal_pointer(&file->data);

@@ -4,12 +4,6 @@
 #include "client/kctl/cli.h"
 #include "client/kctl/json.h"
 
-#define SOCKET_OPTION(variable)                                                                    \
-    { "socket",   0,                                                                               \
-      0,          G_OPTION_ARG_FILENAME,                                                           \
-      (variable), "The daemon's socket (default: $KILN_SOCKET, the system's, or your own)",        \
-      "PATH" }
-
 enum style { STYLE_PLAIN = 0, STYLE_BOLD = 1, STYLE_RED = 31, STYLE_GREEN = 32 };
 
 typedef struct view {

@@ -23,7 +23,7 @@ bool kiln_timeout_ns(double seconds, uint64_t *ret)
     return true;
 }
 
-static kiln_code read_engine(kiln_engine *ret)
+kiln_code kiln_settings_engine(kiln_engine *ret)
 {
     const char *value = variable("KILN_ENGINE");
     if (!value)
@@ -73,7 +73,7 @@ static kiln_code read_timeout(uint64_t *ret)
 kiln_code kiln_settings_read(struct kiln_settings *ret)
 {
     kiln_code code =
-        read_engine(&ret->engine) ?: read_check(&ret->launch_flags) ?: read_timeout(&ret->timeout_ns);
+        kiln_settings_engine(&ret->engine) ?: read_check(&ret->launch_flags) ?: read_timeout(&ret->timeout_ns);
     const char *findings = variable("KILN_FINDINGS_FILE");
     if (!code && findings && !(ret->findings_path = strdup(findings)))
         return kiln_report_no_memory();

@@ -11,6 +11,7 @@ struct kiln_settings {
 };
 
 kiln_code kiln_settings_read(struct kiln_settings *ret);
+kiln_code kiln_settings_engine(kiln_engine *ret);
 
 /* False unless `seconds` is zero or more. No timeout is rounded down to none. */
 bool kiln_timeout_ns(double seconds, uint64_t *ret);

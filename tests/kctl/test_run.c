@@ -119,6 +119,11 @@ Test(run, exits_with_2_for_a_wrong_command_line_and_says_why)
         { "run saxpy.cl --grid 1 a=1 x=zeros:18446744073709551615 y=1", "more than 2^64" },
         { "run saxpy.cl --grid 1" VALUES " --print a", "not a buffer" },
         { "run saxpy.cl --grid 1" VALUES " --save y=gone/y.npy", "no folder gone" },
+        { "run saxpy.cl --grid 1" VALUES " --save y=.", "it is a folder" },
+        { "run saxpy.cl --grid 1 -fast" VALUES, "no build option '-fast'" },
+        { "build saxpy.cl -o ./saxpy.cl", "the file to build" },
+        { "check --json gone/found.json -- true", "no folder gone" },
+        { "trace -o gone/trace.json", "no folder gone" },
         { "status now", "unexpected 'now'" },
         { "cancel", "--all" },
         { "check", "needs a PROGRAM" },
@@ -147,10 +152,52 @@ Test(run, saves_what_numpy_loads_in_the_shape_that_it_came_in)
                    "float64", "float32");
 }
 
+Test(run, takes_numbers_for_vectors_and_structs_only_in_rows_that_fit)
+{
+    save_text("rows.cl",
+              "typedef struct { float x, y, z; } point;\n"
+              "kernel void k(global float4 *v, global point *p) { v[1].x = 2 * p[1].y; }\n");
+    run_numpy("numbers = np.arange(24, dtype='f4')\n"
+              "for name, shape in dict(flat=24, three=(8, 3), four=(6, 4), square=(6, 2, 2),\n"
+              "                        wide=(3, 8), column=(24, 1)).items():\n"
+              "    np.save(name, numbers.reshape(shape))\n"
+              "np.save('bytes', numbers.view('u1'))\n"
+              "np.save('doubles', np.arange(24.0).reshape(8, 3))");
+    static const char *const fitting[][2] = {
+        { "flat", "three" }, { "four", "bytes" },   { "square", "three" },
+        { "wide", "three" }, { "column", "three" },
+    };
+    const char *command = "kctl run rows.cl --grid 1 --print v";
+    for (size_t i = 0; i < G_N_ELEMENTS(fitting); i++)
+        expect_holds(output_of("%s v=@%s.npy p=@%s.npy", command, fitting[i][0], fitting[i][1]),
+                     "0 1 2 3 8 5 6 7 8");
+    expect_failure(shell("%s v=@three.npy p=@three.npy", command), 2, "v (float4*)", "has 16");
+    expect_failure(shell("%s v=@four.npy p=@doubles.npy", command), 2, "rows of 3 float64");
+    expect_failure(shell("%s v=@four.npy p=@four.npy", command), 2, "rows of 4 float32");
+}
+
+Test(run, passes_on_each_kind_of_option_that_the_compiler_takes)
+{
+    save_text("seven.h", "#define SEVEN 7\n");
+    save_text("arch.cu", "__global__ void k(int *out) { *out = __CUDA_ARCH__ + SEVEN; }\n");
+    cr_expect_str_eq(output_of("kctl run arch.cu -O3 -g -arch=sm_80 --use_fast_math --fmad=false "
+                               "-isystem . -include seven.h --grid 1 out=0 --print out"),
+                     "807");
+}
+
+Test(run, takes_a_socket_and_saves_to_standard_output)
+{
+    output_of("KILN_SOCKET=gone kctl run saxpy.cl --socket %s --time --global 2 a=2 x=1,2 y=0,0 "
+              "--save y=- >y.npy",
+              fixture.socket);
+    run_numpy("assert np.load('y.npy').tolist() == [2, 4]");
+}
+
 Test(run, takes_a_module_that_build_wrote)
 {
     cr_expect_str_eq(output_of("kctl build saxpy.cl"), "saxpy(float a, float* x, float* y)");
     expect_holds(output_of("kctl build saxpy.cl --explain --engine fibers"), "runs on fibers");
+    expect_holds(output_of("KILN_ENGINE=fibers kctl build saxpy.cl --explain"), "runs on fibers");
     output_of("kctl build saxpy.cl -o saxpy.kiln && rm saxpy.cl");
     cr_expect_str_eq(output_of("kctl run saxpy.kiln --global 4" VALUES), "1 3 5 7.5");
     expect_failure(shell("head -c 200 saxpy.kiln >cut.kiln; kctl run cut.kiln --grid 1"), 1,

@@ -2,6 +2,7 @@
 #include "client/lib/module/compiler.h"
 #include "client/lib/module/handle.h"
 #include "client/lib/report.h"
+#include "client/lib/settings.h"
 #include "proto/cpu.h"
 
 #include <inttypes.h>
@@ -110,6 +111,8 @@ kiln_code kiln_module_build_variant(kiln_module *module, size_t kernel_index,
                                 module->info.kernel_count, kernel_index);
     if ((unsigned)given.engine > KILN_ENGINE_FIBERS)
         return kiln_report_fail(KILN_ERROR_INVALID, "%d is not an engine", given.engine);
+    if (given.engine == KILN_ENGINE_DEFAULT && (code = kiln_settings_engine(&given.engine)))
+        return code;
     if ((code = choose_block(module->info.kernels[kernel_index], given.block)))
         return code;
 
