@@ -11,6 +11,22 @@ struct census {
     double by_bytes[3];       /* Operations on elements of 1, 2 and more bytes. */
 };
 
+/* A shuffle by a variable mask is one instruction if it takes a whole register of bytes or words
+ * to another. Split, each element that it picks costs a test and a blend for each candidate. */
+static double shuffle_cost(const struct simd_plan *plan, LLVMValueRef pick)
+{
+    if (!plan->has_gather || !LLVMIsAExtractElementInst(pick) || LLVMIsAConstant(LLVMGetOperand(pick, 1)))
+        return 0;
+    LLVMValueRef table = LLVMGetOperand(pick, 0);
+    unsigned elements = LLVMGetVectorSize(LLVMTypeOf(table)), picks = 0;
+    uint64_t each = simd_size_of(plan->module, LLVMTypeOf(pick));
+    if ((each != 1 && each != 4) || each * elements > plan->register_bytes)
+        return 0;
+    FOR_EACH_USE (use, table)
+        picks++;
+    return picks >= elements ? 2.0 * (elements - 1) / plan->layout.lanes : 0;
+}
+
 static void count(const struct simd_plan *plan, LLVMValueRef instruction, double weight,
                   struct census *census)
 {
@@ -19,6 +35,7 @@ static void count(const struct simd_plan *plan, LLVMValueRef instruction, double
     LLVMTypeRef type = LLVMTypeOf(by_operand ? LLVMGetOperand(instruction, 0) : instruction);
     if (!accesses && !simd_is_lanewise(instruction)) {
         census->as_written += LLVMIsAPHINode(instruction) ? 0 : weight / 2;
+        census->split += weight * shuffle_cost(plan, instruction);
         return;
     }
     double bytes = (double)simd_size_of(plan->module, type);
