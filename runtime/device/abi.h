@@ -29,6 +29,7 @@ enum kiln_sync {
     KILN_SYNC_GRID,
 };
 
+/* Stored modules hold these numbers. */
 enum kiln_trap {
     KILN_TRAP_EXPLICIT,
     KILN_TRAP_ASSERTION,   /* `text` is the condition. */

@@ -2,6 +2,7 @@
 #include "proto/module.pb-c.h"
 #include "tests/compiler/helpers.h"
 
+#include <criterion/redirect.h>
 #include <xxhash.h>
 
 TestSuite(modules, .init = fixture_start, .fini = fixture_stop, .timeout = 60);
@@ -19,13 +20,72 @@ static kiln_module *open_stored(const char *name)
     return module;
 }
 
-/* The files were built from the sources beside them, and must never be built again. */
+static kiln_module *link_stored(const char *name)
+{
+    g_autoptr(kiln_module) object = open_stored(name);
+    kiln_module *module;
+    assert_ok(kiln_module_link(&object, 1, KILN_MODULE_EXECUTABLE, &module));
+    return module;
+}
+
+#define ASSERT_CHECKS_HOLD(module, name) ASSERT_WRITES(kernel_of(module, name), 2, 4, 1, 1, 1, 1, 1, 1, 1, 1)
+
+static void run_stored(kiln_module *opencl, kiln_module *cuda)
+{
+    ASSERT_WRITES(kernel_of(opencl, "mirror"), 1, 4, 709, 604, 501, 400);
+    ASSERT_CHECKS_HOLD(opencl, "language");
+    ASSERT_WRITES(kernel_of(cuda, "swap<3>"), 1, 4, 14, 0, 42, 28);
+    ASSERT_WRITES(kernel_of(cuda, "waits"), 1, 4, 8, 8, 8, 8);
+    ASSERT_CHECKS_HOLD(cuda, "dialect");
+    ASSERT_CHECKS_HOLD(cuda, "language");
+}
+
+/* The files were built from the sources beside them, and must never be built again. Together they
+ * call every operation of the first release. */
 Test(modules, those_stored_by_the_first_release_still_run)
 {
     g_autoptr(kiln_module) opencl = open_stored("format1.cl.kiln");
-    ASSERT_WRITES(kernel_of(opencl, "mirror"), 1, 4, 709, 604, 501, 400);
     g_autoptr(kiln_module) cuda = open_stored("format1.cu.kiln");
-    ASSERT_WRITES(kernel_of(cuda, "swap<3>"), 1, 4, 14, 0, 42, 28);
+    run_stored(opencl, cuda);
+}
+
+Test(modules, objects_stored_by_the_first_release_still_link_and_run)
+{
+    g_autoptr(kiln_module) opencl = link_stored("format1.cl.object.kiln");
+    g_autoptr(kiln_module) cuda = link_stored("format1.cu.object.kiln");
+    run_stored(opencl, cuda);
+}
+
+Test(modules, stored_kernels_take_their_arguments_and_print)
+{
+    struct {
+        char tag;
+        double value;
+    } record = { 1, 2.5 };
+    float vector[4] = { 1, 2, 3 };
+    int64_t constants[] = { 0, -5000000000 };
+    g_autoptr(kiln_module) module = open_stored("format1.cl.kiln");
+    cr_redirect_stdout();
+    launch(kernel_of(module, "arguments"),
+           (kiln_launch_options){ .grid = EXTENTS(1),
+               ARGUMENTS(VALUE(int8_t, -1), { .value = vector, .size = sizeof vector },
+                         { .value = &record, .size = sizeof record }, SHARED(4),
+                         BUFFER(make_buffer(constants, sizeof constants))) });
+    assert_ok(kiln_stream_sync(fixture.stream));
+    cr_assert_stdout_eq_str("-1 1,2,3 2.5 -300 -5000000000 text\n");
+}
+
+Test(modules, stored_kernels_stop_with_their_cause_and_line)
+{
+    static const char *const causes[] = { "format1.cu:80:", "how != 1" };
+    static const kiln_code codes[] = { KILN_ERROR_TRAP, KILN_ERROR_ASSERTION };
+    g_autoptr(kiln_module) module = open_stored("format1.cu.kiln");
+    kiln_kernel *kernel = kernel_of(module, "stops");
+    for (int how = 0; how < 2; how++) {
+        launch(kernel, (kiln_launch_options){ .grid = EXTENTS(1), ARGUMENTS(VALUE(int, how)) });
+        cr_assert_eq(kiln_stream_sync(fixture.stream), codes[how]);
+        assert_report_has(causes[how]);
+    }
 }
 
 Test(modules, every_damaged_or_cut_copy_is_refused)
@@ -44,9 +104,9 @@ Test(modules, every_damaged_or_cut_copy_is_refused)
 }
 
 /* Opens a stored module after `change`, with a hash that fits. */
-static kiln_code open_changed(void (*change)(Kiln__Module *), kiln_module **ret)
+static kiln_code open_changed(const char *name, void (*change)(Kiln__Module *), kiln_module **ret)
 {
-    g_autoptr(kiln_module) module = open_stored("format1.cl.kiln");
+    g_autoptr(kiln_module) module = open_stored(name);
     const kiln_module_info *info = kiln_module_describe(module);
     Kiln__Module *message = kiln__module__unpack(NULL, info->byte_count - HEADER_BYTES,
                                                  (const uint8_t *)info->bytes + HEADER_BYTES);
@@ -77,14 +137,28 @@ static void cut_bitcode(Kiln__Module *message)
 Test(modules, parts_that_do_not_fit_are_refused_with_the_cause)
 {
     g_autoptr(kiln_module) module = NULL;
-    cr_assert_eq(open_changed(raise_format, &module), KILN_ERROR_BUILD);
+    cr_assert_eq(open_changed("format1.cl.kiln", raise_format, &module), KILN_ERROR_BUILD);
     assert_report_has("format 99");
-    cr_assert_eq(open_changed(relocate_past_the_end, &module), KILN_ERROR_BUILD);
+    cr_assert_eq(open_changed("format1.cl.kiln", relocate_past_the_end, &module), KILN_ERROR_BUILD);
     assert_report_has("damaged");
-    assert_ok(open_changed(cut_bitcode, &module));
+    assert_ok(open_changed("format1.cl.kiln", cut_bitcode, &module));
     kiln_variant *none;
     cr_assert_eq(kiln_module_build_variant(module, 0, NULL, &none), KILN_ERROR_BUILD);
     assert_report_has("damaged");
+}
+
+static void call_it_executable(Kiln__Module *message)
+{
+    message->kind = KILN__MODULE_KIND__MODULE_KIND_EXECUTABLE;
+}
+
+Test(modules, a_call_that_this_release_has_no_code_for_is_named)
+{
+    g_autoptr(kiln_module) module = NULL;
+    assert_ok(open_changed("format1.cl.object.kiln", call_it_executable, &module));
+    kiln_variant *none;
+    cr_assert_eq(kiln_module_build_variant(module, 0, NULL, &none), KILN_ERROR_BUILD);
+    assert_report_has("from a later release: it calls _Z");
 }
 
 Test(modules, objects_and_libraries_link_into_an_executable)
