@@ -8,10 +8,11 @@ compiler_sources = files(
   'module/builtins.c', 'module/function_pointers.c', 'module/globals.c', 'module/library_calls.c',
   'module/measure.c', 'module/module.c',
   'ptx/exit.c', 'ptx/instruction.c', 'ptx/operands.c', 'ptx/translate.c',
-  'variant/arithmetic.c', 'variant/entry.c', 'variant/inline.c', 'variant/line_table.c',
-  'variant/load.c', 'variant/lockstep.c', 'variant/lower_ops.c', 'variant/manifest.c',
-  'variant/number_sites.c', 'variant/pass_unit.c', 'variant/polls.c', 'variant/sites.c',
-  'variant/loops.c', 'variant/poll_reads.c', 'variant/target.c', 'variant/variables.c', 'variant/variant.c',
+  'variant/alignment.c', 'variant/arithmetic.c', 'variant/entry.c', 'variant/inline.c',
+  'variant/line_table.c', 'variant/load.c', 'variant/lockstep.c', 'variant/loops.c',
+  'variant/lower_ops.c', 'variant/manifest.c', 'variant/number_sites.c', 'variant/pass_unit.c',
+  'variant/poll_reads.c', 'variant/polls.c', 'variant/sites.c', 'variant/target.c',
+  'variant/variables.c', 'variant/variant.c',
 )
 
 # Loading the shared LLVM takes as long as building a small kernel, and a cold build does it twice.

@@ -76,6 +76,12 @@ enum kiln_op kiln_op_of(LLVMValueRef value)
     return callee ? kiln_op_declared_by(callee) : KILN_OP_NONE;
 }
 
+bool kiln_lacks_code(LLVMValueRef function)
+{
+    return LLVMIsDeclaration(function) && LLVMGetFirstUse(function) &&
+           !LLVMGetIntrinsicID(function) && !kiln_op_declared_by(function);
+}
+
 bool kiln_op_has_site(enum kiln_op op)
 {
     return op >= KILN_OP_SYNC_BLOCK;

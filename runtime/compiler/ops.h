@@ -1,5 +1,6 @@
 /* The dialect's operations as the compiler sees them: calls of the declarations in
- * runtime/device/dialect.h, and a few of its own. */
+ * runtime/device/dialect.h, and a few of its own. Stored modules also hold MEMORY_*, SHARED_START,
+ * SHARED_BYTES and TRAP, so their names and types in ops.c are as fixed as the dialect's. */
 #pragma once
 
 #include "proto/device_limits.h"
@@ -55,11 +56,14 @@ enum kiln_op {
 /* KILN_OP_NONE for any value that is not a call of an operation. */
 enum kiln_op kiln_op_of(LLVMValueRef value);
 
-/* Calls `op` in its prepared form at the builder's position. */
-LLVMValueRef kiln_build_op(LLVMBuilderRef builder, enum kiln_op op, LLVMValueRef *operands);
-
 /* The same for a declaration. */
 enum kiln_op kiln_op_declared_by(LLVMValueRef function);
+
+/* Whether a function is used, has no body, and is neither an operation nor one of LLVM's. */
+bool kiln_lacks_code(LLVMValueRef function);
+
+/* Calls `op` in its prepared form at the builder's position. */
+LLVMValueRef kiln_build_op(LLVMBuilderRef builder, enum kiln_op op, LLVMValueRef *operands);
 
 /* Whether the prepared form of `op` ends with a site. */
 bool kiln_op_has_site(enum kiln_op op);

@@ -170,6 +170,41 @@ Test(opencl, calls_that_double_at_each_level_do_not_blow_up_the_build)
     assert_writes(build(text->str), 1, 2, (const int *)expected, 2);
 }
 
+Test(opencl, a_name_from_the_c_library_is_the_users_own)
+{
+    /* Recursion keeps them from being inlined, and the large arrays make the compiler call libc. */
+    kiln_kernel *kernel =
+        build("int memset(int n) { return n ? memset(n - 1) + 2 : 0; }\n"
+              "float sqrtf(float x) { return x > 5 ? sqrtf(x - 1) + sqrtf(x - 3) : x; }\n"
+              "constant int memcpy[] = { 5, 6 }; typedef struct { int all[3000]; } large;\n"
+              "kernel void k(global int *out)\n"
+              "{ int i = out[0]; large a = { 0 }; a.all[i] = 3; large b = a; b.all[i + 1]++; "
+              "a.all[i]++;\n"
+              "  out[0] = memset(i + 4); out[1] = sqrtf(4); out[2] = memcpy[i];\n"
+              "  out[3] = 10 * a.all[out[0] - 8] + b.all[out[0] - 8]; }");
+    ASSERT_WRITES(kernel, 1, 1, 8, 4, 5, 43);
+}
+
+Test(opencl, a_vector_may_lie_at_the_address_of_any_element)
+{
+    kiln_kernel *kernel =
+        build("typedef struct { int4 v; } wrapped;\n"
+              "kernel void k(global int *out)\n"
+              "{ *(global int4 *)(out + 1) += (int4)(1, 2, 3, 4);\n"
+              "  *(global wrapped *)(out + 5) = *(global wrapped *)(out + 1 + out[0]); }");
+    ASSERT_WRITES(kernel, 1, 1, 0, 1, 2, 3, 4, 1, 2, 3, 4);
+}
+
+Test(opencl, fast_math_keeps_infinities_and_nans)
+{
+    g_autoptr(kiln_module) module = compile((kiln_source){
+        .text = "kernel void k(global int *out)\n"
+                "{ float zero = out[0]; out[0] = __FAST_RELAXED_MATH__; out[1] = isinf(1 / zero);\n"
+                "  out[2] = isnan(zero - 1 + NAN); out[3] = fmax(-INFINITY, zero - 2); }",
+        OPTIONS("-cl-fast-relaxed-math", "-cl-finite-math-only", "-Werror") });
+    ASSERT_WRITES(kernel_of(module, "k"), 1, 1, 1, 1, 1, -2);
+}
+
 Test(opencl, a_fault_names_the_line_in_the_function_that_made_it)
 {
     kiln_kernel *kernel = build("#line 40 \"lib/put.h\"\n"

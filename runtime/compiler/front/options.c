@@ -18,7 +18,7 @@ static const struct rule {
     const char *pattern;
     unsigned languages;
     enum handling handling;
-    const char *replacement;
+    const char *replacement[2];
 } rules[] = {
     { "-D*", OPENCL | CUDA, VALUE },
     { "-U*", OPENCL | CUDA, VALUE },
@@ -39,8 +39,12 @@ static const struct rule {
     { "-cl-mad-enable", OPENCL, PASS },
     { "-cl-no-signed-zeros", OPENCL, PASS },
     { "-cl-unsafe-math-optimizations", OPENCL, PASS },
-    { "-cl-finite-math-only", OPENCL, PASS },
-    { "-cl-fast-relaxed-math", OPENCL, PASS },
+    /* Kernels that are built with these two still use INFINITY, which GPUs' compilers let pass. */
+    { "-cl-finite-math-only", OPENCL, IGNORE },
+    { "-cl-fast-relaxed-math",
+      OPENCL,
+      PASS,
+      { "-cl-unsafe-math-optimizations", "-D__FAST_RELAXED_MATH__" } },
     { "-cl-uniform-work-group-size", OPENCL, PASS },
     { "-cl-fp32-correctly-rounded-divide-sqrt", OPENCL, IGNORE },
     { "-cl-denorms-are-zero", OPENCL, IGNORE },
@@ -52,8 +56,8 @@ static const struct rule {
     { "-std=c++??", CUDA, STANDARD },
     { "-std=gnu++??", CUDA, STANDARD },
     { "-arch=sm_??*", CUDA, ARCHITECTURE },
-    { "--use_fast_math", CUDA, PASS, "-D__USE_FAST_MATH__" },
-    { "--fmad=false", CUDA, PASS, "-ffp-contract=off" },
+    { "--use_fast_math", CUDA, PASS, { "-D__USE_FAST_MATH__" } },
+    { "--fmad=false", CUDA, PASS, { "-ffp-contract=off" } },
     { "--fmad=true", CUDA, IGNORE },
     { KILN_FILE_TAG_OPTION "?*", CUDA, IGNORE }, /* Not for clang. */
 };
@@ -95,7 +99,9 @@ int kiln_translate_options(const Kiln__SourceJob *job, struct kiln_options *opti
                              word);
         switch (rule->handling) {
         case PASS:
-            add(options, rule->replacement ? rule->replacement : word);
+            add(options, rule->replacement[0] ? rule->replacement[0] : word);
+            if (rule->replacement[1])
+                add(options, rule->replacement[1]);
             break;
         case IGNORE:
             break;

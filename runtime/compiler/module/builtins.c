@@ -7,16 +7,10 @@
 
 #include <llvm-c/DebugInfo.h>
 
-static bool needs_body(LLVMValueRef function)
-{
-    return LLVMIsDeclaration(function) && LLVMGetFirstUse(function) &&
-           !LLVMGetIntrinsicID(function) && !kiln_op_declared_by(function);
-}
-
 static bool needs_any_body(LLVMModuleRef module)
 {
     FOR_EACH_FUNCTION (function, module)
-        if (needs_body(function))
+        if (kiln_lacks_code(function))
             return true;
     return false;
 }
@@ -51,7 +45,8 @@ static int link_shards(struct kiln_build *build, LLVMModuleRef module, GVariant 
     FOR_EACH_FUNCTION (function, module) {
         size_t size;
         const char *symbol = kiln_name_of(function);
-        const void *shard = needs_body(function) ? kiln_archive_find(archive, symbol, &size) : NULL;
+        const void *shard =
+            kiln_lacks_code(function) ? kiln_archive_find(archive, symbol, &size) : NULL;
         if (shard)
             LLVMAddFunction(library, symbol, LLVMGlobalGetValueType(function));
         if (shard && g_hash_table_add(seen, (void *)shard))
@@ -107,7 +102,7 @@ int kiln_require_definitions(struct kiln_build *build, LLVMModuleRef module)
     int code = 0;
     FOR_EACH_FUNCTION (function, module) {
         const char *symbol = kiln_name_of(function);
-        if (g_str_has_prefix(symbol, "llvm.nvvm.") || needs_body(function))
+        if (g_str_has_prefix(symbol, "llvm.nvvm.") || kiln_lacks_code(function))
             code = refuse_symbol(build, function);
     }
     FOR_EACH_GLOBAL (variable, module)

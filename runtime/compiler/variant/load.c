@@ -1,5 +1,6 @@
 /* Takes one kernel, and what it calls, out of a module, and retargets it from nvptx64 to the host.
  * The two lay out all types alike, and the host treats every address space as its only one. */
+#include "runtime/compiler/ops.h"
 #include "runtime/compiler/variant/variant.h"
 
 #include <string.h>
@@ -18,6 +19,14 @@ static void remove_text_attributes(LLVMValueRef function)
     }
 }
 
+/* The code generator calls the C library by name, as for a long copy, and the optimiser thinks that
+ * it knows what `sqrtf` does. So a function of the user's must not keep such a name. */
+static void hide_name(LLVMValueRef function)
+{
+    g_autofree char *name = g_strconcat("user.", kiln_name_of(function), NULL);
+    LLVMSetValueName2(function, name, strlen(name));
+}
+
 static void retarget_function(LLVMValueRef function)
 {
     remove_text_attributes(function);
@@ -28,9 +37,21 @@ static void retarget_function(LLVMValueRef function)
     kiln_add_attribute(function, LLVMAttributeFunctionIndex, "null_pointer_is_valid", 0);
     kiln_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
     LLVMSetLinkage(function, LLVMInternalLinkage);
+    hide_name(function);
     FOR_EACH_IN_FUNCTION (instruction, function)
         if (LLVMIsACallInst(instruction))
             LLVMSetInstructionCallConv(instruction, LLVMCCallConv);
+}
+
+/* Only a later release leaves a call that this one has no code for. */
+static int require_known_calls(struct kiln_build *build, LLVMModuleRef module)
+{
+    FOR_EACH_FUNCTION (function, module)
+        if (kiln_lacks_code(function))
+            return KILN_FAIL(&build->failure, BUILD,
+                             "the module is damaged or from a later release: it calls %s",
+                             kiln_name_of(function));
+    return 0;
 }
 
 int kiln_load_kernel(struct kiln_variant *variant)
@@ -48,11 +69,16 @@ int kiln_load_kernel(struct kiln_variant *variant)
         LLVMCountParams(kernel) != variant->signature->n_parameters)
         return KILN_FAIL(&build->failure, BUILD, "the module is damaged: it lacks the code of %s",
                          variant->signature->name);
+    KILN_TRY(require_known_calls(build, module));
 
     LLVMSetTarget(module, LLVMGetTargetMachineTriple(variant->machine));
     LLVMSetModuleDataLayout(module, LLVMCreateTargetDataLayout(variant->machine));
     FOR_EACH_FUNCTION (function, module)
         retarget_function(function);
+    /* These get no symbol at all, and keep their names for the checker. */
+    FOR_EACH_GLOBAL (variable, module)
+        if (!LLVMIsDeclaration(variable))
+            LLVMSetLinkage(variable, LLVMPrivateLinkage);
     variant->module = module;
     variant->kernel = kernel;
     return 0;
