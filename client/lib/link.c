@@ -1,5 +1,7 @@
 #include "client/lib/link.h"
 
+#include "client/lib/descriptor.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -23,7 +25,7 @@ int kiln_link_connect(struct kiln_link *link, const char *path, struct kiln_fail
                          sizeof address.sun_path - 1, path, length);
     memcpy(address.sun_path, path, length);
 
-    link->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    link->socket = kiln_move_descriptor_up(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
     if (link->socket < 0)
         return KILN_FAIL(failure, SYSTEM, "cannot make a socket: %m");
     set_timeout(link->socket, GREETING_SECONDS);

@@ -2,6 +2,7 @@
  * first request set runs out. Sending does not stop the timer, so a program that launches and
  * waits in a loop sets it once a millisecond, and an idle one never. */
 #include "client/lib/channel.h"
+#include "client/lib/descriptor.h"
 #include "client/lib/report.h"
 #include "proto/device_limits.h"
 
@@ -157,7 +158,7 @@ static void *flush_when_due(void *data)
 
 kiln_code kiln_outbox_start(struct kiln_channel *channel)
 {
-    channel->outbox.timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+    channel->outbox.timer = kiln_move_descriptor_up(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC));
     if (channel->outbox.timer < 0 ||
         kiln_thread_start(&channel->flusher, "kiln-send", flush_when_due, channel))
         return kiln_report_errno("cannot start the timer that sends commands");

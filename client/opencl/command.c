@@ -42,6 +42,17 @@ static kiln_code join_lanes(cl_command_queue queue, const struct lane *into)
     return code;
 }
 
+/* A failed event stays failed, but a queue whose error has been drained must work again. */
+static kiln_code await_barrier(cl_command_queue queue, const struct lane *lane)
+{
+    bool pending;
+    if (lane == queue->lanes || !queue->barrier ||
+        (queue->barrier_drained_failures != queue->lanes->drained_failures &&
+         kiln_event_is_pending(queue->barrier, &pending) != KILN_OK))
+        return KILN_OK;
+    return kiln_stream_wait_event(lane->stream, queue->barrier);
+}
+
 static kiln_code submit_waits_out_of_order(struct command *command)
 {
     cl_command_queue queue = command->queue;
@@ -57,11 +68,12 @@ static kiln_code submit_waits_out_of_order(struct command *command)
     if (!is_barrier && queue->object.context->pending_user_events > 0)
         command->lane = queue_side_lane(queue);
     kiln_code code = waits_for_all ? join_lanes(queue, command->lane) : submit_waits(command);
-    if (code == KILN_OK && command->lane != queue->lanes && queue->barrier)
-        code = kiln_stream_wait_event(command->lane->stream, queue->barrier);
+    if (code == KILN_OK)
+        code = await_barrier(queue, command->lane);
     if (code == KILN_OK && is_barrier) {
         kiln_event_release(queue->barrier);
         queue->barrier = NULL;
+        queue->barrier_drained_failures = queue->lanes->drained_failures;
         code = kiln_event_record(command->lane->stream, &queue->barrier);
     }
     return code;

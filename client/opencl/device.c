@@ -127,8 +127,14 @@ static const struct number fixed_numbers[] = {
 /* Many programs ask for a GPU and give up if there is none. */
 static cl_device_type device_type(void)
 {
+    static atomic_bool has_warned;
     const char *wanted = getenv("KILN_OPENCL_DEVICE_TYPE");
-    return wanted && strcasecmp(wanted, "gpu") == 0 ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
+    if (wanted && strcasecmp(wanted, "gpu") == 0)
+        return CL_DEVICE_TYPE_GPU;
+    if (wanted && *wanted && strcasecmp(wanted, "cpu") != 0 && !atomic_exchange(&has_warned, true))
+        fputs("kiln: KILN_OPENCL_DEVICE_TYPE is neither 'cpu' nor 'gpu', so the device is a CPU\n",
+              stderr);
+    return CL_DEVICE_TYPE_CPU;
 }
 
 static const struct number *find_number(const struct number *numbers, size_t count,

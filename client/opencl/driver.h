@@ -169,6 +169,7 @@ cl_int context_check(cl_context context, kiln_code code);
 struct lane {
     kiln_stream *stream;
     atomic_uint drained_failures; /* How often its sink has handed errors over. */
+    atomic_uint told_failures;    /* One more than that, once an event has told of the next. */
     struct lane *prev, *next;     /* In the context. */
 };
 
@@ -181,7 +182,8 @@ struct _cl_command_queue {
     size_t property_list_size;
     pthread_mutex_t lock;
     struct staged *_Atomic staged;
-    kiln_event *barrier; /* Out of order: the latest one. */
+    kiln_event *barrier;               /* Out of order: the latest one. */
+    unsigned barrier_drained_failures; /* The first lane's count when it was enqueued. */
     atomic_uint lane_count;
     /* Commands go to the first lane. Out of order, those that a user event may hold up do not. */
     struct lane lanes[];
@@ -194,6 +196,8 @@ static inline bool is_out_of_order(cl_command_queue queue)
 
 /* A lane that holds nothing else up. Needs the queue's lock. */
 struct lane *queue_side_lane(cl_command_queue queue);
+/* Waits for one lane, and reports what its sink held. */
+cl_int queue_drain(cl_command_queue queue, struct lane *lane);
 /* As context_check(), for a call that drained the lane. */
 cl_int lane_check_drain(cl_context context, struct lane *lane, kiln_code code);
 /* Calls `function` once all that the context's queues now hold has ended. */

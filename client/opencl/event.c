@@ -59,12 +59,23 @@ static cl_int settle(cl_event event, kiln_code outcome)
     return event->status;
 }
 
+/* A program that polls, or lives by callbacks, may never make a call that drains. */
+static void tell_cause(cl_event event, const char *text)
+{
+    unsigned failure = event->drained_failures + 1;
+    if (event_is_undrained(event) &&
+        atomic_exchange(&event->lane->told_failures, failure) != failure)
+        context_report(event->object.context, "%s", text);
+}
+
 cl_int event_status(cl_event event)
 {
     if (event->status <= CL_COMPLETE || !event->queue)
         return event->status;
     bool pending = false;
     kiln_code outcome = kiln_event_is_pending(event->end, &pending);
+    if (outcome != KILN_OK)
+        tell_cause(event, kiln_last_report()->text);
     if (!pending)
         return settle(event, outcome);
     bool has_started =
@@ -91,7 +102,7 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *events)
         status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
         /* While the sink holds the error, all that follows is skipped, so this is quick. */
         if (event_is_undrained(event))
-            lane_check_drain(context, event->lane, kiln_stream_sync(event->lane->stream));
+            queue_drain(event->queue, event->lane);
     }
     return status;
 }
@@ -145,6 +156,8 @@ static void run_callback(void *data, const kiln_error *cause)
     struct callback *callback = data;
     cl_event event = callback->event;
     in_callback = true;
+    if (cause)
+        tell_cause(event, cause->text);
     if (cause || callback->is_at_end)
         settle(event, cause ? cause->code : KILN_OK);
     callback->function(event, cause ? event->status : callback->awaited, callback->data);

@@ -84,13 +84,20 @@ void context_after_commands(cl_context context, void (*function)(void *), void *
     count_down(countdown);
 }
 
+cl_int queue_drain(cl_command_queue queue, struct lane *lane)
+{
+    /* If a copy in was skipped, the copy back must be skipped with it. */
+    cl_context context = queue->object.context;
+    cl_int flushed = queue->staged ? context_check(context, staging_flush(queue)) : CL_SUCCESS;
+    cl_int drained = lane_check_drain(context, lane, kiln_stream_sync(lane->stream));
+    return flushed == CL_SUCCESS ? drained : flushed;
+}
+
 static cl_int finish(cl_command_queue queue)
 {
-    cl_context context = queue->object.context;
-    cl_int status = queue->staged ? context_check(context, staging_flush(queue)) : CL_SUCCESS;
+    cl_int status = CL_SUCCESS;
     for (unsigned i = 0; i < queue->lane_count; i++) {
-        struct lane *lane = &queue->lanes[i];
-        cl_int drained = lane_check_drain(context, lane, kiln_stream_sync(lane->stream));
+        cl_int drained = queue_drain(queue, &queue->lanes[i]);
         if (status == CL_SUCCESS)
             status = drained;
     }

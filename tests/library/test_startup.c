@@ -171,6 +171,28 @@ Test(process, keeps_its_signal_handlers_and_gains_no_descriptor_or_compiler)
     cr_assert_null(strstr(maps, "LLVM"));
 }
 
+static int print_with_streams_closed(void *unused)
+{
+    (void)unused;
+    kiln_context *context;
+    kiln_stream *stream;
+    kiln_kernel *say;
+    kiln_launch_options launch = { sizeof launch, 1, EXTENTS(1), ARGUMENTS(VALUE(uint32_t, 1234)) };
+    close(STDOUT_FILENO);
+    close(STDERR_FILENO);
+    return kiln_context_open(NULL, &context)
+               ?: kiln_stream_open(context, &stream)
+               ?: load_test_kernel(context, "say", &say)
+               ?: kiln_launch(stream, say, &launch)
+               ?: kiln_stream_sync(stream)
+               ?: kiln_context_close(context);
+}
+
+Test(process, with_no_standard_output_does_not_print_into_its_socket)
+{
+    cr_assert_eq(wait_for_exit(spawn_child(print_with_streams_closed, NULL)), 0);
+}
+
 Test(process, a_wrong_variable_is_named)
 {
     static const char *const names[] = { "KILN_ENGINE", "KILN_CHECK", "KILN_TIMEOUT" };

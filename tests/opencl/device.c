@@ -1,5 +1,7 @@
 #include "tests/opencl/session.h"
 
+#include <criterion/redirect.h>
+
 #include <CL/cl_icd.h>
 
 TestSuite(device, .init = session_start, .fini = session_stop, .timeout = 60);
@@ -33,6 +35,13 @@ Test(device, is_a_gpu_only_on_request)
     g_setenv("KILN_OPENCL_DEVICE_TYPE", "gpu", true);
     assert_cl(clGetDeviceIDs(session.platform, CL_DEVICE_TYPE_GPU, 0, NULL, &count));
     cr_assert_eq(DEVICE_INFO(cl_device_type, CL_DEVICE_TYPE), CL_DEVICE_TYPE_GPU);
+
+    cr_redirect_stderr();
+    g_setenv("KILN_OPENCL_DEVICE_TYPE", "cuda", true);
+    cr_assert_eq(DEVICE_INFO(cl_device_type, CL_DEVICE_TYPE), CL_DEVICE_TYPE_CPU);
+    cr_assert_eq(DEVICE_INFO(cl_device_type, CL_DEVICE_TYPE), CL_DEVICE_TYPE_CPU);
+    cr_assert_stderr_eq_str(
+        "kiln: KILN_OPENCL_DEVICE_TYPE is neither 'cpu' nor 'gpu', so the device is a CPU\n");
 }
 
 /* The loader jumps through the table without looking. */

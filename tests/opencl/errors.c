@@ -86,6 +86,53 @@ Test(errors, a_fault_leaves_a_host_pointer_alone)
     assert_cl(clReleaseMemObject(buffer));
 }
 
+Test(errors, a_skipped_launch_leaves_a_host_pointer_alone_after_a_wait_has_drained)
+{
+    cl_int host = 40;
+    cl_mem buffer = CREATE(clCreateBuffer, session.context, CL_MEM_USE_HOST_PTR, 4, &host);
+    cl_kernel adding = adding_kernel(buffer, 2);
+    cl_event *failed = new_event_slot();
+    enqueue(faulting_kernel(new_buffer(NULL, 4)), 1, failed);
+    enqueue(adding, 1, NULL);
+    assert_status(clWaitForEvents(1, failed), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+
+    enqueue(adding, 1, NULL);
+    assert_cl(clFinish(session.queue));
+    cr_assert_eq(host, 42);
+    assert_cl(clReleaseMemObject(buffer));
+}
+
+Test(errors, a_program_that_only_polls_hears_the_sentence_once)
+{
+    cl_event *events[] = { new_event_slot(), new_event_slot() };
+    cl_kernel kernel = faulting_kernel(new_buffer(NULL, 4));
+    enqueue(kernel, 1, events[0]);
+    enqueue(kernel, 1, events[1]);
+    while (EVENT_STATUS(*events[1]) > CL_COMPLETE)
+        g_usleep(1000);
+    assert_reported(":2:");
+
+    g_string_truncate(session.reports, 0);
+    cr_assert_lt(EVENT_STATUS(*events[0]), 0);
+    cr_assert_str_empty(session.reports->str);
+    assert_status(clFinish(session.queue), CL_OUT_OF_RESOURCES);
+}
+
+Test(errors, out_of_order_a_failed_barrier_ends_with_the_drain)
+{
+    cl_command_queue queue = new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    cl_mem buffer = new_buffer(NULL, 4);
+    assert_cl(clEnqueueTask(queue, faulting_kernel(buffer), NO_EVENTS));
+    assert_cl(clEnqueueBarrierWithWaitList(queue, NO_EVENTS));
+    assert_status(clFinish(queue), CL_OUT_OF_RESOURCES);
+
+    cl_event gate = new_user_event();
+    assert_cl(clEnqueueTask(queue, adding_kernel(buffer, 1), 1, &gate, NULL));
+    assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
+    assert_cl(clFinish(queue));
+    cr_assert_eq(read_int(buffer, 0), 1);
+}
+
 Test(errors, releasing_a_queue_reports_what_nobody_read)
 {
     cl_kernel kernel = faulting_kernel(new_buffer(NULL, 4));

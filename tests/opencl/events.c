@@ -69,6 +69,7 @@ Test(events, a_callback_hears_how_the_command_ended_without_a_flush)
     }
     cr_assert_eq(seen[0], 1);
     cr_assert_lt(seen[1], 0);
+    assert_reported(":2:");
 }
 
 static void open_gate(cl_event event, cl_int status, void *gate)

@@ -1,11 +1,11 @@
 #include "client/lib/module/compiler.h"
 
+#include "client/lib/descriptor.h"
 #include "client/lib/installation.h"
 #include "client/lib/module/files.h"
 #include "client/lib/report.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <spawn.h>
@@ -23,11 +23,9 @@ struct channels {
     int request, reply, errors;
 };
 
-/* Above the standard descriptors, which the program may have closed. */
 static int memory_file(void)
 {
-    KILN_AUTO_CLOSE int fd = memfd_create("kiln-compile", MFD_CLOEXEC);
-    return fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    return kiln_move_descriptor_up(memfd_create("kiln-compile", MFD_CLOEXEC));
 }
 
 static void choose_environment(char *chosen[PASSED_VARIABLES + 1])
