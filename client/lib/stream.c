@@ -85,6 +85,18 @@ kiln_code kiln_stream_check_can_wait(kiln_stream *stream)
     return KILN_OK;
 }
 
+/* A lost connection ends no host step, and one that runs may be using the program's memory. */
+kiln_code kiln_stream_check_drain(kiln_stream *stream)
+{
+    kiln_code code = check_open(stream) ?: kiln_stream_check_can_wait(stream);
+    if (code)
+        return code;
+    code = kiln_channel_check(&stream->context->channel);
+    if (code && !stream->context->inherited)
+        kiln_lane_settle(&stream->steps);
+    return code;
+}
+
 kiln_code kiln_stream_close(kiln_stream *stream)
 {
     if (!stream || stream->context->inherited)
@@ -99,8 +111,10 @@ kiln_code kiln_stream_close(kiln_stream *stream)
     code = kiln_channel_ask(channel, KILN_REQUEST(CLOSE_STREAM, close_stream, stream->id),
                             KILN__REPLY__KIND_OUTCOME, &call);
     /* On a lost connection the receiver may still be handing out steps; the context ends those. */
-    if (code)
+    if (code) {
+        kiln_lane_settle(&stream->steps);
         return code;
+    }
     kiln_lane_stop(&stream->steps);
     unreserve(stream);
     return kiln_report_outcome(call.reply->outcome);
@@ -189,7 +203,7 @@ kiln_code kiln_stream_flush(kiln_stream *stream)
 kiln_code kiln_stream_sync(kiln_stream *stream)
 {
     KILN_REQUIRE(stream);
-    kiln_code code = kiln_stream_check(stream) ?: kiln_stream_check_can_wait(stream);
+    kiln_code code = kiln_stream_check_drain(stream);
     if (code)
         return code;
     if (kiln_stream_begin_bypass(stream, true)) {

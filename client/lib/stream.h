@@ -35,6 +35,8 @@ kiln_stream *kiln_stream_by_id(kiln_context *context, uint32_t id);
 kiln_code kiln_stream_check(kiln_stream *stream);
 /* Refuses a host step that would wait for itself. */
 kiln_code kiln_stream_check_can_wait(kiln_stream *stream);
+/* Both of these, for a call that is about to drain. */
+kiln_code kiln_stream_check_drain(kiln_stream *stream);
 
 /* Returns the command's number. May pause a producer that is far ahead. */
 uint64_t kiln_stream_submit(kiln_stream *stream, const Kiln__Command *command, bool noisy);

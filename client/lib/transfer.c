@@ -150,8 +150,9 @@ static kiln_code copy_with_host(kiln_stream *stream, const struct kiln_copy *cop
 static kiln_code transfer(kiln_stream *stream, const kiln_region *to, const kiln_region *from,
                           const kiln_extent *extent, enum timing timing)
 {
-    kiln_code code = kiln_stream_check(stream);
-    if (code || (timing == BLOCKING && (code = kiln_stream_check_can_wait(stream))))
+    kiln_code code =
+        timing == BLOCKING ? kiln_stream_check_drain(stream) : kiln_stream_check(stream);
+    if (code)
         return code;
     if (!is_empty(extent) && (!(to->buffer || to->host) || !(from->buffer || from->host)))
         return kiln_report_fail(KILN_ERROR_INVALID, "a transfer's %s is NULL",

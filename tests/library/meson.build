@@ -5,9 +5,10 @@ threads_program = executable('threads', 'threads.c', library_sources, module_sou
                              c_args: race_flags, link_args: race_flags)
 
 test_programs += {
-  'library': executable('library', 'common.c', 'test_interface.c', 'test_limits.c', 'test_sink.c',
-                        'test_soak.c', 'test_startup.c', 'test_streams.c', 'test_threads.c',
-                        'test_transfers.c', dependencies: [fixture_dep, jansson, libdl],
+  'library': executable('library', 'common.c', 'test_contract.c', 'test_interface.c',
+                        'test_limits.c', 'test_sink.c', 'test_soak.c', 'test_startup.c',
+                        'test_streams.c', 'test_threads.c', 'test_transfers.c',
+                        dependencies: [fixture_dep, jansson, libdl],
                         c_args: '-DTHREADS_PROGRAM="@0@"'.format(threads_program.full_path()),
                         link_depends: threads_program),
 }

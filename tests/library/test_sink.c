@@ -282,6 +282,32 @@ Test(sink, a_waiter_notices_a_dead_daemon)
     assert_fails(kiln_stream_sync(fixture.stream), KILN_ERROR_DISCONNECTED);
 }
 
+enum { STEP_WAITS, STEP_RUNS, STEP_ENDED };
+
+static kiln_code outlast_the_daemon(void *data, bool skipped)
+{
+    _Atomic int *state = data;
+    *state = STEP_RUNS;
+    while (!skipped && kiln_stream_flush(fixture.stream) == KILN_OK)
+        usleep(500);
+    usleep(50000);
+    *state = STEP_ENDED;
+    return KILN_OK;
+}
+
+Test(sink, a_drain_outlasts_a_running_host_step_even_if_the_daemon_is_dead)
+{
+    static _Atomic int state = STEP_WAITS;
+    assert_ok(kiln_host_step(fixture.stream, outlast_the_daemon, (void *)&state));
+    while (state == STEP_WAITS)
+        usleep(500);
+    fixture_kill_daemon(SIGKILL);
+    while (kiln_stream_flush(fixture.stream) == KILN_OK)
+        usleep(500);
+    assert_fails(kiln_stream_sync(fixture.stream), KILN_ERROR_DISCONNECTED);
+    cr_assert_eq(state, STEP_ENDED);
+}
+
 Test(sink, takes_a_cancel_and_a_timeout)
 {
     start_endless_kernel(fixture.stream);

@@ -1,0 +1,150 @@
+/* Random commands, errors and waits on two streams, held against a model of the stream contract.
+ * Pauses make the same calls take the path through shared memory and the one through the daemon. */
+#include "tests/library/common.h"
+
+enum { STREAMS = 2, EVENTS = 8, STEPS = 6000, UNTOUCHED = 0x5a5a5a5a };
+
+struct model {
+    kiln_stream *stream;
+    kiln_buffer *buffer;
+    uint32_t word;
+    uint64_t commands;
+    uint64_t errors, skipped, first_error; /* The sink. */
+    uint32_t borrowed, borrowed_expected;  /* Of the latest read that does not block. */
+};
+
+static struct {
+    kiln_event *handle;
+    bool failed;
+} events[EVENTS];
+
+/* Counts a command that is sound, and says whether it runs. */
+static bool runs(struct model *model)
+{
+    model->commands++;
+    model->skipped += model->errors > 0;
+    return model->errors == 0;
+}
+
+static void add_error(struct model *model)
+{
+    if (model->errors++ == 0)
+        model->first_error = model->commands;
+}
+
+static void expect_drain(struct model *model, kiln_code code)
+{
+    const kiln_report *report = kiln_last_report();
+    model->commands++;
+    cr_assert_eq(code != KILN_OK, model->errors > 0, "command %" PRIu64 " gave '%s'",
+                 model->commands, kiln_code_name(code));
+    if (code) {
+        cr_assert_eq(report->error_count + report->more_errors, model->errors, "%s", report->text);
+        cr_assert_eq(report->skipped, model->skipped, "%s", report->text);
+        cr_assert_eq(report->errors[0]->command, model->first_error, "%s", report->text);
+    }
+    cr_assert_eq(model->borrowed, model->borrowed_expected);
+    model->errors = model->skipped = 0;
+}
+
+static void submit_work(struct model *model, GRand *random)
+{
+    uint32_t number = g_rand_int(random), word = number;
+    kiln_region buffer = { .buffer = model->buffer };
+    kiln_extent extent = { sizeof word, 1, 1 };
+    switch (g_rand_int_range(random, 0, 4)) {
+    case 0:
+        assert_ok(kiln_write(model->stream, model->buffer, 0, &number, sizeof number));
+        break;
+    case 1:
+        assert_ok(kiln_fill(model->stream, &buffer, &extent, &number, sizeof number));
+        break;
+    case 2:
+        assert_ok(kiln_transfer(model->stream, &(kiln_region){ .host = &model->borrowed }, &buffer,
+                                &extent, false));
+        word = model->word;
+        model->borrowed_expected = model->errors ? model->borrowed_expected : word;
+        break;
+    default:
+        add_to(model->stream, model->buffer, number);
+        word += model->word;
+    }
+    if (runs(model))
+        model->word = word;
+}
+
+static void submit_error(struct model *model, bool at_run_time)
+{
+    kiln_launch_options fault = { sizeof fault, 1, EXTENTS(1),
+                                  ARGUMENTS(BUFFER(NULL), VALUE(uint32_t, 0)) };
+    if (at_run_time) {
+        assert_ok(kiln_launch(model->stream, test_kernel("store"), &fault));
+        if (runs(model))
+            add_error(model);
+    } else {
+        submit_refusal(model->stream);
+        model->commands++;
+        add_error(model);
+    }
+}
+
+static void use_event(struct model *model, GRand *random)
+{
+    __auto_type event = &events[g_rand_int_range(random, 0, EVENTS)];
+    int use = event->handle ? g_rand_int_range(random, 0, 4) : 0;
+    if (use < 2) {
+        kiln_event_release(event->handle);
+        assert_ok(kiln_event_record(model->stream, &event->handle));
+        event->failed = !runs(model);
+    } else if (use == 2) {
+        assert_ok(kiln_stream_wait_event(model->stream, event->handle));
+        if (runs(model) && event->failed)
+            add_error(model);
+    } else {
+        cr_assert_eq(kiln_event_wait(event->handle) != KILN_OK, event->failed);
+    }
+}
+
+static void read_word(struct model *model)
+{
+    uint32_t word = UNTOUCHED, expected = model->errors ? UNTOUCHED : model->word;
+    expect_drain(model, kiln_read(model->stream, model->buffer, 0, &word, sizeof word));
+    cr_assert_eq(word, expected, "command %" PRIu64, model->commands);
+}
+
+static void take_step(struct model *model, GRand *random)
+{
+    int choice = g_rand_int_range(random, 0, 100);
+    if (choice < 45) {
+        submit_work(model, random);
+    } else if (choice < 70) {
+        use_event(model, random);
+    } else if (choice < 73) {
+        submit_error(model, choice == 70);
+    } else if (choice < 78) {
+        await_idle(model->stream);
+    } else if (choice < 85) {
+        assert_ok(kiln_stream_flush(model->stream));
+    } else if (choice < 95) {
+        read_word(model);
+    } else if (choice < 99) {
+        expect_drain(model, kiln_stream_sync(model->stream));
+    } else {
+        expect_drain(model, kiln_stream_close(model->stream));
+        model->stream = open_stream();
+        model->commands = 0;
+    }
+}
+
+Test(contract, no_call_sees_stale_data_or_misses_an_error, .init = fixture_start,
+     .fini = fixture_stop, .timeout = 120)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    struct model models[STREAMS];
+    for (int i = 0; i < STREAMS; i++)
+        models[i] = (struct model){ open_stream(), make_buffer(NULL, sizeof(uint32_t)) };
+    for (int step = 0; step < STEPS; step++)
+        take_step(&models[g_rand_int_range(random, 0, STREAMS)], random);
+    for (int i = 0; i < STREAMS; i++)
+        read_word(&models[i]);
+}
