@@ -20,10 +20,11 @@ static void remove_text_attributes(LLVMValueRef function)
 }
 
 /* The code generator calls the C library by name, as for a long copy, and the optimiser thinks that
- * it knows what `sqrtf` does. So a function of the user's must not keep such a name. */
+ * it knows what `sqrtf` does. So a function of the user's must not keep such a name.
+ * The checker knows barriers by how their names start. */
 static void hide_name(LLVMValueRef function)
 {
-    g_autofree char *name = g_strconcat("user.", kiln_name_of(function), NULL);
+    g_autofree char *name = g_strconcat(kiln_name_of(function), ".own", NULL);
     LLVMSetValueName2(function, name, strlen(name));
 }
 
