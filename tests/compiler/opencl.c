@@ -205,6 +205,30 @@ Test(opencl, fast_math_keeps_infinities_and_nans)
     ASSERT_WRITES(kernel_of(module, "k"), 1, 1, 1, 1, 1, -2);
 }
 
+Test(opencl, a_float_out_of_range_converts_to_some_integer)
+{
+    kiln_kernel *kernel = build(
+        "kernel void k(global int *out)\n"
+        "{ float huge = 1e20f; int some = huge; if (some > 0) out[0] = 1; else out[1] = 1;\n"
+        "  out[0] += out[1]; out[1] = (int)INFINITY; out[2] = (int)-1e20; out[3] = (uint)NAN; }");
+    ASSERT_WRITES(kernel, 1, 1, 1, INT_MAX, INT_MIN, 0);
+}
+
+Test(opencl, unset_elements_of_a_divisor_do_no_harm)
+{
+    ASSERT_WRITES(build("kernel void k(global int *out)\n"
+                        "{ int4 d; d.x = get_local_id(0) + 1; out[d.x - 1] = (100 / d).x; }"),
+                  1, 2, 100, 50);
+}
+
+Test(opencl, a_signed_hash_wraps)
+{
+    kiln_kernel *kernel = build("kernel void k(global int *out)\n"
+                                "{ int i = get_local_id(0), h = (i + 2) * 1103515245 + 12345;\n"
+                                "  out[i] = h < 0 ? -1 : h % 10; }");
+    ASSERT_WRITES(kernel, 1, 4, -1, -1, 9, 4);
+}
+
 Test(opencl, a_fault_names_the_line_in_the_function_that_made_it)
 {
     kiln_kernel *kernel = build("#line 40 \"lib/put.h\"\n"

@@ -24,7 +24,7 @@ static void add_common_flags(GPtrArray *words)
         "-Xclang", "-dwarf-version=4", "-fdebug-compilation-dir=.", "-fno-ident",
         "-fno-strict-aliasing", "-fno-finite-loops", "-fno-delete-null-pointer-checks", "-Xclang",
         "-no-enable-noundef-analysis", "-Wno-null-dereference", "-fno-math-errno",
-        "-ffp-contract=on");
+        "-fno-strict-float-cast-overflow", "-ffp-contract=on");
 }
 
 static void add_opencl_flags(GPtrArray *words, const char *standard)

@@ -26,6 +26,9 @@ static void guard_division(LLVMBuilderRef builder, LLVMValueRef division, LLVMOp
         return;
     kiln_build_before(builder, division);
     LLVMTypeRef type = LLVMTypeOf(divisor);
+    /* A vector may have elements that were never set, and nobody reads. */
+    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind && !LLVMIsConstant(divisor))
+        divisor = LLVMBuildFreeze(builder, divisor, "");
     LLVMValueRef one = kiln_constant(type, 1);
     LLVMValueRef traps =
         opcode == LLVMUDiv || opcode == LLVMURem
@@ -69,15 +72,10 @@ static LLVMValueRef unless(LLVMBuilderRef builder, LLVMValueRef result, LLVMValu
                            "");
 }
 
-/* PTX converts to 32 or 64 bits, and saturates. LLVM's own saturating conversion has no vector code
- * on x86. */
-static void saturate(LLVMBuilderRef builder, LLVMValueRef conversion, LLVMOpcode opcode)
+/* PTX converts to 32 or 64 bits, and saturates. */
+static LLVMValueRef saturate(LLVMBuilderRef builder, LLVMOpcode opcode, LLVMValueRef real,
+                             LLVMTypeRef type)
 {
-    LLVMValueRef real = LLVMGetOperand(conversion, 0);
-    LLVMTypeRef type = LLVMTypeOf(conversion);
-    if (LLVMGetTypeKind(type) != LLVMIntegerTypeKind || LLVMGetIntTypeWidth(type) > 64)
-        return;
-    kiln_build_before(builder, conversion);
     unsigned width = LLVMGetIntTypeWidth(type) > 32 ? 64 : 32,
              digits = width - (opcode == LLVMFPToSI);
     uint64_t highest = UINT64_MAX >> (64 - digits);
@@ -90,30 +88,66 @@ static void saturate(LLVMBuilderRef builder, LLVMValueRef conversion, LLVMOpcode
     } else {
         result = unless(builder, result, real, LLVMRealULE, 0, 0);
     }
-    kiln_replace_instruction(conversion, LLVMBuildTrunc(builder, result, type, ""));
+    return LLVMBuildTrunc(builder, result, type, "");
 }
 
-static void define_as_on_a_gpu(LLVMBuilderRef builder, LLVMValueRef instruction, LLVMOpcode opcode)
+/* clang is asked for LLVM's saturating conversion, since it would fold a plain one of a large
+ * literal to poison. That has no vector code on x86. OpenCL lets the result be any value. */
+static void lower_conversion(LLVMBuilderRef builder, LLVMValueRef call, bool cuda)
 {
-    if (opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr)
+    const char *name = kiln_name_of(LLVMGetCalledValue(call));
+    bool is_signed = g_str_has_prefix(name, "llvm.fptosi.sat.i");
+    LLVMTypeRef type = LLVMTypeOf(call);
+    if ((!is_signed && !g_str_has_prefix(name, "llvm.fptoui.sat.i")) ||
+        LLVMGetIntTypeWidth(type) > 64)
+        return;
+    kiln_build_before(builder, call);
+    LLVMOpcode opcode = is_signed ? LLVMFPToSI : LLVMFPToUI;
+    LLVMValueRef real = LLVMGetOperand(call, 0);
+    kiln_replace_instruction(
+        call, cuda || LLVMIsConstant(real)
+                  ? saturate(builder, opcode, real, type)
+                  : LLVMBuildFreeze(builder, LLVMBuildCast(builder, opcode, real, type, ""), ""));
+}
+
+/* Hashes and random numbers are often written with `int`, and count on this product to wrap. Other
+ * signed arithmetic must be taken not to, or no index would be known to be linear. */
+static void let_hash_wrap(LLVMValueRef product)
+{
+    enum { LEAST_MULTIPLIER = 1 << 13 };
+    for (unsigned i = 0; i < 2; i++) {
+        LLVMValueRef factor = LLVMGetOperand(product, i);
+        if (!LLVMIsAConstantInt(factor) || LLVMGetIntTypeWidth(LLVMTypeOf(factor)) > 64)
+            continue;
+        int64_t value = LLVMConstIntGetSExtValue(factor);
+        if (value % 2 && (value > LEAST_MULTIPLIER || value < -LEAST_MULTIPLIER))
+            LLVMSetNSW(product, false);
+    }
+}
+
+static void define(LLVMBuilderRef builder, LLVMValueRef instruction, bool cuda)
+{
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem) {
+        guard_division(builder, instruction, opcode);
+        return;
+    }
+    /* The built-ins, which have no lines, keep their operands in range. */
+    if (!LLVMGetDebugLocLine(instruction))
+        return;
+    if (opcode == LLVMMul)
+        let_hash_wrap(instruction);
+    else if (LLVMIsAIntrinsicInst(instruction))
+        lower_conversion(builder, instruction, cuda);
+    else if (cuda && (opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr))
         clamp_shift(builder, instruction, opcode);
-    else if (opcode == LLVMFPToSI || opcode == LLVMFPToUI)
-        saturate(builder, instruction, opcode);
 }
 
 void kiln_define_arithmetic(struct kiln_variant *variant)
 {
     g_auto(LLVMBuilderRef) builder = kiln_new_builder(variant->module);
     bool cuda = variant->source->language == KILN__LANGUAGE__LANGUAGE_CUDA;
-    FOR_EACH_FUNCTION (function, variant->module) {
-        FOR_EACH_IN_FUNCTION (instruction, function) {
-            LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-            if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem ||
-                opcode == LLVMURem)
-                guard_division(builder, instruction, opcode);
-            /* The built-ins, which have no lines, keep their operands in range. */
-            else if (cuda && LLVMGetDebugLocLine(instruction))
-                define_as_on_a_gpu(builder, instruction, opcode);
-        }
-    }
+    FOR_EACH_FUNCTION (function, variant->module)
+        FOR_EACH_IN_FUNCTION (instruction, function)
+            define(builder, instruction, cuda);
 }
