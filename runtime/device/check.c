@@ -96,14 +96,28 @@ static inline bool settle_read(uint32_t number, struct kiln_cell *cell, enum kil
     return true;
 }
 
-static inline bool settle_write(uint32_t number, struct kiln_cell *cell,
-                                enum kiln_check_space space)
+static inline bool differ(const uint8_t *a, const uint8_t *b, uint32_t bytes)
+{
+    uint64_t difference = 0;
+    for (uint32_t done = 0; done < bytes; done += sizeof difference) {
+        uint64_t x = 0, y = 0, count = bytes - done < sizeof x ? bytes - done : sizeof x;
+        __builtin_memcpy(&x, a + done, count);
+        __builtin_memcpy(&y, b + done, count);
+        difference |= x ^ y;
+    }
+    return difference;
+}
+
+static inline bool settle_write(uint32_t number, struct kiln_cell *cell, const void *address,
+                                const void *value, enum kiln_check_space space)
 {
     if (!LIKELY(kiln_surely_precedes(&kiln_check, cell->write, space) &&
                 kiln_surely_precedes(&kiln_check, cell->reads[0], space) &&
                 kiln_surely_precedes(&kiln_check, cell->reads[1], space)))
         return false;
-    *cell = (struct kiln_cell){ .write = record_of(number) };
+    uint64_t outdated =
+        kiln_outdated_record(cell, differ(address, value, check_accesses[number].bytes));
+    *cell = (struct kiln_cell){ record_of(number), { 0, outdated } };
     return true;
 }
 
@@ -187,7 +201,7 @@ HOOK void *check_write_global(uint32_t number, void *base, void *address, const 
     const struct kiln_access *access = &check_accesses[number];
     uint64_t offset = distance(base, address) + check_views[access->variable].before;
     struct kiln_cell *cell = cell_of(access, address, offset);
-    if (LIKELY(cell && !origin && settle_write(number, cell, KILN_CHECK_GLOBAL)))
+    if (LIKELY(cell && !origin && settle_write(number, cell, address, value, KILN_CHECK_GLOBAL)))
         return address;
     return check_write(number, base, address, value, bits, origin);
 }
@@ -196,7 +210,7 @@ HOOK void *check_write_shared(uint32_t number, void *base, void *address, const 
                               const void *bits, uint64_t origin)
 {
     struct kiln_cell *cell = cell_of(&check_accesses[number], address, distance(base, address));
-    if (LIKELY(cell && !origin && settle_write(number, cell, KILN_CHECK_SHARED)))
+    if (LIKELY(cell && !origin && settle_write(number, cell, address, value, KILN_CHECK_SHARED)))
         return address;
     return check_write(number, base, address, value, bits, origin);
 }

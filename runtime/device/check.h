@@ -68,6 +68,9 @@ struct kiln_access {
     uint16_t flags;
 };
 
+/* Added to the address of an access whose subscript leaves a row, or an array in a struct. */
+#define KILN_STRAY_BYTES (UINT64_C(1) << 62)
+
 /* Each value has undefined bits. If any is set, its origin says where they were read. */
 enum { KILN_ORIGIN_VARIABLE_SHIFT = 24, KILN_ORIGIN_SITE_SHIFT = 40 };
 
@@ -98,15 +101,29 @@ enum kiln_use {
 enum kiln_check_space { KILN_CHECK_SHARED, KILN_CHECK_GLOBAL, KILN_CHECK_SPACES };
 
 /* A record tells of one access. From the top, it holds a logical time, the unit's slot among those
- * that are live, the access's number, and whether it wrote undefined bits. Time never goes back,
- * so the records of earlier launches need no clearing. */
-enum { KILN_RECORD_UNDEFINED = 1, KILN_RECORD_ACCESS_SHIFT = 1 };
+ * that are live, the access's number, and these flags. Time never goes back, so the records of
+ * earlier launches need no clearing. */
+enum {
+    KILN_RECORD_UNDEFINED = 1 << 0, /* It wrote undefined bits. */
+    KILN_RECORD_OUTDATED = 1 << 1,  /* The value has changed since. */
+    KILN_RECORD_EXCUSED = 1 << 2,   /* It has the value that several units store. */
+    KILN_RECORD_ACCESS_SHIFT = 3,
+};
 
 /* What is remembered of a granule: the bytes that every access of the launch touches together. */
 struct kiln_cell {
     uint64_t write;
     uint64_t reads[2]; /* Since that write: the first that nothing has ordered, and the latest. */
 };
+
+/* What `reads[1]` becomes at a write that follows all of the cell's accesses. Another unit that
+ * stores the same value does not race with that write, but does with what had the earlier value. */
+static inline uint64_t kiln_outdated_record(const struct kiln_cell *cell, int value_changes)
+{
+    if (!value_changes)
+        return cell->reads[1] & KILN_RECORD_OUTDATED ? cell->reads[1] : 0;
+    return (cell->write > cell->reads[0] ? cell->write : cell->reads[0]) | KILN_RECORD_OUTDATED;
+}
 
 /* How the variant may settle accesses to one variable. */
 struct kiln_view {

@@ -19,11 +19,6 @@ static bool is_atomic(LLVMValueRef instruction)
            LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic;
 }
 
-static unsigned address_operand(LLVMValueRef instruction)
-{
-    return LLVMIsAStoreInst(instruction) ? 1 : 0;
-}
-
 static LLVMTypeRef accessed_type(LLVMValueRef instruction)
 {
     if (LLVMIsALoadInst(instruction))

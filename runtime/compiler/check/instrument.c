@@ -155,7 +155,7 @@ static void survey(struct kiln_checks *checks, LLVMValueRef function, GHashTable
             start_taint(checks, instruction, marker_read_by(checks, instruction));
         else if (describe_accesses(checks, instruction, &access))
             g_hash_table_insert(numbers, instruction, GUINT_TO_POINTER(access));
-        else if (kiln_op_of(instruction) == KILN_OP_WARP_SHUFFLE)
+        else if (exchanges_values(instruction))
             spread_taint(checks, instruction);
         else if (kiln_op_of(instruction) == KILN_OP_WARP_SYNC)
             disown_lockstep(checks, instruction);

@@ -108,6 +108,7 @@ static void mark_function(struct kiln_checks *checks, LLVMValueRef function)
         kiln_build_before(checks->builder, instruction);
         keep_fence_flags(checks, instruction);
         keep_divisor(checks, instruction);
+        divert_stray_access(checks, instruction);
     }
 }
 

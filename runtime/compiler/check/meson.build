@@ -1,5 +1,5 @@
-check_sources = files('accesses.c', 'hooks.c', 'instrument.c', 'mark.c', 'provenance.c', 'tables.c',
-                      'undefined.c')
+check_sources = files('accesses.c', 'hooks.c', 'instrument.c', 'mark.c', 'provenance.c',
+                      'subscripts.c', 'tables.c', 'undefined.c')
 
 # Like the built-ins, this is compiled for the dialect's target and suits any CPU.
 installed += custom_target(

@@ -21,6 +21,11 @@ struct kiln_checks {
     GHashTable *undefined; /* From a value that may have undefined bits to its struct taint. */
 };
 
+static inline unsigned address_operand(LLVMValueRef access)
+{
+    return LLVMIsAStoreInst(access) ? 1 : 0;
+}
+
 /* tables.c */
 
 /* Zero if there are too many. `value` may be NULL. */
@@ -67,6 +72,10 @@ uint64_t marker_origin(const struct kiln_checks *checks, LLVMValueRef pointer);
 /* Whether the source itself has this store, which is not a piece of a struct's copy. */
 bool is_assignment(const struct kiln_checks *checks, LLVMValueRef instruction);
 
+/* subscripts.c: builds at the builder's position. */
+
+void divert_stray_access(struct kiln_checks *checks, LLVMValueRef instruction);
+
 /* provenance.c */
 
 /* Fills in the variable that `pointer` points into, or else the flags that say where it may. */
@@ -83,6 +92,9 @@ struct taint {
 };
 
 LLVMTypeRef bits_type(LLVMTypeRef type);
+
+/* Whether it is a warp operation that hands one lane's value to others. */
+bool exchanges_values(LLVMValueRef instruction);
 
 /* Finds all that `source` can reach. Each of those must then be given its taint, in an order in
  * which definitions come before their uses. */

@@ -106,6 +106,12 @@ bool is_tainted(const struct kiln_checks *checks, LLVMValueRef value)
     return find_taint(checks, value);
 }
 
+bool exchanges_values(LLVMValueRef instruction)
+{
+    return kiln_op_of(instruction) == KILN_OP_WARP_SHUFFLE ||
+           kiln_op_of(instruction) == KILN_OP_WARP_BALLOT;
+}
+
 static bool passes_taint_on(LLVMValueRef user)
 {
     return LLVMGetTypeKind(LLVMTypeOf(user)) != LLVMVoidTypeKind && !LLVMIsALoadInst(user) &&
@@ -335,14 +341,15 @@ static LLVMValueRef result_bits(const struct kiln_checks *checks, LLVMValueRef i
     }
 }
 
-/* Every shuffle gets a second one for the bits, since its lanes may be at different calls. */
-static struct taint shuffle_taint(struct kiln_checks *checks, LLVMValueRef shuffle)
+/* Each shuffle or vote gets a second one for the bits, since its lanes may be at different calls.
+ */
+static struct taint exchange_taint(struct kiln_checks *checks, LLVMValueRef exchange)
 {
     enum { VALUE = 1 };
     HOOK(checks, "share_origin",
-         origin_if_undefined(checks, taint_of_operand(checks, shuffle, VALUE)));
-    LLVMValueRef second = LLVMInstructionClone(shuffle);
-    LLVMSetOperand(second, VALUE, operand_bits(checks, shuffle, VALUE));
+         origin_if_undefined(checks, taint_of_operand(checks, exchange, VALUE)));
+    LLVMValueRef second = LLVMInstructionClone(exchange);
+    LLVMSetOperand(second, VALUE, operand_bits(checks, exchange, VALUE));
     LLVMInsertIntoBuilder(checks->builder, second);
     return (struct taint){ second, HOOK(checks, "share_origin", number(checks, 0)) };
 }
@@ -368,8 +375,8 @@ void propagate_taint(struct kiln_checks *checks, LLVMValueRef instruction)
     if (LLVMIsAPHINode(instruction)) {
         taint.bits = LLVMBuildPhi(checks->builder, bits_type(LLVMTypeOf(instruction)), "");
         taint.origin = LLVMBuildPhi(checks->builder, LLVMTypeOf(number(checks, 0)), "");
-    } else if (kiln_op_of(instruction) == KILN_OP_WARP_SHUFFLE) {
-        taint = shuffle_taint(checks, instruction);
+    } else if (exchanges_values(instruction)) {
+        taint = exchange_taint(checks, instruction);
     } else {
         bool chooses = LLVMIsASelectInst(instruction) &&
                        !count_lanes(LLVMTypeOf(LLVMGetOperand(instruction, 0)));

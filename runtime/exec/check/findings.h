@@ -7,6 +7,7 @@
 enum trespass {
     TRESPASS_NONE,
     TRESPASS_OUTSIDE,
+    TRESPASS_STRAY, /* Outside a row or member, but inside the variable. */
     TRESPASS_MISALIGNED,
     TRESPASS_FREED,
     TRESPASS_CONSTANT,

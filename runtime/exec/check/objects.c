@@ -6,6 +6,8 @@
 
 enum { MAX_GRANULE = 128, NULL_PAGE_BYTES = 64 << 10 };
 
+#define MAX_SUBSCRIPT_BYTES (KILN_STRAY_BYTES / 1024)
+
 static struct {
     struct object **of_variable;
     struct object unknown[KILN_CHECK_SPACES]; /* What accesses to unknown variables can do. */
@@ -210,6 +212,8 @@ bool locate(uint32_t number, void *base, void *address, uint64_t bytes, struct p
 {
     const struct kiln_access *access = access_at(number);
     uintptr_t from = (uintptr_t)base, at = (uintptr_t)address;
+    bool strays = at - from - KILN_STRAY_BYTES + MAX_SUBSCRIPT_BYTES < 2 * MAX_SUBSCRIPT_BYTES;
+    at -= strays ? KILN_STRAY_BYTES : 0;
     struct target target = access->variable ? known_target(access->variable, from)
                                             : unknown_target(access, from, at, bytes);
     bool is_pointer = variable_at(target.variable)->kind == KILN_VARIABLE_POINTER;
@@ -222,7 +226,9 @@ bool locate(uint32_t number, void *base, void *address, uint64_t bytes, struct p
         .private = target.private,
     };
 
-    enum trespass trespass = judge(access, &target, from, at, bytes);
+    enum trespass trespass = judge(access, &target, from, at, bytes)
+                                 ?: strays ? TRESPASS_STRAY
+                                           : TRESPASS_NONE;
     if (trespass) {
         findings_add((struct finding){ KILN__CODE__OUT_OF_BOUNDS, .site = access->site,
                                        .access = number, .place = *ret,

@@ -98,13 +98,23 @@ void races_read(uint32_t number, const struct place *place, size_t bytes)
     }
 }
 
-/* Returns the read if it must still be remembered after the write. */
-static uint64_t overwrite_read(const struct visit *visit, uint64_t record, enum excuse excuse)
+/* Returns the read if it must still be remembered after the write. `agrees` says that the write
+ * stores what another unit's has stored. */
+static uint64_t overwrite_read(const struct visit *visit, uint64_t record, bool changes_nothing,
+                               bool agrees)
 {
     if (!is_concurrent(visit, record))
         return 0;
-    conflict(visit, record, excuse);
-    return record;
+    /* Unless the writes agree, their own race tells of it. */
+    if (record & KILN_RECORD_OUTDATED) {
+        if (agrees)
+            conflict(visit, record, EXCUSE_NONE);
+        return 0;
+    }
+    /* Those that have read since the other unit's write saw the same value too. */
+    bool is_excused = agrees || (changes_nothing && record & KILN_RECORD_EXCUSED);
+    conflict(visit, record, is_excused ? EXCUSE_SAME_VALUE : EXCUSE_NONE);
+    return record | (is_excused ? KILN_RECORD_EXCUSED : 0);
 }
 
 void races_write(uint32_t number, const struct place *place, size_t bytes, bool changes_nothing)
@@ -112,17 +122,18 @@ void races_write(uint32_t number, const struct place *place, size_t bytes, bool 
     FOR_EACH_CELL(visit, number, place, bytes)
     {
         struct kiln_cell *cell = visit.cell;
-        bool races = is_concurrent(&visit, cell->write);
-        /* Those that have read since the other unit's write saw the same value too. */
-        enum excuse excuse = races && changes_nothing ? EXCUSE_SAME_VALUE : EXCUSE_NONE;
+        bool races = is_concurrent(&visit, cell->write), agrees = races && changes_nothing;
         if (races)
-            conflict(&visit, cell->write, excuse);
+            conflict(&visit, cell->write, agrees ? EXCUSE_SAME_VALUE : EXCUSE_NONE);
         hold_against_atomic(&visit);
-        cell->reads[0] = overwrite_read(&visit, cell->reads[0], excuse);
-        cell->reads[1] = overwrite_read(&visit, cell->reads[1], excuse);
+        uint64_t outdated = kiln_outdated_record(cell, !changes_nothing);
+        for (int i = 0; i < 2; i++)
+            cell->reads[i] = overwrite_read(&visit, cell->reads[i], changes_nothing, agrees);
         /* This unit may yet write another value, so the write that it excused is kept. */
-        if (excuse)
-            remember_read(&visit, cell->write);
+        if (agrees)
+            remember_read(&visit, cell->write | KILN_RECORD_EXCUSED);
+        else if (!races && !cell->reads[0] && !cell->reads[1])
+            cell->reads[1] = outdated;
         cell->write = own_record(&visit);
     }
 }
@@ -147,7 +158,8 @@ void races_atomic(uint32_t number, const struct place *place, size_t bytes)
             continue;
         }
         hold_against(&visit, cell->reads[0]);
-        hold_against(&visit, cell->reads[1]);
+        if (!(cell->reads[1] & KILN_RECORD_OUTDATED))
+            hold_against(&visit, cell->reads[1]);
         if (!is_concurrent(&visit, *atomic_of(&visit)))
             *atomic_of(&visit) = own_record(&visit);
         /* Shared memory counts as defined by the record of its write. */

@@ -252,6 +252,8 @@ static void word_trespass(struct text *text, const struct finding *finding)
 
     if (trespass == TRESPASS_OUTSIDE)
         say_overrun(text, finding);
+    else if (trespass == TRESPASS_STRAY)
+        say(text, " gets there by a subscript that is outside its own row or member");
     else if (trespass == TRESPASS_MISALIGNED)
         say(text, " is misaligned: its address must be a multiple of %u",
             access_at(finding->access)->alignment);
