@@ -274,7 +274,8 @@ struct mapping {
     char *pointer;
     size_t offset, size;
     bool writes;
-    bool is_copy; /* Over a connection that shares no memory. */
+    bool is_copy;       /* Over a connection that shares no memory. */
+    kiln_event *filled; /* Of a copy that did not block. */
     struct mapping *next;
 };
 

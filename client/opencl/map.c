@@ -8,6 +8,7 @@ void mapping_free(struct mapping *mapping)
 {
     if (mapping->is_copy)
         free(mapping->pointer);
+    kiln_event_release(mapping->filled);
     free(mapping);
 }
 
@@ -67,16 +68,16 @@ static cl_int check_map(const struct command *command, cl_mem mem, cl_map_flags 
     return CL_SUCCESS;
 }
 
-static cl_int submit_map(struct command *command, cl_mem mem, cl_map_flags flags,
-                         const struct mapping *mapping)
+static cl_int submit_copy(struct command *command, cl_mem mem, cl_map_flags flags,
+                          struct mapping *mapping)
 {
-    if (!mapping->is_copy || flags == CL_MAP_WRITE_INVALIDATE_REGION)
-        return command_mark(command);
     TRY(command_begin(command));
-    return command_end(command,
-                       transfer_bytes(command->stream, (kiln_region){ .host = mapping->pointer },
-                                      mem_region(mem, mapping->offset), mapping->size,
-                                      command->blocking));
+    size_t size = flags == CL_MAP_WRITE_INVALIDATE_REGION ? 0 : mapping->size;
+    kiln_code code = transfer_bytes(command->stream, (kiln_region){ .host = mapping->pointer },
+                                    mem_region(mem, mapping->offset), size, command->blocking);
+    if (code == KILN_OK && !command->blocking)
+        code = kiln_event_record(command->stream, &mapping->filled);
+    return command_end(command, code);
 }
 
 void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem mem, cl_bool blocking, cl_map_flags flags,
@@ -91,13 +92,14 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem mem, cl_bool blocking, c
     if (!mapping)
         return refused(CL_OUT_OF_HOST_MEMORY, errcode_ret);
 
-    /* Once it is in the list, an unmap of the same address on another thread may take it. */
+    /* Once it is in the list, an unmap of the same address on another thread may take it,
+     * though not a copy, whose address nobody else has. */
     struct mapping added = *mapping;
     if (!add_mapping(mem, mapping)) {
         mapping_free(mapping);
         return refused(CL_INVALID_OPERATION, errcode_ret);
     }
-    status = submit_map(&command, mem, flags, &added);
+    status = added.is_copy ? submit_copy(&command, mem, flags, mapping) : command_mark(&command);
     if (status == CL_SUCCESS)
         return created(added.pointer, errcode_ret);
     mapping = take_mapping(mem, added.pointer);
@@ -114,8 +116,11 @@ static kiln_code free_copy(void *mapping, __attribute__((unused)) bool skipped)
 
 static kiln_code return_copy(kiln_stream *stream, cl_mem mem, struct mapping *mapping)
 {
+    /* A map that was skipped holds nothing of the buffer's. */
+    bool pending;
+    bool has_failed = mapping->filled && kiln_event_is_pending(mapping->filled, &pending);
     kiln_code code = KILN_OK;
-    if (mapping->writes)
+    if (mapping->writes && !has_failed)
         code = transfer_bytes(stream, mem_region(mem, mapping->offset),
                               (kiln_region){ .host = mapping->pointer }, mapping->size, false);
     return code == KILN_OK ? kiln_host_step(stream, free_copy, mapping) : code;

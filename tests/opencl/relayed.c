@@ -55,3 +55,14 @@ Test(relayed, a_host_pointer_is_current_after_a_finish)
     cr_assert(host[0] == 11 && host[1] == 12);
     assert_cl(clReleaseMemObject(buffer));
 }
+
+Test(relayed, a_map_that_was_skipped_writes_nothing_back)
+{
+    cl_mem buffer = new_buffer(&(cl_int){ 1234567 }, 4);
+    enqueue(faulting_kernel(new_buffer(NULL, 4)), 1, NULL);
+    void *mapped =
+        CREATE(clEnqueueMapBuffer, session.queue, buffer, CL_FALSE, CL_MAP_WRITE, 0, 4, NO_EVENTS);
+    assert_status(clFinish(session.queue), CL_OUT_OF_RESOURCES);
+    assert_cl(clEnqueueUnmapMemObject(session.queue, buffer, mapped, NO_EVENTS));
+    cr_assert_eq(read_int(buffer, 0), 1234567);
+}
