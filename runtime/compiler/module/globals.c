@@ -32,43 +32,37 @@ static bool must_move(LLVMValueRef variable)
             g_str_has_prefix(kiln_name_of(variable), "_ZTV"));
 }
 
-static GPtrArray *reached_from(LLVMValueRef variable)
+/* The reverse of kiln_collect_variables(): those whose first value leads to `constant`. */
+static void collect_referrers(LLVMValueRef constant, GHashTable *seen, GPtrArray *found)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    GPtrArray *reached = g_ptr_array_new();
-    kiln_collect_variables(variable, seen, reached);
-    return reached;
-}
-
-static bool reaches_any(const GPtrArray *reached, GHashTable *moving)
-{
-    FOR_EACH_VALUE (variable, reached)
-        if (must_move(variable) || g_hash_table_contains(moving, variable))
-            return true;
-    return false;
-}
-
-static bool reaches_shared(const GPtrArray *reached)
-{
-    FOR_EACH_VALUE (variable, reached)
-        if (is_shared(variable))
-            return true;
-    return false;
+    FOR_EACH_USE (use, constant) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (!LLVMIsAConstant(user) || !g_hash_table_add(seen, user))
+            continue;
+        if (found && LLVMIsAGlobalVariable(user))
+            g_ptr_array_add(found, user);
+        collect_referrers(user, seen, found);
+    }
 }
 
 static GHashTable *choose_variables(LLVMModuleRef module)
 {
+    g_autoptr(GHashTable) seen_referred = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) seen_referring = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) work = g_ptr_array_new();
+    FOR_EACH_GLOBAL (variable, module) {
+        /* A constant that leads to shared memory differs between blocks, and so is passed over. */
+        if (is_shared(variable))
+            collect_referrers(variable, seen_referring, NULL);
+        else if (must_move(variable))
+            g_ptr_array_add(work, variable);
+    }
     GHashTable *moving = g_hash_table_new(NULL, NULL);
-    for (unsigned before = -1U; before != g_hash_table_size(moving);) {
-        before = g_hash_table_size(moving);
-        FOR_EACH_GLOBAL (variable, module) {
-            g_autoptr(GPtrArray) reached = reached_from(variable);
-            if (!reaches_any(reached, moving) || (!must_move(variable) && reaches_shared(reached)))
-                continue;
-            FOR_EACH_VALUE (other, reached)
-                if (!is_shared(other))
-                    g_hash_table_insert(moving, other, NULL);
-        }
+    FOR_EACH_VALUE (variable, work) {
+        if (is_shared(variable) || !g_hash_table_insert(moving, variable, NULL))
+            continue;
+        kiln_collect_variables(variable, seen_referred, work);
+        collect_referrers(variable, seen_referring, work);
     }
     return moving;
 }
