@@ -28,7 +28,8 @@ static kiln_module *link_stored(const char *name)
     return module;
 }
 
-#define ASSERT_CHECKS_HOLD(module, name) ASSERT_WRITES(kernel_of(module, name), 2, 4, 1, 1, 1, 1, 1, 1, 1, 1)
+#define ASSERT_CHECKS_HOLD(module, name)                                                           \
+    ASSERT_WRITES(kernel_of(module, name), 2, 4, 1, 1, 1, 1, 1, 1, 1, 1)
 
 static void run_stored(kiln_module *opencl, kiln_module *cuda)
 {
@@ -56,6 +57,22 @@ Test(modules, objects_stored_by_the_first_release_still_link_and_run)
     run_stored(opencl, cuda);
 }
 
+/* The tests of overloads do this for OpenCL, whose symbols follow from its specification. */
+Test(modules, every_cuda_function_that_a_stored_object_may_call_is_defined)
+{
+    g_autofree char *list = NULL;
+    cr_assert(g_file_get_contents(source_path("tests/compiler/stored/format1.cu.symbols"), &list,
+                                  NULL, NULL));
+    g_auto(GStrv) symbols = g_strsplit(g_strchomp(list), "\n", -1);
+    g_autoptr(GString) text = g_string_new("__global__ void k() {\n");
+    for (size_t i = 0; symbols[i]; i++)
+        g_string_append_printf(text, "__device__ void f%zu() asm(\"%s\"); f%zu();\n", i, symbols[i],
+                               i);
+    g_string_append(text, "}\n");
+    kiln_module_release(
+        compile((kiln_source){ .language = KILN_LANGUAGE_CUDA, .text = text->str }));
+}
+
 Test(modules, stored_kernels_take_their_arguments_and_print)
 {
     struct {
@@ -68,9 +85,10 @@ Test(modules, stored_kernels_take_their_arguments_and_print)
     cr_redirect_stdout();
     launch(kernel_of(module, "arguments"),
            (kiln_launch_options){ .grid = EXTENTS(1),
-               ARGUMENTS(VALUE(int8_t, -1), { .value = vector, .size = sizeof vector },
-                         { .value = &record, .size = sizeof record }, SHARED(4),
-                         BUFFER(make_buffer(constants, sizeof constants))) });
+                                  ARGUMENTS(VALUE(int8_t, -1),
+                                            { .value = vector, .size = sizeof vector },
+                                            { .value = &record, .size = sizeof record }, SHARED(4),
+                                            BUFFER(make_buffer(constants, sizeof constants))) });
     assert_ok(kiln_stream_sync(fixture.stream));
     cr_assert_stdout_eq_str("-1 1,2,3 2.5 -300 -5000000000 text\n");
 }
