@@ -27,8 +27,15 @@ static void tidy_inheritance(void)
     (void)signal(SIGXFSZ, SIG_IGN);
 }
 
+/* GLib would convert its help to the locale's character set, which kilnd never sets. */
+static void print_unconverted(const char *text)
+{
+    (void)fputs(text, stdout);
+}
+
 int main(int argc, char **argv)
 {
+    g_set_print_handler(print_unconverted);
     tidy_inheritance();
     __attribute__((cleanup(options_done))) struct options options;
     struct kiln_failure failure;

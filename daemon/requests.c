@@ -87,8 +87,8 @@ static int cancel(struct client *client, const Kiln__Cancel *order, uint64_t tag
     }
     /* Another user's context looks like none. */
     if (id && !found)
-        return KILN_FAIL(failure, NOT_FOUND, "user %" PRIu64 " has no context %" PRIu64,
-                         who->account->uid, id);
+        return KILN_FAIL(failure, NOT_FOUND, "there is no context %" PRIu64 " that you may cancel",
+                         id);
     client_send(client, &DONE(tag, .cancelled_streams = streams));
     return 0;
 }

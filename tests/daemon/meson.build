@@ -6,8 +6,8 @@ stage_dep = declare_dependency(sources: ['fuzz/script.c', 'fuzz/stage.c', 'messa
                                link_args: '-Wl,--wrap=uv_spawn,--wrap=uv_process_kill,--wrap=tgkill',
                                dependencies: daemon_dep)
 
-daemon_tests = files('allocator.c', 'executors.c', 'fuzz/seeded.c', 'hostile.c', 'peer.c',
-                     'scheduler.c', 'service.c', 'simulation.c', 'streams.c', 'users.c',
+daemon_tests = files('allocator.c', 'executors.c', 'fuzz/seeded.c', 'hostile.c', 'limits.c',
+                     'peer.c', 'scheduler.c', 'service.c', 'simulation.c', 'streams.c', 'users.c',
                      'validation.c')
 test_programs += {
   'daemon': executable('test-daemon', daemon_tests,

@@ -106,11 +106,6 @@ Test(validation, a_bad_manifest_fails_each_launch)
     peer_do(peer, chunk);
     assert_refused(peer_ask(peer, chunk), KILN__CODE__INVALID, "goes past");
     REFUSES(2, BUILD, "cannot be loaded", 0);
-
-    begin->id = 3;
-    begin->image_bytes = KILN_MAX_VARIANT_BYTES + 1;
-    peer_do(peer, REQUEST(BEGIN_VARIANT, .begin_variant = begin));
-    REFUSES(3, LIMIT, "268435457 bytes is over the limit of 268435456", 0);
     assert_works(peer);
 }
 

@@ -1,4 +1,4 @@
-exec_tests = files('barriers.c', 'faults.c', 'rival.c', 'sandbox.c', 'sharing.c')
+exec_tests = files('barriers.c', 'faults.c', 'limits.c', 'rival.c', 'sandbox.c', 'sharing.c')
 exec_test_args = []
 exec_test_needs = []
 
