@@ -105,6 +105,7 @@ CUDA_TEST(language, refuses_textures_and_tensor_cores_at_their_lines)
 CUDA_TEST(language, finds_no_header_of_nvidias_libraries)
 {
     assert_error_at(build_errors_of("#include <cublas_v2.h>\n"), 1, "'cublas_v2.h' file not found");
+    assert_error_at(build_errors_of("#include <nv/target>\n"), 1, "'nv/target' file not found");
 }
 
 CUDA_TEST(language, has_the_math_library)
@@ -131,6 +132,16 @@ CUDA_TEST(language, rounds_to_every_half_correctly)
 CUDA_TEST(language, converts_every_eight_bit_float)
 {
     assert_passes(MATH("eight_bit_conversions", .block = { 256 }));
+}
+
+CUDA_TEST(language, reads_a_half_as_volatile_only_if_it_is)
+{
+    assert_passes(MATH("half_in_memory", .block = { 64 }));
+}
+
+CUDA_TEST(language, lets_a_program_define_its_own_min_and_newer_atomics)
+{
+    assert_passes(LANGUAGE("own_functions"));
 }
 
 CUDA_TEST(language, computes_in_half_and_bfloat16)

@@ -61,6 +61,8 @@ Test(kcc, a_fault_stays_and_is_printed_once_whether_or_not_the_program_looks)
     expect_once(result.err, "value < 3");
     cr_expect_str_eq(result.out, "value 3\n");
     expect_once(succeed("./faults never_launched").err, "2048");
+    expect_once(succeed("./faults a_managed_variables_host_address_in_a_buffer").err,
+                "cudaGetSymbolAddress");
     result = shell("KILN_SOCKET=\"$PWD/nobody\" ./faults seen_by_an_event");
     cr_expect_eq(result.status, 1);
     expect_once(result.err, "no kilnd answers");
@@ -92,6 +94,24 @@ Test(kcc, builds_mixed_files_with_a_makefiles_flags_beside_another_toolkit)
         "grep -q '^kernel.o:' kernel.d; ./answer");
     cr_assert_str_eq(result.out, "42\n");
     cr_assert_null(strstr(result.err, "[-W"), "%s", result.err);
+}
+
+Test(kcc, hides_a_toolkit_that_is_linked_or_copied_into_a_system_folder)
+{
+    g_setenv("HIDE", installed_path("share/kiln/hide-toolkit"), true);
+    succeed("mkdir -p kit/inner \"it's linked\" copied\n"
+            "for h in cuda_runtime_api unheard_of inner/part; do"
+            " echo '/* NOTICE TO LICENSEE: */' >kit/$h.h; done\n"
+            "ln -s \"$PWD\"/kit/* \"it's linked\"; cp -r kit/* copied");
+    write_file("a.c", "#if __has_include(<unheard_of.h>) || __has_include(<inner/part.h>)\n"
+                      "#error found\n"
+                      "#endif\n"
+                      "#include <mpi_like.h>\n");
+    succeed("for folder in \"$PWD/it's linked\" \"$PWD/copied\"; do\n"
+            "  echo '/* Copyright NVIDIA Corporation */' >\"$folder/mpi_like.h\"\n"
+            "  \"$HIDE\" overlay \"$folder\"\n"
+            "  kcc -c a.c -isystem \"$folder\" -Xcompiler '-ivfsoverlay overlay'\n"
+            "done");
 }
 
 Test(kcc, builds_an_unchanged_cmake_project)

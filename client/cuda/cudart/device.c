@@ -261,9 +261,36 @@ cudaError_t cudaDeviceReset(void)
     return registry_reset();
 }
 
+/* The names from before CUDA 4. */
+
+cudaError_t cudaThreadSynchronize(void)
+{
+    return cudaDeviceSynchronize();
+}
+
 cudaError_t cudaThreadExit(void)
 {
     return cudaDeviceReset();
+}
+
+cudaError_t cudaThreadGetLimit(size_t *value, enum cudaLimit limit)
+{
+    return cudaDeviceGetLimit(value, limit);
+}
+
+cudaError_t cudaThreadSetLimit(enum cudaLimit limit, size_t value)
+{
+    return cudaDeviceSetLimit(limit, value);
+}
+
+cudaError_t cudaThreadGetCacheConfig(enum cudaFuncCache *config)
+{
+    return cudaDeviceGetCacheConfig(config);
+}
+
+cudaError_t cudaThreadSetCacheConfig(enum cudaFuncCache config)
+{
+    return cudaDeviceSetCacheConfig(config);
 }
 
 /* These speak to a GPU's cache and to NVIDIA's profilers, and otherwise do nothing. */

@@ -3,6 +3,7 @@
 #include "client/cuda/cudart/memory.h"
 #include "client/cuda/cudart/stream.h"
 
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -29,6 +30,26 @@ const void *kernel_address(const void *pointer)
 {
     const struct host_range *range = host_range_at(pointer);
     return range && range->mirror ? range->mirror + ((char *)pointer - range->start) : pointer;
+}
+
+uintptr_t argument_address(uintptr_t pointer)
+{
+    const struct host_range *range =
+        host_range_at((void *)pointer) ?: host_range_at((void *)(pointer - 1));
+    return range && range->mirror ? (uintptr_t)range->mirror + (pointer - (uintptr_t)range->start)
+                                  : pointer;
+}
+
+void host_range_explain_fault(const void *address)
+{
+    const struct host_range *range = host_range_at(address);
+    if (!range)
+        return;
+    bool managed = range->type == cudaMemoryTypeManaged;
+    (void)fprintf(stderr,
+                  "kiln: note: that is the host's address of %s; kernels need the one from %s()\n",
+                  managed ? "a __managed__ variable" : "registered memory",
+                  managed ? "cudaGetSymbolAddress" : "cudaHostGetDevicePointer");
 }
 
 static cudaError_t add(struct host_range range)

@@ -105,13 +105,38 @@ static bool is_cooperative(const cudaLaunchConfig_t *config)
     return false;
 }
 
-static kiln_argument argument_for(const kiln_parameter *parameter, const void *value)
+/* The struct's layout is not known, but only a small number could be mistaken for the address of
+ * a managed variable or of registered memory. */
+static void translate_pointers(char *fields, size_t size)
 {
-    if (parameter->kind != KILN_PARAMETER_POINTER)
-        return (kiln_argument){ .value = value, .size = parameter->size };
-    const void *pointer;
-    memcpy(&pointer, value, sizeof pointer);
-    return (kiln_argument){ KILN_ARGUMENT_ADDRESS, .address = (uintptr_t)kernel_address(pointer) };
+    for (size_t at = 0; at + sizeof(uintptr_t) <= size; at += sizeof(uintptr_t)) {
+        uintptr_t word;
+        memcpy(&word, fields + at, sizeof word);
+        word = word > UINT32_MAX ? argument_address(word) : word;
+        memcpy(fields + at, &word, sizeof word);
+    }
+}
+
+/* The argument may refer to `copy`, which has room for the value. */
+static kiln_argument argument_for(const kiln_parameter *parameter, const void *value, char *copy)
+{
+    if (parameter->kind == KILN_PARAMETER_POINTER) {
+        uintptr_t pointer;
+        memcpy(&pointer, value, sizeof pointer);
+        return (kiln_argument){ KILN_ARGUMENT_ADDRESS, .address = argument_address(pointer) };
+    }
+    memcpy(copy, value, parameter->size);
+    if (parameter->scalar == KILN_SCALAR_OTHER)
+        translate_pointers(copy, parameter->size);
+    return (kiln_argument){ .value = copy, .size = parameter->size };
+}
+
+static size_t argument_bytes(const kiln_signature *signature)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < signature->parameter_count; i++)
+        bytes += signature->parameters[i]->size;
+    return bytes;
 }
 
 static cudaError_t submit(const struct function *function, const cudaLaunchConfig_t *config,
@@ -119,10 +144,13 @@ static cudaError_t submit(const struct function *function, const cudaLaunchConfi
 {
     size_t count = function->signature->parameter_count;
     kiln_argument arguments[count + 1];
+    char copies[argument_bytes(function->signature) + 1], *copy = copies;
     for (size_t i = 0; i < count; i++) {
         if (!values || !values[i])
             return require_value(false);
-        arguments[i] = argument_for(function->signature->parameters[i], values[i]);
+        const kiln_parameter *parameter = function->signature->parameters[i];
+        arguments[i] = argument_for(parameter, values[i], copy);
+        copy += parameter->size;
     }
     kiln_launch_options options = {
         .size = sizeof options,

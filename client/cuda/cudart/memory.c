@@ -231,6 +231,27 @@ cudaError_t cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvis
                ?: require_device(names_device && device != cudaCpuDeviceId ? device : 0);
 }
 
+static int device_at(struct cudaMemLocation location)
+{
+    if (location.type == cudaMemLocationTypeDevice)
+        return location.id;
+    return location.type == cudaMemLocationTypeInvalid ? cudaInvalidDeviceId : cudaCpuDeviceId;
+}
+
+cudaError_t cudaMemPrefetchAsync_v2(const void *pointer, size_t size,
+                                    struct cudaMemLocation location, unsigned flags,
+                                    cudaStream_t stream)
+{
+    return require_value(flags == 0)
+               ?: cudaMemPrefetchAsync(pointer, size, device_at(location), stream);
+}
+
+cudaError_t cudaMemAdvise_v2(const void *pointer, size_t size, enum cudaMemoryAdvise advice,
+                             struct cudaMemLocation location)
+{
+    return cudaMemAdvise(pointer, size, advice, device_at(location));
+}
+
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t size,
                                      unsigned flags)
 {

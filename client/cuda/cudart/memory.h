@@ -33,5 +33,11 @@ cudaError_t host_range_manage(char *variable, size_t size, char *mirror);
 void host_range_forget(const void *variable);
 void host_ranges_unregister(void);
 
+/* If a kernel faulted in one of these ranges, says what it should have been given. */
+void host_range_explain_fault(const void *address);
+
 /* The address by which a kernel reaches `pointer`. */
 const void *kernel_address(const void *pointer);
+
+/* The same for a launch's argument, which may also point just past the end. */
+uintptr_t argument_address(uintptr_t pointer);

@@ -1,5 +1,6 @@
 #include "client/cuda/cudart/session.h"
 
+#include "client/cuda/cudart/memory.h"
 #include "client/cuda/cudart/stream.h"
 
 #include <pthread.h>
@@ -119,6 +120,9 @@ static void declare_fault(kiln_code code, const char *text)
 {
     fault = fault_for(code);
     (void)fputs(text, stderr);
+    const char *address = code == KILN_ERROR_MEMORY_FAULT ? strstr(text, " address 0x") : NULL;
+    if (address)
+        host_range_explain_fault((void *)strtoul(address + strlen(" address "), NULL, 16));
 }
 
 /* A stream that only waited for the one that failed does not know the fault's kind. */

@@ -262,11 +262,6 @@ cudaError_t cudaDeviceSynchronize(void)
     return streams_synchronize();
 }
 
-cudaError_t cudaThreadSynchronize(void)
-{
-    return cudaDeviceSynchronize();
-}
-
 struct callback {
     cudaHostFn_t function;          /* Not called after a fault. */
     cudaStreamCallback_t on_status; /* Told of one. */

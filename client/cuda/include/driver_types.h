@@ -99,7 +99,17 @@ struct cudaDeviceProp {
     int maxTexture1D, maxTexture1DMipmap, maxTexture1DLinear, maxTexture1DLayered[2];
     int maxTexture2D[2], maxTexture2DMipmap[2], maxTexture2DLinear[3], maxTexture2DGather[2];
     int maxTexture2DLayered[3], maxTexture3D[3], maxTextureCubemap, maxTextureCubemapLayered[2];
-    int maxSurface1D, maxSurface2D[2], maxSurface3D[3];
+    int maxTexture3DAlt[3], maxSurface1D, maxSurface2D[2], maxSurface3D[3];
+    int maxSurface1DLayered[2], maxSurface2DLayered[3];
+    int maxSurfaceCubemap, maxSurfaceCubemapLayered[2];
+
+    char luid[8];
+    unsigned int luidDeviceNodeMask;
+    int hostRegisterReadOnlySupported, gpuDirectRDMASupported, ipcEventSupported;
+    int sparseCudaArraySupported, deferredMappingCudaArraySupported;
+    int timelineSemaphoreInteropSupported, unifiedFunctionPointers;
+
+    int reserved[64]; /* For later fields, since the runtime fills in the whole struct. */
 };
 
 /* Memory --------------------------------------------------------------------------------------- */
@@ -141,6 +151,19 @@ enum cudaMemoryAdvise {
     cudaMemAdviseUnsetPreferredLocation,
     cudaMemAdviseSetAccessedBy,
     cudaMemAdviseUnsetAccessedBy,
+};
+
+enum cudaMemLocationType {
+    cudaMemLocationTypeInvalid,
+    cudaMemLocationTypeDevice,
+    cudaMemLocationTypeHost,
+    cudaMemLocationTypeHostNuma,
+    cudaMemLocationTypeHostNumaCurrent,
+};
+
+struct cudaMemLocation {
+    enum cudaMemLocationType type;
+    int id;
 };
 
 struct cudaPointerAttributes {

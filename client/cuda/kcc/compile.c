@@ -152,6 +152,18 @@ static bool add_mended_files(GPtrArray *command, struct build *build, GHashTable
     return true;
 }
 
+/* Kiln's own, and none of a toolkit in the system's folders. */
+static bool add_headers(GPtrArray *command, struct build *build)
+{
+    const char *overlay = temporary(build, ".yaml");
+    g_autofree char *headers = installed_path(KILN_DATADIR "/include/cuda");
+    add_words(command, "-isystem", headers, "-ivfsoverlay", overlay, NULL);
+    g_autoptr(GPtrArray) script = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(script, installed_path(KILN_DATADIR "/hide-toolkit"));
+    add_word(script, overlay);
+    return status_of(build->job, script) == 0;
+}
+
 /* Programs are written against GCC, which lets more pass. It also links position-independent
  * executables by default, and such code suits a library too. */
 static void add_language(GPtrArray *command, const struct build *build, enum kind kind,
@@ -184,9 +196,8 @@ bool compile(struct build *build, const char *input, enum kind kind, const char 
         return false;
 
     g_autoptr(GPtrArray) command = new_clang_command(kind != KIND_C);
-    g_autofree char *headers = installed_path(KILN_DATADIR "/include/cuda");
-    g_autofree char *hidden = g_build_filename(headers, "hidden.yaml", NULL);
-    add_words(command, "-isystem", headers, "-ivfsoverlay", hidden, NULL);
+    if (!add_headers(command, build))
+        return false;
     add_language(command, build, kind, image);
     add_list(command, job->source_flags);
     add_list(command, job->host_flags);

@@ -52,8 +52,21 @@ static void add_cuda_flags(GPtrArray *words, const char *standard)
         "--cuda-path=/nonexistent", "--cuda-gpu-arch=sm_90", "--cuda-feature=+ptx80", "-cuid=kiln",
         "-Xclang", "-target-sdk-version=12.5", "-Xclang", "-fcuda-allow-variadic-functions",
         "-fno-strict-return", "-Wno-c++11-narrowing", "-Wno-register", "-D__KILN__", "-isystem",
-        headers, "-ivfsoverlay", g_build_filename(headers, "hidden.yaml", NULL), "-include",
-        "kiln_device.h", g_strconcat("-fdebug-prefix-map=", headers, "=" KILN_HEADER_FOLDER, NULL));
+        headers, "-include", "kiln_device.h",
+        g_strconcat("-fdebug-prefix-map=", headers, "=" KILN_HEADER_FOLDER, NULL));
+}
+
+static int hide_toolkit(GPtrArray *words, struct kiln_failure *failure)
+{
+    char *overlay;
+    KILN_TRY(kiln_memory_file(NULL, 0, &overlay, failure));
+    ADD(words, "-ivfsoverlay", overlay);
+    g_autofree char *script = kiln_data_path("hide-toolkit");
+    g_autoptr(GString) log = g_string_new(NULL);
+    g_autoptr(GBytes) output = NULL;
+    if (kiln_run_tool((const char *[]){ script, overlay, NULL }, log, &output, failure) && log->len)
+        return KILN_FAIL(failure, SYSTEM, "%s failed: %s", script, log->str);
+    return output ? 0 : failure->code;
 }
 
 /* nvcc includes the runtime's header in every file. It is slow to parse, and only host code needs
@@ -142,6 +155,8 @@ static int make_command(const Kiln__SourceJob *job, struct kiln_options *options
         add_cuda_flags(words, options->standard ? options->standard : "-std=c++17");
     else
         add_opencl_flags(words, options->standard ? options->standard : "-cl-std=CL1.2");
+    if (job->language == KILN__LANGUAGE__LANGUAGE_CUDA)
+        KILN_TRY(hide_toolkit(words, failure));
     if (job->language == KILN__LANGUAGE__LANGUAGE_CUDA && has_host_code(job))
         ADD(words, "-include", "cuda_runtime.h");
     KILN_TRY(add_headers(words, job, failure));

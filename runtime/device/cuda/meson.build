@@ -9,25 +9,7 @@ foreach name : ['common_functions', 'device_atomic_functions', 'device_double_fu
   install_data('habit.h', rename: name + '.h', install_dir: cuda_include_dir)
 endforeach
 
-# Some systems have NVIDIA's toolkit in the folders that clang always searches. This overlay of
-# its file system makes those headers that Kiln has no twin of absent, for __has_include too.
-hidden_headers = []
-foreach name : ['channel_descriptor', 'cublas', 'cublasLt', 'cublasXt', 'cublas_api', 'cublas_v2',
-                'cudaEGL', 'cudaGL', 'cudaProfiler', 'cudaTypedefs', 'cuda_awbarrier',
-                'cuda_awbarrier_primitives', 'cuda_device_runtime_api', 'cuda_egl_interop',
-                'cuda_fp4', 'cuda_fp6', 'cuda_gl_interop', 'cuda_occupancy', 'cuda_surface_types',
-                'cuda_texture_types', 'cudnn', 'cufft', 'cufftXt', 'cufftw', 'cufile', 'cupti',
-                'curand', 'curand_kernel', 'curand_mtgp32_host', 'cusolverDn', 'cusolverSp',
-                'cusparse', 'cusparse_v2', 'driver_functions', 'host_config', 'library_types',
-                'nccl', 'npp', 'nvJitLink', 'nvjpeg', 'nvml', 'nvrtc', 'surface_functions',
-                'surface_types', 'texture_fetch_functions', 'texture_types']
-  foreach folder : ['/usr/include', '/usr/local/include']
-    hidden_headers += '{ name: "@0@.h", type: file, external-contents: /nonexistent }'.format(
-      folder / name)
-  endforeach
-endforeach
-configure_file(input: 'hidden.yaml.in', output: 'hidden.yaml', install_dir: cuda_include_dir,
-               configuration: { 'HEADERS': ',\n  '.join(hidden_headers) })
+install_data('hide-toolkit', install_dir: private_datadir, install_mode: 'rwxr-xr-x')
 
 compile_cuda = generator(
   clang, output: '@BASENAME@.bc', depfile: '@BASENAME@.d',

@@ -184,3 +184,20 @@ CASE(trap)
     if (threadIdx.x == 37)
         __trap(); // Blamed.
 }
+
+/* Written for a GPU that lacks it, and with a result of its own. */
+static __device__ void atomicAdd(float2 *address, float2 value)
+{
+    atomicAdd(&address->x, value.x + value.y);
+}
+
+__device__ long long min(long long, long long)
+{
+    return 7;
+}
+
+CASE(own_functions)
+{
+    atomicAdd((float2 *)memory, make_float2(1, 2));
+    assert(*(float *)memory == 3 && min(1ll, 2ll) == 7 && min(1, 2) == 1);
+}

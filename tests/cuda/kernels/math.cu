@@ -136,3 +136,21 @@ CASE(half_arithmetic)
     assert((int)sums[0] == 0 && (int)sums[1] == 64 &&
            __high2float(*(nv_bfloat162 *)&sums[2]) == 128);
 }
+
+/* A volatile read in the search would make it a poll, which simd cannot run. */
+CASE(half_in_memory)
+{
+    half *values = (half *)memory;
+    volatile half *own = values + threadIdx.x;
+    *own = __int2half_rn(threadIdx.x);
+    __syncthreads();
+    int found = 0;
+    while ((float)values[found] < 3 || __half2float(values[found]) < 5)
+        found++;
+    half copy, raw;
+    copy = *own;
+    raw = __half_raw{ 0x3c00 };
+    assert(found == 5 && (int)(copy + raw) == threadIdx.x + 1 && (float)*own == threadIdx.x);
+    half2 product = __hcmadd(half2(1, 2), half2(3, 4), half2(5, 6));
+    assert((int)product.x == 0 && (int)product.y == 16);
+}

@@ -61,6 +61,22 @@ CASE(seen_beside_a_callback_that_waits)
     CHECK(cudaStreamSynchronize(0) == cudaErrorIllegalAddress);
 }
 
+__managed__ int shared_count;
+
+__global__ void store_through(int **to)
+{
+    **to = 1;
+}
+
+CASE(a_managed_variables_host_address_in_a_buffer)
+{
+    int **table;
+    OK(cudaMallocManaged(&table, sizeof *table));
+    *table = &shared_count;
+    store_through<<<1, 1>>>(table);
+    CHECK(cudaDeviceSynchronize() == cudaErrorIllegalAddress);
+}
+
 CASE(never_checked)
 {
     insist<<<1, 1>>>(3);

@@ -193,6 +193,31 @@ __global__ void follow(int **link)
     **link += 1;
 }
 
+struct span {
+    char tag;
+    int *first, *end;
+};
+
+template <class Body> __global__ void run(Body body)
+{
+    body();
+}
+
+__global__ void measure(span whole, int *first, int *end)
+{
+    whole.first[0] = whole.end - whole.first;
+    first[1] = end - first;
+}
+
+CASE(a_managed_variables_address_arrives_in_a_struct_a_lambda_and_as_an_end)
+{
+    int *third = samples + 2;
+    measure<<<1, 1>>>({ 's', samples, samples + 2000 }, samples, samples + 2000);
+    run<<<1, 1>>>([=] __device__() { *third = 5; });
+    OK(cudaDeviceSynchronize());
+    CHECK(samples[0] == 2000 && samples[1] == 2000 && samples[2] == 5);
+}
+
 CASE(managed_and_pinned_memory_have_one_address)
 {
     int **link, *pinned, *seen;
@@ -202,6 +227,9 @@ CASE(managed_and_pinned_memory_have_one_address)
     *link = pinned;
     *pinned = 41;
     OK(cudaMemPrefetchAsync(link, sizeof *link, 0));
+    OK(cudaMemPrefetchAsync(link, 8, cudaMemLocation{ cudaMemLocationTypeHost, 3 }, 0));
+    FAILS(cudaMemPrefetchAsync(link, 8, cudaMemLocation{ cudaMemLocationTypeDevice, 3 }, 0),
+          cudaErrorInvalidDevice);
     follow<<<1, 1>>>(link);
     OK(cudaDeviceSynchronize());
     cudaPointerAttributes attributes;

@@ -35,4 +35,6 @@
 
 #define __KILN_DEVICE __device__ __KILN_FLAT __inline__
 #define __KILN_ANYWHERE __host__ __device__ __KILN_FLAT __inline__
+/* For a function that programs often define themselves. Theirs wins over a template. */
+#define __KILN_REPLACEABLE template <int = 0>
 #define __KILN_UNSUPPORTED(feature) __attribute__((unavailable("Kiln does not support " feature)))

@@ -12,7 +12,6 @@
 FETCH_32(Add, fetch_add)
 FETCH(Add, unsigned long long, fetch_add)
 FETCH(Add, float, fetch_add)
-FETCH(Add, double, fetch_add)
 FETCH_32(Sub, fetch_sub)
 FETCH_32(Exch, exchange_n)
 FETCH(Exch, unsigned long long, exchange_n)
@@ -39,18 +38,6 @@ __device__ float atomicExch(float *address, float value)
     float old;
     __atomic_exchange(address, &value, &old, __ATOMIC_RELAXED);
     return old;
-}
-
-/* As on a GPU, each element is atomic, not the vector. */
-__device__ float2 atomicAdd(float2 *address, float2 value)
-{
-    return { atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y) };
-}
-
-__device__ float4 atomicAdd(float4 *address, float4 value)
-{
-    return { atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y),
-             atomicAdd(&address->z, value.z), atomicAdd(&address->w, value.w) };
 }
 
 __device__ unsigned atomicInc(unsigned *address, unsigned limit)

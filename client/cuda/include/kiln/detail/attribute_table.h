@@ -23,6 +23,13 @@
     each(Integrated, 18, integrated) \
     each(CanMapHostMemory, 19, canMapHostMemory) \
     each(ComputeMode, 20, computeMode) \
+    each(MaxTexture1DWidth, 21, maxTexture1D) \
+    each(MaxTexture2DWidth, 22, maxTexture2D[0]) \
+    each(MaxTexture2DHeight, 23, maxTexture2D[1]) \
+    each(MaxTexture3DWidth, 24, maxTexture3D[0]) \
+    each(MaxTexture3DHeight, 25, maxTexture3D[1]) \
+    each(MaxTexture3DDepth, 26, maxTexture3D[2]) \
+    each(SurfaceAlignment, 30, surfaceAlignment) \
     each(ConcurrentKernels, 31, concurrentKernels) \
     each(EccEnabled, 32, ECCEnabled) \
     each(PciBusId, 33, pciBusID) \
@@ -36,6 +43,7 @@
     each(UnifiedAddressing, 41, unifiedAddressing) \
     each(PciDomainId, 50, pciDomainID) \
     each(TexturePitchAlignment, 51, texturePitchAlignment) \
+    each(MaxTexture1DLinearWidth, 69, maxTexture1DLinear) \
     each(ComputeCapabilityMajor, 75, major) \
     each(ComputeCapabilityMinor, 76, minor) \
     each(StreamPrioritiesSupported, 78, streamPrioritiesSupported) \
@@ -62,7 +70,10 @@
     each(MaxPersistingL2CacheSize, 108, persistingL2CacheMaxSize) \
     each(MaxAccessPolicyWindowSize, 109, accessPolicyMaxWindowSize) \
     each(ReservedSharedMemoryPerBlock, 111, reservedSharedMemPerBlock) \
+    each(HostRegisterReadOnlySupported, 113, hostRegisterReadOnlySupported) \
     each(MemoryPoolsSupported, 115, memoryPoolsSupported) \
+    each(GPUDirectRDMASupported, 116, gpuDirectRDMASupported) \
     each(MemoryPoolSupportedHandleTypes, 119, memoryPoolSupportedHandleTypes) \
-    each(ClusterLaunch, 120, clusterLaunch)
+    each(ClusterLaunch, 120, clusterLaunch) \
+    each(IpcEventSupport, 125, ipcEventSupported)
 /* clang-format on */

@@ -8,6 +8,9 @@
     each(InitializationError, 3, "initialization error") \
     each(CudartUnloading, 4, "driver shutting down") \
     each(ProfilerDisabled, 5, "the profiler is disabled") \
+    each(ProfilerNotInitialized, 6, "the profiler is not initialized") \
+    each(ProfilerAlreadyStarted, 7, "the profiler has already started") \
+    each(ProfilerAlreadyStopped, 8, "the profiler has already stopped") \
     each(InvalidConfiguration, 9, "invalid configuration argument") \
     each(InvalidPitchValue, 12, "invalid pitch argument") \
     each(InvalidSymbol, 13, "invalid device symbol") \
@@ -17,11 +20,18 @@
     each(InvalidTextureBinding, 19, "texture is not bound to a pointer") \
     each(InvalidChannelDescriptor, 20, "invalid channel descriptor") \
     each(InvalidMemcpyDirection, 21, "invalid copy direction for memcpy") \
+    each(AddressOfConstant, 22, "the address of a constant was taken") \
+    each(TextureFetchFailed, 23, "a texture fetch failed") \
+    each(TextureNotBound, 24, "the texture is not bound") \
+    each(SynchronizationError, 25, "a synchronization failed") \
     each(InvalidFilterSetting, 26, "invalid filter setting for a texture") \
     each(InvalidNormSetting, 27, "invalid normalization setting for a texture") \
+    each(MixedDeviceExecution, 28, "device and emulation code are mixed") \
     each(NotYetImplemented, 31, "feature not yet implemented") \
+    each(MemoryValueTooLarge, 32, "a pointer or size is too large") \
     each(StubLibrary, 34, "the driver is a stub library") \
     each(InsufficientDriver, 35, "the driver is older than the runtime") \
+    each(InvalidSurface, 37, "invalid surface") \
     each(DuplicateVariableName, 43, "two variables have the same name") \
     each(DuplicateTextureName, 44, "two textures have the same name") \
     each(DuplicateSurfaceName, 45, "two surfaces have the same name") \
@@ -48,6 +58,9 @@
     each(DeviceAlreadyInUse, 216, "the device is in use by another thread") \
     each(PeerAccessUnsupported, 217, "peer access is not supported between these two devices") \
     each(InvalidPtx, 218, "a PTX JIT compilation failed") \
+    each(InvalidGraphicsContext, 219, "invalid graphics context") \
+    each(NvlinkUncorrectable, 220, "uncorrectable NVLink error") \
+    each(JitCompilerNotFound, 221, "the PTX compiler was not found") \
     each(UnsupportedPtxVersion, 222, "the PTX version is not supported") \
     each(InvalidSource, 300, "the kernel's source is invalid") \
     each(FileNotFound, 301, "file not found") \
@@ -79,6 +92,10 @@
     each(NotPermitted, 800, "operation not permitted") \
     each(NotSupported, 801, "operation not supported") \
     each(SystemNotReady, 802, "system not yet initialized") \
+    each(SystemDriverMismatch, 803, "the drivers do not match") \
+    each(CompatNotSupportedOnDevice, 804, "the device has no forward compatibility") \
+    each(StreamCaptureUnsupported, 900, "not permitted while a stream is capturing") \
+    each(StreamCaptureInvalidated, 901, "the capture was invalidated") \
     each(Timeout, 909, "wait operation timed out") \
     each(InvalidClusterSize, 912, "invalid cluster size") \
     each(Unknown, 999, "unknown error") \

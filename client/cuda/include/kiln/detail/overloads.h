@@ -63,6 +63,18 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, T *pointer, size_t siz
     return ::cudaStreamAttachMemAsync(stream, (void *)pointer, size, flags);
 }
 
+inline cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, cudaMemLocation location,
+                                        unsigned flags, cudaStream_t stream = 0)
+{
+    return ::cudaMemPrefetchAsync_v2(pointer, size, location, flags, stream);
+}
+
+inline cudaError_t cudaMemAdvise(const void *pointer, size_t size, cudaMemoryAdvise advice,
+                                 cudaMemLocation location)
+{
+    return ::cudaMemAdvise_v2(pointer, size, advice, location);
+}
+
 inline cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned flags)
 {
     return ::cudaEventCreateWithFlags(event, flags);

@@ -2,12 +2,14 @@
  * CUDA's additions to its math. It is slow to parse, so only whole programs get it. */
 #pragma once
 
+#include <ctype.h>
 #include <math.h>
 #include <new>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <utility>
 
 #include "detail/special.h"
 

@@ -14,9 +14,6 @@
 
 __KILN_INTEGER_ATOMIC(Add)
 __KILN_ATOMIC(Add, float, _f32, float)
-__KILN_ATOMIC(Add, double, _f64, double)
-__KILN_ATOMIC(Add, float2, _f32x2, float2)
-__KILN_ATOMIC(Add, float4, _f32x4, float4)
 __KILN_ATOMIC(Sub, int, _i32, int)
 __KILN_ATOMIC(Sub, unsigned, _u32, unsigned)
 __KILN_INTEGER_ATOMIC(Exch)
@@ -39,6 +36,26 @@ __KILN_ATOMIC(CAS, unsigned long long, _u64, unsigned long long, unsigned long l
 __KILN_ATOMIC(CAS, unsigned short, _u16, unsigned short, unsigned short)
 #undef __KILN_INTEGER_ATOMIC
 #undef __KILN_ATOMIC
+
+/* Older GPUs lack these. As on a GPU, each element of a vector is atomic, not the whole. */
+#define __KILN_NEWER_ATOMICS(name)                                                                 \
+    __KILN_REPLACEABLE __KILN_DEVICE double name(double *address, double value)                    \
+    {                                                                                              \
+        return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);                               \
+    }                                                                                              \
+    __KILN_REPLACEABLE __KILN_DEVICE float2 name(float2 *address, float2 value)                    \
+    {                                                                                              \
+        return { name(&address->x, value.x), name(&address->y, value.y) };                         \
+    }                                                                                              \
+    __KILN_REPLACEABLE __KILN_DEVICE float4 name(float4 *address, float4 value)                    \
+    {                                                                                              \
+        return { name(&address->x, value.x), name(&address->y, value.y),                           \
+                 name(&address->z, value.z), name(&address->w, value.w) };                         \
+    }
+__KILN_NEWER_ATOMICS(atomicAdd)
+__KILN_NEWER_ATOMICS(atomicAdd_block)
+__KILN_NEWER_ATOMICS(atomicAdd_system)
+#undef __KILN_NEWER_ATOMICS
 
 __device__ void __threadfence() __asm__("__kiln_threadfence");
 __device__ void __threadfence_block() __asm__("__kiln_threadfence");

@@ -254,11 +254,11 @@ using ::llabs;
 
 /* These serve host code too. A float's minimum and maximum ignore a NaN, like fmin(). */
 #define __KILN_MIN_MAX(prefix, result, left, right)                                                \
-    static __KILN_ANYWHERE result prefix##min(left x, right y)                                     \
+    __KILN_REPLACEABLE __KILN_ANYWHERE result prefix##min(left x, right y)                         \
     {                                                                                              \
         return __builtin_elementwise_min((result)x, (result)y);                                    \
     }                                                                                              \
-    static __KILN_ANYWHERE result prefix##max(left x, right y)                                     \
+    __KILN_REPLACEABLE __KILN_ANYWHERE result prefix##max(left x, right y)                         \
     {                                                                                              \
         return __builtin_elementwise_max((result)x, (result)y);                                    \
     }

@@ -52,6 +52,12 @@ __KILN_FUSED(_relu, a < 0 ? 0 : a)
 #undef __KILN_ARITHMETIC
 #undef __KILN_BINARY
 
+/* x y + z, for complex numbers. */
+__KILN_ANYWHERE __KILN_TWO __hcmadd(__KILN_TWO x, __KILN_TWO y, __KILN_TWO z)
+{
+    return __hfma2({ __hneg(x.y), x.y }, { y.y, y.x }, __hfma2({ x.x, x.x }, y, z));
+}
+
 #define __KILN_TEST(name, expression)                                                              \
     __KILN_ANYWHERE bool __h##name(__KILN_ONE x, __KILN_ONE y)                                     \
     {                                                                                              \
@@ -175,7 +181,7 @@ __KILN_UNARY(__KILN_DEVICE, hrcp, h2rcp, 1 / a)
 #undef __KILN_MATH
 
 #define __KILN_ATOMIC_ADD(type, word, add)                                                         \
-    __KILN_DEVICE type atomicAdd(type *address, type value)                                        \
+    __KILN_REPLACEABLE __KILN_DEVICE type atomicAdd(type *address, type value)                     \
     {                                                                                              \
         return __kiln::bits_as<type>(                                                              \
             __kiln::atomic_update((word *)address, [=](word old) __KILN_FLAT {                     \

@@ -16,17 +16,28 @@ struct __align__(2) __KILN_ONE {
     {
     }
 
+    /* Only a volatile object may be read as one: a loop that ends on such a read counts as a poll.
+     */
+    __KILN_ANYWHERE constexpr operator __KILN_ONE_RAW() const
+    {
+        return { __x };
+    }
+
     __KILN_ANYWHERE operator __KILN_ONE_RAW() const volatile
     {
         return { __x };
     }
 
-    /* A template, so that a literal still converts for the ordinary assignment. */
-    template <class Raw, class = __kiln::only_if<
-                             __is_same(Raw, __KILN_ONE_RAW) || __is_same(Raw, __KILN_ONE), void>>
-    __KILN_ANYWHERE void operator=(const volatile Raw &other) volatile
+    /* Templates, so that the ordinary assignment wins a tie. */
+    template <int = 0> __KILN_ANYWHERE __KILN_ONE &operator=(__KILN_ONE_RAW raw)
     {
-        __x = *(const volatile unsigned short *)&other;
+        __x = raw.x;
+        return *this;
+    }
+
+    template <int = 0> __KILN_ANYWHERE void operator=(__KILN_ONE_RAW raw) volatile
+    {
+        __x = raw.x;
     }
 
 #ifdef __KILN_IMPLICIT_CONVERSIONS
@@ -34,6 +45,11 @@ struct __align__(2) __KILN_ONE {
     __KILN_ANYWHERE __KILN_ONE(Number value)
         : __x(__kiln::narrow<__KILN_FORMAT, __kiln::rounding::rn>(+value))
     {
+    }
+
+    __KILN_ANYWHERE operator float() const
+    {
+        return __KILN_FORMAT::widen(__x);
     }
 
     __KILN_ANYWHERE operator float() const volatile

@@ -55,3 +55,12 @@ __KILN_OLD_SHUFFLE(__shfl_xor)
 
 __device__ void *__cluster_map_shared_rank(const void *, unsigned) __asm__("__kiln_map_shared");
 __device__ void __nanosleep(unsigned);
+
+/* A kernel never starts before the one that precedes it in its stream has ended. */
+__KILN_DEVICE void cudaGridDependencySynchronize()
+{
+}
+
+__KILN_DEVICE void cudaTriggerProgrammaticLaunchCompletion()
+{
+}

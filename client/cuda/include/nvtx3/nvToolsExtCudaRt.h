@@ -1,0 +1,4 @@
+/* The newer name of the same header. */
+#pragma once
+
+#include "../nvToolsExtCudaRt.h"
