@@ -139,7 +139,7 @@ CUDA_TEST(language, reads_a_half_as_volatile_only_if_it_is)
     assert_passes(MATH("half_in_memory", .block = { 64 }));
 }
 
-CUDA_TEST(language, lets_a_program_define_its_own_min_and_newer_atomics)
+CUDA_TEST(language, lets_a_program_define_its_own_min_atomics_and_shuffles)
 {
     assert_passes(LANGUAGE("own_functions"));
 }

@@ -196,8 +196,14 @@ __device__ long long min(long long, long long)
     return 7;
 }
 
+static __device__ float2 __shfl_down(float2 value, unsigned delta)
+{
+    return { __shfl_down(value.y, delta), __shfl_down(value.x, delta) };
+}
+
 CASE(own_functions)
 {
+    assert(__shfl_down(make_float2(1, 2), 0).x == 2);
     atomicAdd((float2 *)memory, make_float2(1, 2));
     assert(*(float *)memory == 3 && min(1ll, 2ll) == 7 && min(1, 2) == 1);
 }

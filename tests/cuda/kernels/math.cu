@@ -50,6 +50,11 @@ CASE(integer_intrinsics)
     assert(__dp4a(OPAQUE(0x01ff0203), 0x04050607, 10) == 10 + 4 - 5 + 12 + 21);
     assert(__vaddus4(OPAQUE(0xf0010203), 0x20010101) == 0xff020304);
     assert(__vsadu4(OPAQUE(0x01020304), 0x04030201) == 8 && __vcmpeq2(x, x ^ 1) == 0xffff0000);
+    assert(__viaddmax_s32(OPAQUE(-7), 2, -9) == -5 && __vimin3_s32_relu(OPAQUE(4), -1, 2) == 0);
+    assert(__vimax3_u16x2(OPAQUE(0xffff0001), 0x00020005, 3) == 0xffff0005);
+    assert(__viaddmin_s16x2_relu(OPAQUE(0xfffe0001), 0x00010001, 0x00090009) == 2);
+    bool high, low;
+    assert(__vibmax_s16x2(OPAQUE(0xffff0003), 0x00010003, &high, &low) == 0x10003 && !high && low);
 }
 
 /* The results when rounding down and up are neighbours around the exact one. */
@@ -105,6 +110,9 @@ CASE(eight_bit_conversions)
     assert(bits % 128 > 123 ? !isfinite((float)coarse) : __nv_fp8_e5m2((double)coarse).__x == bits);
     assert((float)__nv_fp8_e4m3(OPAQUE(-1e9f)) == -448 && (int)__nv_fp8_e4m3(OPAQUE(19)) == 20);
     assert(__nv_cvt_float_to_fp8(OPAQUE(61440), __NV_NOSAT, __NV_E5M2) == 0x7c);
+    __nv_fp8x4_e4m3 quad(make_float4(OPAQUE(1), 2, -1e9f, 19));
+    assert(quad.__x == 0x5afe4038 && float4(quad).z == -448 && float4(quad).w == 20);
+    assert(float2(__nv_fp8x2_e5m2(__floats2half2_rn(OPAQUE(1), 6))).y == 6);
 }
 
 CASE(half_arithmetic)

@@ -7,6 +7,8 @@
 #define __CUDA_FP8_TYPES_EXIST__
 
 typedef unsigned char __nv_fp8_storage_t;
+typedef unsigned short __nv_fp8x2_storage_t;
+typedef unsigned int __nv_fp8x4_storage_t;
 enum __nv_saturation_t { __NV_NOSAT, __NV_SATFINITE };
 enum __nv_fp8_interpretation_t { __NV_E4M3, __NV_E5M2 };
 
@@ -92,5 +94,78 @@ __KILN_ANYWHERE __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t x,
 __KILN_FP8(__nv_fp8_e4m3, __NV_E4M3)
 __KILN_FP8(__nv_fp8_e5m2, __NV_E5M2)
 #undef __KILN_FP8
+
+/* In a pair or a quad, the first element has the lowest byte. */
+#define __KILN_FP8_PAIR(suffix, source, low, high)                                                 \
+    __KILN_ANYWHERE __nv_fp8x2_storage_t __nv_cvt_##suffix##_to_fp8x2(                             \
+        source a, __nv_saturation_t saturation, __nv_fp8_interpretation_t format)                  \
+    {                                                                                              \
+        return __nv_cvt_double_to_fp8(low, saturation, format) |                                   \
+               __nv_cvt_double_to_fp8(high, saturation, format) << 8;                              \
+    }
+__KILN_FP8_PAIR(double2, double2, a.x, a.y)
+__KILN_FP8_PAIR(float2, float2, a.x, a.y)
+__KILN_FP8_PAIR(halfraw2, __half2_raw, __low2float(__half2(a)), __high2float(__half2(a)))
+__KILN_FP8_PAIR(bfloat16raw2, __nv_bfloat162_raw, __low2float(__nv_bfloat162(a)),
+                __high2float(__nv_bfloat162(a)))
+#undef __KILN_FP8_PAIR
+
+__KILN_ANYWHERE __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x,
+                                                       __nv_fp8_interpretation_t format)
+{
+    return { __nv_cvt_fp8_to_halfraw(x & 0xff, format).x,
+             __nv_cvt_fp8_to_halfraw(x >> 8, format).x };
+}
+
+#define __KILN_FP8_VECTORS(pair, quad, format)                                                     \
+    struct pair {                                                                                  \
+        __nv_fp8x2_storage_t __x;                                                                  \
+        pair() = default;                                                                          \
+        __KILN_ANYWHERE explicit pair(double2 a)                                                   \
+            : __x(__nv_cvt_double2_to_fp8x2(a, __NV_SATFINITE, format))                            \
+        {                                                                                          \
+        }                                                                                          \
+        __KILN_ANYWHERE explicit pair(float2 a) : pair(double2{ a.x, a.y })                        \
+        {                                                                                          \
+        }                                                                                          \
+        __KILN_ANYWHERE explicit pair(__half2 a) : pair(__half22float2(a))                         \
+        {                                                                                          \
+        }                                                                                          \
+        __KILN_ANYWHERE explicit pair(__nv_bfloat162 a) : pair(__bfloat1622float2(a))              \
+        {                                                                                          \
+        }                                                                                          \
+        __KILN_ANYWHERE explicit operator __half2() const                                          \
+        {                                                                                          \
+            return __nv_cvt_fp8x2_to_halfraw2(__x, format);                                        \
+        }                                                                                          \
+        __KILN_ANYWHERE explicit operator float2() const                                           \
+        {                                                                                          \
+            return __half22float2(operator __half2());                                             \
+        }                                                                                          \
+    };                                                                                             \
+    struct quad {                                                                                  \
+        __nv_fp8x4_storage_t __x;                                                                  \
+        quad() = default;                                                                          \
+        template <class Two>                                                                       \
+        __KILN_ANYWHERE explicit quad(Two low, Two high)                                           \
+            : __x(pair(low).__x | (unsigned)pair(high).__x << 16)                                  \
+        {                                                                                          \
+        }                                                                                          \
+        __KILN_ANYWHERE explicit quad(double4 a) : quad(double2{ a.x, a.y }, double2{ a.z, a.w })  \
+        {                                                                                          \
+        }                                                                                          \
+        __KILN_ANYWHERE explicit quad(float4 a) : quad(double4{ a.x, a.y, a.z, a.w })              \
+        {                                                                                          \
+        }                                                                                          \
+        __KILN_ANYWHERE explicit operator float4() const                                           \
+        {                                                                                          \
+            float2 low = __half22float2(__nv_cvt_fp8x2_to_halfraw2(__x & 0xffff, format));         \
+            float2 high = __half22float2(__nv_cvt_fp8x2_to_halfraw2(__x >> 16, format));           \
+            return { low.x, low.y, high.x, high.y };                                               \
+        }                                                                                          \
+    };
+__KILN_FP8_VECTORS(__nv_fp8x2_e4m3, __nv_fp8x4_e4m3, __NV_E4M3)
+__KILN_FP8_VECTORS(__nv_fp8x2_e5m2, __nv_fp8x4_e5m2, __NV_E5M2)
+#undef __KILN_FP8_VECTORS
 
 #endif

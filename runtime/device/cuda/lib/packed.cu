@@ -64,3 +64,54 @@ BY_SIGN(min, false, min(a, b))
 BY_SIGN(sad, true, abs(a - b))
 TESTS(cmp, -1)
 TESTS(set, 1)
+
+static __device__ unsigned add_words(unsigned a, unsigned b)
+{
+    return a + b;
+}
+
+#define EXTREMES(name, tag, word, pick, add)                                                       \
+    __device__ word __vi##name##3_##tag(word a, word b, word c)                                    \
+    {                                                                                              \
+        return pick(pick(a, b), c);                                                                \
+    }                                                                                              \
+    __device__ word __viadd##name##_##tag(word a, word b, word c)                                  \
+    {                                                                                              \
+        return pick((word)add(a, b), c);                                                           \
+    }
+#define RECTIFIED(name, tag, word, pick, larger)                                                   \
+    __device__ word __vi##name##_##tag##_relu(word a, word b)                                      \
+    {                                                                                              \
+        return larger(pick(a, b), 0);                                                              \
+    }                                                                                              \
+    __device__ word __vi##name##3_##tag##_relu(word a, word b, word c)                             \
+    {                                                                                              \
+        return larger(__vi##name##3_##tag(a, b, c), 0);                                            \
+    }                                                                                              \
+    __device__ word __viadd##name##_##tag##_relu(word a, word b, word c)                           \
+    {                                                                                              \
+        return larger(__viadd##name##_##tag(a, b, c), 0);                                          \
+    }
+/* The flags say where the first operand was chosen, as it is in a tie. */
+#define EXTREMES_BY_SIGN(name, sign, word)                                                         \
+    EXTREMES(name, sign##32, word, name, add_words)                                                \
+    EXTREMES(name, sign##16x2, unsigned, __v##name##sign##2, __vadd2)                              \
+    __device__ word __vib##name##_##sign##32(word a, word b, bool *first)                          \
+    {                                                                                              \
+        *first = name(a, b) == a;                                                                  \
+        return name(a, b);                                                                         \
+    }                                                                                              \
+    __device__ unsigned __vib##name##_##sign##16x2(unsigned a, unsigned b, bool *high, bool *low)  \
+    {                                                                                              \
+        unsigned result = __v##name##sign##2(a, b);                                                \
+        *high = (result ^ a) >> 16 == 0;                                                           \
+        *low = (result ^ a) << 16 == 0;                                                            \
+        return result;                                                                             \
+    }
+#define ALL_EXTREMES(name)                                                                         \
+    EXTREMES_BY_SIGN(name, s, int)                                                                 \
+    EXTREMES_BY_SIGN(name, u, unsigned)                                                            \
+    RECTIFIED(name, s32, int, name, max)                                                           \
+    RECTIFIED(name, s16x2, unsigned, __v##name##s2, __vmaxs2)
+ALL_EXTREMES(max)
+ALL_EXTREMES(min)

@@ -74,6 +74,27 @@ __KILN_PACKED_TESTS(set)
 #undef __KILN_PACKED_BY_SIGN
 #undef __KILN_PACKED
 
+/* For dynamic programming. The forms that end in _relu give zero for a negative result. */
+#define __KILN_EXTREMES(name, tag, word, ...)                                                      \
+    __device__ word __vi##name##3_##tag(word, word, word);                                         \
+    __device__ word __viadd##name##_##tag(word, word, word);                                       \
+    __device__ word __vib##name##_##tag(word, word, __VA_ARGS__);
+#define __KILN_SIGNED_EXTREMES(name, tag, word, ...)                                               \
+    __KILN_EXTREMES(name, tag, word, __VA_ARGS__)                                                  \
+    __device__ word __vi##name##_##tag##_relu(word, word);                                         \
+    __device__ word __vi##name##3_##tag##_relu(word, word, word);                                  \
+    __device__ word __viadd##name##_##tag##_relu(word, word, word);
+#define __KILN_ALL_EXTREMES(name)                                                                  \
+    __KILN_SIGNED_EXTREMES(name, s32, int, bool *)                                                 \
+    __KILN_SIGNED_EXTREMES(name, s16x2, unsigned, bool *, bool *)                                  \
+    __KILN_EXTREMES(name, u32, unsigned, bool *)                                                   \
+    __KILN_EXTREMES(name, u16x2, unsigned, bool *, bool *)
+__KILN_ALL_EXTREMES(max)
+__KILN_ALL_EXTREMES(min)
+#undef __KILN_ALL_EXTREMES
+#undef __KILN_SIGNED_EXTREMES
+#undef __KILN_EXTREMES
+
 __device__ float __cosf(float) __asm__("_Z10native_cosf");
 __device__ float __exp10f(float) __asm__("_Z12native_exp10f");
 __device__ float __expf(float) __asm__("_Z10native_expf");
