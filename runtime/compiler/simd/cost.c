@@ -17,6 +17,7 @@ enum {
     GATHER_LATENCY = 40, /* Some lane misses the nearest cache. */
     DIVISION_LATENCY = 14,
     WORK_PER_SINGLE_LANE = 3, /* To move it between a vector and memory. */
+    WORK_PER_TESTED_LANE = 8, /* To test its bit and choose its address. */
     GUESSED_BRANCH = 2,       /* What a branch on data costs scalar code, on average. */
 };
 
@@ -287,4 +288,31 @@ double cost_cycles(const struct simd_plan *plan, GArray *measured, unsigned acro
         cycles += level->weight * cycles_of(plan, level, across, down);
     }
     return cycles;
+}
+
+/* Whether the lanes are far apart, and the CPU has no instruction that takes them with a mask. */
+static bool tests_each_lane(const struct simd_plan *plan, LLVMValueRef access)
+{
+    bool is_store = LLVMIsAStoreInst(access);
+    if (!is_store && !LLVMIsALoadInst(access))
+        return false;
+    const struct shape *pointer = simd_shape(plan, LLVMGetOperand(access, is_store));
+    uint64_t bytes =
+        simd_size_of(plan->module, LLVMTypeOf(is_store ? LLVMGetOperand(access, 0) : access));
+    bool is_scattered =
+        pointer->form == FORM_VARYING || (uint64_t)ABS(pointer->offsets[1]) > WIDEST_WINDOW * bytes;
+    bool is_native =
+        (bytes == 4 || bytes == 8) && (is_store ? plan->has_mask_registers : plan->has_gather);
+    return is_scattered && !is_native;
+}
+
+double cost_lane_tests(const struct simd_plan *plan, const struct flow *flow)
+{
+    double trips = 0;
+    FOR_EACH (const struct node *, node, flow->nodes)
+        if (node->loop && (node->loop->uneven & BY_DATA))
+            FOR_EACH_INSTRUCTION (instruction, node->block)
+                if (tests_each_lane(plan, instruction))
+                    trips += flow_weight(node) * trips_per_useful_trip(node->loop);
+    return trips * WORK_PER_TESTED_LANE / ISSUED_PER_CYCLE;
 }

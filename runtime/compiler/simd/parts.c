@@ -92,21 +92,22 @@ void simd_choose_parts(const struct simd_plan *plan, struct simd_region *region)
 }
 
 /* A loop of gathers whose length differs from unit to unit, as over a sparse row, wastes most of
- * its lanes. Private arrays have already been interleaved for the lanes. */
+ * its lanes. */
 bool simd_prefers_one_lane(const struct simd_plan *plan)
 {
     bool irregular = false;
     FOR_EACH (struct simd_region *, region, plan->regions)
         FOR_EACH (struct node *, node, region->flow->nodes)
             irregular |= (node->uneven & BY_DATA) != 0;
-    if (!irregular || plan->has_warp_operations || plan->privates->len)
+    if (!irregular || plan->has_warp_operations)
         return false;
 
     double vector = 0, scalar = 0;
     FOR_EACH (struct simd_region *, region, plan->regions) {
         g_autoptr(GArray) cost = cost_measure(plan, region->flow, 1);
         scalar += cost_cycles(plan, cost, 1, 1);
-        vector += choose(plan, region).cycles / plan->layout.lanes;
+        vector +=
+            choose(plan, region).cycles / plan->layout.lanes + cost_lane_tests(plan, region->flow);
     }
     return scalar < vector;
 }

@@ -7,6 +7,7 @@
 
 enum { KERNEL_UNIT, KERNEL_SHARED, KERNEL_ARGUMENTS, KERNEL_PARAMETERS };
 enum { MOST_PARTS = 8 };
+enum { WIDEST_WINDOW = 4 }; /* In vectors. Beyond it, shuffling costs more than single loads. */
 
 /* A block's units form rows of columns. A vector is `lanes` adjacent columns of one row. */
 struct simd_layout {
@@ -22,6 +23,7 @@ struct simd_layout {
  * cannot be interleaved so is one element. */
 struct simd_private {
     uint64_t element_bytes, elements;
+    unsigned lanes;  /* The layout may drop to one lane afterwards. */
     uint64_t offset; /* In the scratch memory. */
 };
 

@@ -181,8 +181,8 @@ static void interleave_access(const struct simd_plan *plan, LLVMValueRef access,
     g_auto(LLVMBuilderRef) builder = simd_builder_before(access);
     LLVMTypeRef type = accessed_type(access);
     unsigned lanes = plan->layout.lanes, count = simd_component_count(type);
-    LLVMValueRef start =
-        simd_offset(builder, first, LLVMBuildMul(builder, offset, simd_i64(builder, lanes), ""));
+    LLVMTypeRef byte_of_each_lane = LLVMArrayType2(LLVMInt8TypeInContext(plan->context), lanes);
+    LLVMValueRef start = LLVMBuildGEP2(builder, byte_of_each_lane, first, &offset, 1, "");
     g_autofree LLVMValueRef *loaded = g_new(LLVMValueRef, count + 1);
     for (unsigned i = 0; i < MAX(count, 1); i++) {
         LLVMValueRef at = simd_offset(builder, start, simd_i64(builder, i * bytes * lanes));
@@ -236,7 +236,7 @@ static void place(struct simd_plan *plan, LLVMValueRef array)
         uint64_t alignment = LLVMGetAlignment(array);
         bytes = (MAX(size, 1) + alignment - 1) / alignment * alignment;
     }
-    struct simd_private private = { bytes, (size + bytes - 1) / bytes };
+    struct simd_private private = { bytes, (size + bytes - 1) / bytes, plan->layout.lanes };
     g_array_append_val(plan->privates, private);
     kiln_replace_instruction(array, first);
 }

@@ -73,3 +73,25 @@ KERNEL(calls_that_stay_calls)
     if (in[gid] % 3)
         out[gid] = fibonacci(in[gid] % 9) + as_uint(sin(as_float(in[gid] & 0x7effffff)));
 }
+
+// The stack was laid out for eight lanes before one was chosen.
+// launch: 96 of 32
+// launch: 50 of 32
+// says: scalar code
+KERNEL(tree_walk_with_a_private_stack)
+{
+    uint stack[24], depth = 1, sum = 0;
+    stack[0] = 1;
+    SYNC;
+    while (depth) {
+        uint node = stack[--depth];
+        uint4 box = vload4(node, in);
+        sum += box.y ^ box.z;
+        if (node < 256 && ((box.x ^ in[gid]) & 3)) {
+            stack[depth++] = 2 * node;
+            stack[depth++] = 2 * node + 1;
+        }
+    }
+    SYNC;
+    out[gid] = sum + stack[0];
+}

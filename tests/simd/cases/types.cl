@@ -60,3 +60,17 @@ KERNEL(structs)
     AS(double, out)[gid] = p.mass + p.kind;
     AS(struct particle, out + 64)[gid] = AS(struct particle, in)[in[gid] % 50];
 }
+
+// A reciprocal that is too small fails on multiples, and one too large just below them.
+// launch: 512 of 64
+KERNEL(division_by_what_the_lanes_share)
+{
+    uint sum = 0;
+    for (int k = 0; k < 40 * n; k++) {
+        uint d = max(in[k] >> k % 32, 1u), x = (gid < 8 ? ~0u : in[gid]) / d * d - gid % 2;
+        int negative = -(int)(d >> 1) - 2;
+        ushort small = max((ushort)d, (ushort)1), y = (ushort)(x >> 16) / small * small - gid % 2;
+        sum = sum * 33 + x / d + x % d + (int)x / negative + (ushort)(y / small) + (ulong)(x >> 1) / d;
+    }
+    out[gid] = sum;
+}

@@ -3,7 +3,6 @@
 #include "runtime/device/abi.h"
 
 enum { DEEPEST_GUESS = 8 };
-enum { WIDEST_WINDOW = 4 }; /* In vectors. Beyond it, shuffling costs more than single loads. */
 
 struct access access_of(struct emitter *e, const struct piece *piece, LLVMValueRef pointer,
                         LLVMTypeRef type)

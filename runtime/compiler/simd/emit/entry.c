@@ -41,7 +41,8 @@ static void lay_out_scratch(struct simd_plan *plan, struct emitter *e)
     }
     for (unsigned i = 0; i < plan->privates->len; i++) {
         struct simd_private *array = &g_array_index(plan->privates, struct simd_private, i);
-        array->offset = reserve(plan, vectors * e->lanes * array->elements * array->element_bytes);
+        array->offset =
+            reserve(plan, vectors * array->lanes * array->elements * array->element_bytes);
     }
 }
 

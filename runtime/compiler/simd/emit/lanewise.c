@@ -45,8 +45,8 @@ static LLVMValueRef build_base(struct emitter *e, LLVMValueRef instruction, unsi
 
 /* No CPU divides vectors of integers. A floating-point quotient of operands that fit its mantissa
  * with room to spare never rounds up to the next integer. */
-static LLVMValueRef divide_as_reals(struct emitter *e, LLVMValueRef instruction, unsigned bits,
-                                    LLVMValueRef *operands)
+static LLVMValueRef divide_as_reals(struct emitter *e, LLVMValueRef instruction, unsigned part,
+                                    unsigned bits, LLVMValueRef *operands)
 {
     LLVMBuilderRef builder = e->builder;
     LLVMContextRef context = e->plan->context;
@@ -55,10 +55,21 @@ static LLVMValueRef divide_as_reals(struct emitter *e, LLVMValueRef instruction,
     LLVMTypeRef real = emit_wide(e, bits <= 16 ? LLVMFloatTypeInContext(context)
                                                : LLVMDoubleTypeInContext(context));
     LLVMValueRef dividend = LLVMBuildCast(builder, to_real, operands[0], real, "");
-    LLVMValueRef divisor = LLVMBuildCast(builder, to_real, operands[1], real, "");
-    LLVMValueRef quotient =
-        LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI,
-                      LLVMBuildFDiv(builder, dividend, divisor, ""), LLVMTypeOf(operands[0]), "");
+    LLVMValueRef divisor = LLVMGetOperand(instruction, 1), rough;
+    if (shape_is_scalar(emit_shape(e, divisor))) {
+        /* One reciprocal serves all lanes. It is rounded up by more than the errors of two steps,
+         * and by less than would reach the next integer. */
+        LLVMTypeRef scalar = LLVMGetElementType(real);
+        LLVMValueRef one = LLVMConstReal(scalar, 1 + (bits <= 16 ? 0x1p-20 : 0x1p-48));
+        divisor = LLVMBuildCast(builder, to_real, emit_base(e, divisor, part), scalar, "");
+        rough = LLVMBuildFMul(builder, dividend,
+                              emit_splat(e, LLVMBuildFDiv(builder, one, divisor, "")), "");
+    } else {
+        rough = LLVMBuildFDiv(builder, dividend,
+                              LLVMBuildCast(builder, to_real, operands[1], real, ""), "");
+    }
+    LLVMValueRef quotient = LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, rough,
+                                          LLVMTypeOf(operands[0]), "");
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
     if (opcode == LLVMSDiv || opcode == LLVMUDiv)
         return quotient;
@@ -82,7 +93,8 @@ static LLVMValueRef divide_wide(struct emitter *e, const struct piece *piece,
     LLVMValueRef halves[] = { LLVMBuildTrunc(builder, operands[0], narrow, ""),
                               LLVMBuildTrunc(builder, operands[1], narrow, "") };
     emit_set(e, result,
-             LLVMBuildZExt(builder, divide_as_reals(e, piece->instruction, 32, halves), type, ""));
+             LLVMBuildZExt(builder, divide_as_reals(e, piece->instruction, piece->part, 32, halves),
+                           type, ""));
     LLVMBasicBlockRef end = emit_else(e, otherwise);
     operands[1] = mask_blend(e, piece->mask, operands[1], kiln_constant(type, 1));
     emit_set(e, result, simd_rebuild(builder, piece->instruction, type, operands));
@@ -108,7 +120,7 @@ static LLVMValueRef build_vector(struct emitter *e, LLVMValueRef instruction, un
 
     unsigned bits = LLVMGetIntTypeWidth(LLVMTypeOf(instruction));
     if (bits <= 32)
-        return divide_as_reals(e, instruction, bits, operands);
+        return divide_as_reals(e, instruction, part, bits, operands);
     struct piece piece =
         scope_piece(e, e->scope, instruction, part, emit_shape(e, instruction)->variation);
     return divide_wide(e, &piece, operands);

@@ -65,7 +65,8 @@ static LLVMValueRef base_of(struct emitter *e, LLVMValueRef marker, unsigned par
             &g_array_index(e->plan->privates, struct simd_private, simd_literal(marker, 0));
         return LLVMBuildPointerCast(
             e->builder,
-            emit_share(e, part, array->offset, array->elements * array->element_bytes * e->lanes),
+            emit_share(e, part, array->offset,
+                       array->elements * array->element_bytes * array->lanes),
             LLVMTypeOf(marker), "");
     }
     }
