@@ -114,6 +114,14 @@ Test(kcc, hides_a_toolkit_that_is_linked_or_copied_into_a_system_folder)
             "done");
 }
 
+Test(kcc, refuses_to_fill_in_the_properties_of_nvidias_headers)
+{
+    write_file("a.c",
+               "int cudaGetDeviceProperties(void *, int);\n"
+               "int main() { char p[2000]; return cudaGetDeviceProperties(p, 0) != 801; }\n");
+    expect_once(succeed("kcc a.c --run").err, "NVIDIA's headers");
+}
+
 Test(kcc, builds_an_unchanged_cmake_project)
 {
     struct run_result result =

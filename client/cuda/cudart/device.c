@@ -76,6 +76,23 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int devic
     return error;
 }
 
+/* What a file calls that another compiler built against NVIDIA's headers. */
+KILN_API cudaError_t refuse_foreign_properties(void) __asm__("cudaGetDeviceProperties");
+KILN_API cudaError_t cudaGetDeviceProperties_v2(void);
+
+cudaError_t refuse_foreign_properties(void)
+{
+    return session_explain(cudaErrorNotSupported,
+                           "cudaGetDeviceProperties() was compiled with NVIDIA's headers, whose "
+                           "struct differs; compile its caller with kcc, or with "
+                           "-I\"$(kcc --print-toolkit)/include\"");
+}
+
+cudaError_t cudaGetDeviceProperties_v2(void)
+{
+    return refuse_foreign_properties();
+}
+
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device)
 {
     struct cudaDeviceProp properties;

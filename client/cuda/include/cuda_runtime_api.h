@@ -37,7 +37,9 @@ cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *wanted);
 cudaError_t cudaInitDevice(int device, unsigned int device_flags, unsigned int flags);
 cudaError_t cudaGetDeviceFlags(unsigned int *flags);
 cudaError_t cudaSetDeviceFlags(unsigned int flags);
-cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device);
+/* The struct's layout is Kiln's own, and so is the symbol. */
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties,
+                                    int device) __asm__("__kilnGetDeviceProperties");
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device);
 cudaError_t cudaDeviceGetPCIBusId(char *text, int length, int device);
 cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit);

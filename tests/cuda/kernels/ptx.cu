@@ -25,6 +25,15 @@ CASE(arithmetic)
     assert(BINARY("shl.b32", x, 40) == 0 && BINARY("shr.s32", x, 40) == (int)x >> 31);
     assert(BINARY("mul.hi.s32", x, y) == __mulhi(x, y) &&
            TERNARY("mad.lo.u32", x, y, 3) == x * y + 3);
+    assert(TERNARY("sad.u32", x, y, 1) == max(x, y) - min(x, y) + 1);
+    /* The halves 1 and 2, squared, plus 0.5 and 1. */
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(OPAQUE(1.0f)), "f"(2.0f));
+    assert(word == 0x3c004000 && TERNARY("fma.rn.f16x2", word, word, 0x38003c00) == 0x3e004500);
+    assert(BINARY("add.bf16x2", OPAQUE(0x3f804000), 0x3f804000) == 0x40004080);
+    asm("{ .reg .pred p; setp.ltu.f32 p, %1, 0f00000000; selp.u32 %0, 1, 0, p; }"
+        : "=r"(word)
+        : "f"(OPAQUE(NAN)));
+    assert(word == 1);
     asm("bfi.b32 %0, %1, %2, 0x10, 4;" : "=r"(word) : "r"(x), "r"(y));
     assert(word == ((y & ~0xf0000) | (x & 15) << 16));
     asm("lop3.b32 %0, %1, %2, -256, %3;" : "=r"(word) : "r"(x), "r"(y), "n"((0xf0 & 0xcc) ^ 0xaa));

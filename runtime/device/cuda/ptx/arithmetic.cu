@@ -31,13 +31,20 @@ UNARY(pred, "mov", a)
 #define EQUALITIES(type, ...) TEST(type, "eq", a == b) TEST(type, "ne", a < b || b < a)
 #define ORDERS(type, lt, le, gt, ge)                                                               \
     TEST(type, lt, a < b) TEST(type, le, a <= b) TEST(type, gt, a > b) TEST(type, ge, a >= b)
+#define ORDERS_OR_NAN(type, ...)                                                                   \
+    TEST(type, "equ", !(a < b || b < a))                                                           \
+    TEST(type, "neu", a != b)                                                                      \
+    TEST(type, "ltu", !(a >= b))                                                                   \
+    TEST(type, "leu", !(a > b)) TEST(type, "gtu", !(a <= b)) TEST(type, "geu", !(a < b))
 FOR_BITS(EQUALITIES)
 FOR_INTEGERS(EQUALITIES)
 FOR_REALS(EQUALITIES)
 FOR_INTEGERS(ORDERS, "lt", "le", "gt", "ge")
 FOR_REALS(ORDERS, "lt", "le", "gt", "ge")
 FOR_UNSIGNED(ORDERS, "lo", "ls", "hi", "hs")
-FOR_REALS(TEST, "neu", a != b)
+FOR_REALS(ORDERS_OR_NAN)
+FOR_REALS(TEST, "num", a == a && b == b)
+FOR_REALS(TEST, "nan", a != a || b != b)
 
 /* Integers ------------------------------------------------------------------------------------- */
 
@@ -61,6 +68,10 @@ WIDENING(u16, u32)
 WIDENING(s16, s32)
 WIDENING(u32, u64)
 WIDENING(s32, s64)
+BINARY(s32, "mul24.lo", __mul24(a, b))
+BINARY(u32, "mul24.lo", __umul24(a, b))
+TERNARY(s32, "sad", __sad(a, b, c))
+TERNARY(u32, "sad", __usad(a, b, c))
 PTX("dp4a.u32.u32", u32, (u32 a, u32 b, u32 c), __dp4a(a, b, c))
 PTX("dp4a.s32.s32", s32, (s32 a, s32 b, s32 c), __dp4a(a, b, c))
 
@@ -219,6 +230,37 @@ UNARY(f32, "lg2.approx", __log2f(a))
 UNARY(f32, "sin.approx", __sinf(a))
 UNARY(f32, "cos.approx", __cosf(a))
 UNARY(f32, "tanh.approx", tanhf(a))
+
+/* 16-bit floating point, alone and in pairs. The registers hold their bits. */
+#define NARROW_FORM(name, type, word, parameters, expression)                                      \
+    PTX(name, word, parameters, __kiln::bits_as<word>(type(expression)))
+#define AS(type, word) __kiln::bits_as<type>(word)
+#define NARROW_UNARY(name, type, word, function)                                                   \
+    NARROW_FORM(name, type, word, (word a), function(AS(type, a)))
+#define NARROW_BINARY(name, type, word, function)                                                  \
+    NARROW_FORM(name, type, word, (word a, word b), function(AS(type, a), AS(type, b)))
+#define NARROW_ROUNDED(name, tag, type, word, function)                                            \
+    NARROW_BINARY(name tag, type, word, function)                                                  \
+    NARROW_BINARY(name ".rn" tag, type, word, function)
+#define NARROW(tag, type, word, two)                                                               \
+    NARROW_ROUNDED("add", tag, type, word, __hadd##two)                                            \
+    NARROW_ROUNDED("sub", tag, type, word, __hsub##two)                                            \
+    NARROW_ROUNDED("mul", tag, type, word, __hmul##two)                                            \
+    NARROW_BINARY("min" tag, type, word, __hmin##two)                                              \
+    NARROW_BINARY("max" tag, type, word, __hmax##two)                                              \
+    NARROW_UNARY("neg" tag, type, word, __hneg##two)                                               \
+    NARROW_UNARY("abs" tag, type, word, __habs##two)                                               \
+    NARROW_UNARY("ex2.approx" tag, type, word, h##two##exp2)                                       \
+    NARROW_UNARY("tanh.approx" tag, type, word, h##two##tanh)                                      \
+    NARROW_FORM("fma.rn" tag, type, word, (word a, word b, word c),                                \
+                __hfma##two(AS(type, a), AS(type, b), AS(type, c)))
+NARROW(".f16", half, b16, )
+NARROW(".f16x2", half2, b32, 2)
+NARROW(".bf16", nv_bfloat16, b16, )
+NARROW(".bf16x2", nv_bfloat162, b32, 2)
+NARROW_FORM("cvt.rn.f16x2.f32", half2, b32, (f32 high, f32 low), __floats2half2_rn(low, high))
+NARROW_FORM("cvt.rn.bf16x2.f32", nv_bfloat162, b32, (f32 high, f32 low),
+            __floats2bfloat162_rn(low, high))
 
 /* Conversions ---------------------------------------------------------------------------------- */
 

@@ -27,7 +27,7 @@ template <class Type, class = void> struct is_number {
     static constexpr bool value = false;
 };
 template <class Type>
-struct is_number<Type, only_if<!__is_class(Type), decltype((void)(Type() * 1.0f))>> {
+struct is_number<Type, only_if<!__is_class(Type), decltype((void)(+Type() * 1.0f))>> {
     static constexpr bool value = true;
 };
 
