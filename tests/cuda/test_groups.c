@@ -33,9 +33,10 @@ CUDA_TEST(warps, count_votes_at_a_barrier)
     assert_passes(WARPS("counting_barriers", .grid = { 3 }, .block = { 35, 2 }));
 }
 
-CUDA_TEST(warps, run_in_lock_step_over_volatile_shared_memory)
+CUDA_TEST(warps, run_in_lock_step_over_volatile_memory)
 {
     assert_passes(WARPS("volatile_reduction", .block = { 128 }));
+    assert_passes(WARPS("volatile_reduction_in_global_memory", .grid = { 3 }, .block = { 64 }));
     assert_passes(WARPS("volatile_scan", .block = { 64 }));
 }
 

@@ -95,6 +95,18 @@ CASE(volatile_reduction)
     assert(own != 0 || partial[0] == sum_of_range(0, 128));
 }
 
+CASE(volatile_reduction_in_global_memory)
+{
+    volatile int *cells = memory + 64 * blockIdx.x;
+    unsigned own = threadIdx.x;
+    cells[own] = own;
+    __syncthreads();
+    if (own < 32)
+        for (int step = 32; step > 0; step /= 2)
+            cells[own] += cells[own + step];
+    assert(own != 0 || cells[0] == sum_of_range(0, 64));
+}
+
 CASE(volatile_scan)
 {
     __shared__ volatile unsigned cells[64];
