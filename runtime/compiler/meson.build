@@ -8,7 +8,7 @@ compiler_sources = files(
   'module/builtins.c', 'module/function_pointers.c', 'module/globals.c', 'module/library_calls.c',
   'module/measure.c', 'module/module.c',
   'ptx/exit.c', 'ptx/instruction.c', 'ptx/operands.c', 'ptx/translate.c',
-  'variant/alignment.c', 'variant/arithmetic.c', 'variant/entry.c', 'variant/inline.c',
+  'variant/alignment.c', 'variant/components.c', 'variant/arithmetic.c', 'variant/entry.c', 'variant/inline.c',
   'variant/line_table.c', 'variant/load.c', 'variant/lockstep.c', 'variant/loops.c',
   'variant/lower_ops.c', 'variant/manifest.c', 'variant/number_sites.c', 'variant/pass_unit.c',
   'variant/poll_reads.c', 'variant/polls.c', 'variant/sites.c', 'variant/target.c',

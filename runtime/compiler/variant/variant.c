@@ -26,6 +26,7 @@ static int prepare(struct kiln_variant *variant)
     variant->manifest = KILN_NEW(Kiln__Manifest, KILN__MANIFEST__INIT);
     KILN_TRY(kiln_load_kernel(variant));
     AFTER("load");
+    kiln_narrow_components(variant);
     if (variant->key->checked)
         KILN_TRY(kiln_check_mark(variant));
     kiln_define_arithmetic(variant);

@@ -34,6 +34,7 @@ void kiln_require_fibers(struct kiln_variant *variant, LLVMValueRef instruction,
 
 /* The passes that prepare a kernel as simd/simd.h describes, in order. */
 int kiln_load_kernel(struct kiln_variant *variant);
+void kiln_narrow_components(struct kiln_variant *variant);
 void kiln_define_arithmetic(struct kiln_variant *variant);
 void kiln_wrap_kernel(struct kiln_variant *variant);
 int kiln_inline_callees(struct kiln_variant *variant);

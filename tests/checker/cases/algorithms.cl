@@ -289,3 +289,26 @@ kernel void atomic_total_is_read_by_another_block(BUFFERS)
     if (get_global_id(0) == 15)
         out[1] = out[0]; // race
 }
+
+// launch: 1 x 8
+kernel void units_own_the_components_of_a_vector(BUFFERS)
+{
+    local int4 pairs[4];
+    int id = get_local_id(0);
+    if (id % 2) {
+        pairs[id / 2].wx = (int2)(id, 1);
+        out[id] = pairs[id / 2].xw.y;
+    } else {
+        pairs[id / 2].y = id;
+        out[id] = pairs[id / 2].y++;
+    }
+}
+
+// launch: 1 x 2
+kernel void units_share_a_component_of_a_vector(BUFFERS)
+{
+    if (get_local_id(0))
+        ((global int4 *)out)->xy = (int2)(1, 2); // race
+    else
+        ((global int4 *)out)->y = 3; // race
+}

@@ -85,7 +85,7 @@ kernel void through_a_chosen_pointer(BUFFERS)
 kernel void misaligned(BUFFERS)
 {
     *(global int *)((global char *)out + in[2]) = 1; // out-of-bounds
-    out[8] = (*(global const int4 *)(in + 1)).y; // out-of-bounds
+    out[8] = (*(global const int4 *)(in + 1)).x; // out-of-bounds
 }
 
 // launch: 1 x 8

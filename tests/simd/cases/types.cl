@@ -74,3 +74,14 @@ KERNEL(division_by_what_the_lanes_share)
     }
     out[gid] = sum;
 }
+
+// launch: 64 of 32
+KERNEL(units_set_different_components_of_one_vector)
+{
+    global uint4 *vectors = (global uint4 *)out;
+    vectors[gid / 4][gid % 4] = in[gid];
+    if (gid % 2)
+        vectors[16 + gid / 2].wx += (uint2)(in[gid], n);
+    else
+        vectors[16 + gid / 2].y = gid;
+}
