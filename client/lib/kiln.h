@@ -437,6 +437,7 @@ typedef struct kiln_launch_plan {
     uint32_t block[3];
     uint32_t max_units_per_block; /**< With this placement. */
     uint64_t max_resident_blocks; /**< For a grid barrier or a cooperative launch. */
+    bool polls;                   /**< A unit may wait in a loop for what another writes. */
 } kiln_launch_plan;
 
 /** Says how a launch would run, building the code that it needs. The caller sets `plan->size`. */

@@ -301,6 +301,7 @@ kiln_code kiln_plan_launch(kiln_kernel *kernel, const kiln_launch_options *optio
         .max_resident_blocks = kiln_resident_blocks(manifest, block[0] * block[1] * block[2],
                                                     shared_bytes(&launch, manifest),
                                                     context->hardware->resident_bytes),
+        .polls = manifest->polls,
     };
     memcpy(plan, &result, MIN(plan->size, sizeof result));
     return KILN_OK;

@@ -48,6 +48,7 @@ Test(interface, fields_and_codes_keep_their_places)
     cr_expect_eq(offsetof(kiln_module_info, byte_count), 48);
     cr_expect_eq(offsetof(kiln_launch_options, timeout_seconds), 96);
     cr_expect_eq(offsetof(kiln_launch_plan, max_resident_blocks), 32);
+    cr_expect_eq(offsetof(kiln_launch_plan, polls), 40);
     /* These carry no size, so they cannot grow at all. */
     cr_expect_eq(sizeof(kiln_argument), 40);
     cr_expect_eq(sizeof(kiln_region), 40);

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #define SIZE_FORMAT "%u x %u x %u"
 #define SIZE_OF(size) (size).x, (size).y, (size).z
@@ -139,6 +140,22 @@ static size_t argument_bytes(const kiln_signature *signature)
     return bytes;
 }
 
+/* A GPU starts a small grid's blocks all at once, and hand-made grid barriers count on that. A
+ * large one stays as it is: a contended lock costs the square of the threads that are live. */
+static bool may_wait_for_later_blocks(const struct function *function,
+                                      const cudaLaunchConfig_t *config,
+                                      const kiln_launch_options *options)
+{
+    enum { SMALL_GRID_THREADS = 1 << 13 };
+    uint64_t workers = kiln_context_device(session_context)->workers;
+    uint64_t most_threads = MAX(workers * DEVICE_PROCESSOR_THREADS, SMALL_GRID_THREADS);
+    uint64_t blocks = volume_of(config->gridDim);
+    kiln_launch_plan plan = { .size = sizeof plan };
+    return blocks > 1 && blocks <= most_threads / volume_of(config->blockDim) &&
+           kiln_plan_launch(function->kernel, options, &plan) == KILN_OK && plan.polls &&
+           blocks <= plan.max_resident_blocks;
+}
+
 static cudaError_t submit(const struct function *function, const cudaLaunchConfig_t *config,
                           dim3 cluster, void **values)
 {
@@ -161,8 +178,9 @@ static cudaError_t submit(const struct function *function, const cudaLaunchConfi
         .arguments = arguments,
         .argument_count = count,
         .dynamic_shared_bytes = config->dynamicSmemBytes,
-        .placement = is_cooperative(config) ? KILN_PLACEMENT_COOPERATIVE : KILN_PLACEMENT_DEFAULT,
     };
+    if (is_cooperative(config) || may_wait_for_later_blocks(function, config, &options))
+        options.placement = KILN_PLACEMENT_COOPERATIVE;
     kiln_stream *queue;
     return stream_prepare(config->stream, &queue)
                ?: session_check(kiln_launch(queue, function->kernel, &options));

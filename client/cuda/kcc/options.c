@@ -356,6 +356,8 @@ static const struct option options[] = {
     { "pg", "profile", SWITCH, to_host, "-pg" },
     { "w", "disable-warnings", SWITCH, to_host, "-w" },
     { "Wreorder", "Wreorder", SWITCH, to_host, "-Wreorder" },
+    { "Wno-deprecated-declarations", "Wno-deprecated-declarations", SWITCH, to_host,
+      "-Wno-deprecated-declarations" },
     { "Werror", "Werror", LIST, set_errors },
     { "Xcompiler", "compiler-options", LIST, add_host_flags },
     { "ccbin", "compiler-bindir", VALUE, set_host_compiler },
@@ -425,7 +427,6 @@ static const struct option options[] = {
     { "m64", "m64", SWITCH },
     { "err-no", "display-error-number", SWITCH },
     { "Wno-deprecated-gpu-targets", "Wno-deprecated-gpu-targets", SWITCH },
-    { "Wno-deprecated-declarations", "Wno-deprecated-declarations", SWITCH },
     { "Wext-lambda-captures-this", "Wext-lambda-captures-this", SWITCH },
 };
 
