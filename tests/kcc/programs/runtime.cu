@@ -374,7 +374,7 @@ __global__ void note_cluster(int *ranks, float scale)
     ranks[blockIdx.x] = __clusterRelativeBlockRank() * scale;
 }
 
-__global__ void meet(int *arrived)
+__global__ void meet_by_hand(int *arrived)
 {
     if (threadIdx.x == 0) {
         atomicAdd(arrived, 1);
@@ -388,7 +388,7 @@ CASE(a_hand_made_grid_barrier_completes_in_an_ordinary_launch)
 {
     int workers, *arrived = new_ints(1);
     OK(cudaDeviceGetAttribute(&workers, cudaDevAttrMultiProcessorCount, 0));
-    meet<<<workers + 7, 32>>>(arrived);
+    meet_by_hand<<<workers + 7, 32>>>(arrived);
     CHECK(fetch(arrived) == workers + 7);
 }
 
