@@ -63,6 +63,7 @@ Test(kcc, a_fault_stays_and_is_printed_once_whether_or_not_the_program_looks)
     expect_once(succeed("./faults never_launched").err, "2048");
     expect_once(succeed("./faults a_managed_variables_host_address_in_a_buffer").err,
                 "cudaGetSymbolAddress");
+    expect_once(succeed("./faults a_larger_heap").err, "the limit is fixed at");
     result = shell("KILN_SOCKET=\"$PWD/nobody\" ./faults seen_by_an_event");
     cr_expect_eq(result.status, 1);
     expect_once(result.err, "no kilnd answers");
@@ -135,6 +136,8 @@ Test(kcc, takes_what_nvcc_lets_pass_and_the_architecture_that_was_named)
 {
     write_file("launch.h", "#define LAUNCH(kernel) kernel < < < 1, 1 > > > (2)\n");
     write_file("a.cu", "#include \"launch.h\"\n"
+                       "#include <crt/device_functions.h>\n"
+                       "#include <cuda_device_runtime_api.h>\n"
                        "__global__ void show(int n) {\n"
                        "#ifdef __CUDA_ARCH__\n"
                        "    printf(\"%d << < %d\\n\", n, __CUDA_ARCH__); // isn't a launch\n"

@@ -201,9 +201,15 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value)
 {
     SESSION_ENTER();
     cudaError_t error = require_limit(limit);
-    if (!error)
-        settings.limits[limit] = value;
-    return error;
+    if (error)
+        return error;
+    if (fixed_limit(limit) && value > fixed_limit(limit))
+        (void)fprintf(stderr,
+                      "kiln: note: cudaDeviceSetLimit() asked for %zu bytes, but the limit is "
+                      "fixed at %zu\n",
+                      value, fixed_limit(limit));
+    settings.limits[limit] = value;
+    return cudaSuccess;
 }
 
 cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *config)

@@ -1,7 +1,9 @@
 cuda_include_dir = private_datadir / 'include' / 'cuda'
 install_subdir('include', install_dir: cuda_include_dir, strip_directory: true,
                exclude_files: 'kiln/dialect.h')
-foreach name : ['common_functions', 'device_atomic_functions', 'device_double_functions',
+foreach name : ['common_functions', 'crt/common_functions', 'crt/device_functions',
+                'crt/host_defines', 'crt/math_functions',
+                'device_atomic_functions', 'device_double_functions',
                 'device_functions', 'device_launch_parameters', 'device_types', 'math_functions',
                 'sm_20_atomic_functions', 'sm_20_intrinsics', 'sm_30_intrinsics',
                 'sm_32_atomic_functions', 'sm_32_intrinsics', 'sm_35_atomic_functions',

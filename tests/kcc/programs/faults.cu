@@ -77,6 +77,16 @@ CASE(a_managed_variables_host_address_in_a_buffer)
     CHECK(cudaDeviceSynchronize() == cudaErrorIllegalAddress);
 }
 
+CASE(a_larger_heap)
+{
+    size_t fixed, after;
+    OK(cudaDeviceGetLimit(&fixed, cudaLimitMallocHeapSize));
+    OK(cudaDeviceSetLimit(cudaLimitMallocHeapSize, fixed));
+    OK(cudaDeviceSetLimit(cudaLimitMallocHeapSize, fixed + 1));
+    OK(cudaDeviceGetLimit(&after, cudaLimitMallocHeapSize));
+    CHECK(after == fixed);
+}
+
 CASE(never_checked)
 {
     insist<<<1, 1>>>(3);

@@ -369,27 +369,17 @@ CASE(a_cooperative_launch_takes_as_many_blocks_as_occupancy_allows)
     CHECK(threads == 32 && blocks > 1 && fetch(arrived) == blocks * threads);
 }
 
-__global__ void note_cluster(int *ranks, float scale)
-{
-    ranks[blockIdx.x] = __clusterRelativeBlockRank() * scale;
-}
-
-__global__ void meet_by_hand(int *arrived)
-{
-    if (threadIdx.x == 0) {
-        atomicAdd(arrived, 1);
-        while (*(volatile int *)arrived < gridDim.x) {
-        }
-    }
-    __syncthreads();
-}
-
 CASE(a_hand_made_grid_barrier_completes_in_an_ordinary_launch)
 {
     int workers, *arrived = new_ints(1);
     OK(cudaDeviceGetAttribute(&workers, cudaDevAttrMultiProcessorCount, 0));
-    meet_by_hand<<<workers + 7, 32>>>(arrived);
-    CHECK(fetch(arrived) == workers + 7);
+    meet<<<workers + 7, 32>>>(arrived);
+    CHECK(fetch(arrived) == 32 * (workers + 7));
+}
+
+__global__ void note_cluster(int *ranks, float scale)
+{
+    ranks[blockIdx.x] = __clusterRelativeBlockRank() * scale;
 }
 
 CASE(a_launch_can_name_its_clusters)
