@@ -15,7 +15,8 @@ struct census {
  * to another. Split, each element that it picks costs a test and a blend for each candidate. */
 static double shuffle_cost(const struct simd_plan *plan, LLVMValueRef pick)
 {
-    if (!plan->has_gather || !LLVMIsAExtractElementInst(pick) || LLVMIsAConstant(LLVMGetOperand(pick, 1)))
+    if (!plan->has_gather || !LLVMIsAExtractElementInst(pick) ||
+        LLVMIsAConstant(LLVMGetOperand(pick, 1)))
         return 0;
     LLVMValueRef table = LLVMGetOperand(pick, 0);
     unsigned elements = LLVMGetVectorSize(LLVMTypeOf(table)), picks = 0;
