@@ -36,6 +36,9 @@ static void try_again(uv_timer_t *timer)
 
 void inquiry_make(struct client *client, uint64_t tag)
 {
+    /* The questions of a client that has gone must not use up its user's time. */
+    if (client->channel.deaf)
+        return;
     uint64_t *paid_at = &client->identity.account->status_paid_at, now = uv_hrtime();
     if (*paid_at <= now + CREDIT_NS) {
         uint64_t before = clock_ns(CLOCK_THREAD_CPUTIME_ID);
