@@ -14,6 +14,11 @@
 #define __nv_is_extended_host_device_lambda_closure_type(...) false
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 
+/* CUB would otherwise find Kiln's small nvToolsExt.h, and expect the whole of NVTX. */
+#ifndef CCCL_DISABLE_NVTX
+#define CCCL_DISABLE_NVTX 1
+#endif
+
 #include <assert.h>
 #include <limits.h>
 #include <stddef.h>
