@@ -120,7 +120,8 @@ static bool begin_job(struct worker *worker, const struct kiln_entry *entry)
         return false;
     }
 
-    bool small = job.sharing != SHARE_SEATS && job.expected_ns && job.expected_ns < SMALL_JOB_NS;
+    /* Help is otherwise called between two items, and one that polls may never end without it. */
+    bool small = job.sharing == SHARE_RANGES && job.expected_ns && job.expected_ns < SMALL_JOB_NS;
     bool alone = job.workers == 1 || small;
     shares_deal(worker, alone ? 1 : job.workers);
     if (!alone)

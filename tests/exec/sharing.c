@@ -64,10 +64,14 @@ Test(sharing, uses_all_workers, .timeout = 120)
                                         "    atomic_inc(started);\n"
                                         "    while (atomic_or(started, 0) < get_num_groups(0)) {}\n"
                                         "}\n");
-    for (int round = 0; round < 20; round++)
-        launch(kernel, (kiln_launch_options){ .grid = EXTENTS(fixture.device->workers),
-                                              ARGUMENTS(BUFFER(make_buffer(NULL, sizeof(int)))),
-                                              .timeout_seconds = 60 });
+    /* The launches in between need not wait, and so make the kernel look too short to share. */
+    for (int round = 0; round < 20; round++) {
+        kiln_buffer *started = make_buffer(NULL, sizeof(int));
+        for (int i = 0; i < 10; i++)
+            launch(kernel, (kiln_launch_options){ .grid = EXTENTS(fixture.device->workers),
+                                                  ARGUMENTS(BUFFER(started)),
+                                                  .timeout_seconds = 60 });
+    }
     assert_ok(kiln_stream_sync(fixture.stream));
 }
 
