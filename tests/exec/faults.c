@@ -124,7 +124,7 @@ Test(faults, integer_division_never_crashes, .timeout = 120)
 
 static const char endless_source[] = "kernel void k(global uint *out)\n"
                                      "{\n"
-                                     "    out[0] = 1;\n"
+                                     "    barrier(CLK_LOCAL_MEM_FENCE); out[0] = 1;\n"
                                      "    for (uint x = 1; x; x = x * x | 1)\n"
                                      "        barrier(CLK_LOCAL_MEM_FENCE);\n"
                                      "}\n";
@@ -144,7 +144,8 @@ Test(faults, a_cancel_says_where_the_kernel_was, .timeout = 120)
         int *flag;
         assert_ok(kiln_map(fixture.stream, started.buffer, (void **)&flag));
         kiln_launch_options options = ways[i % G_N_ELEMENTS(ways)];
-        options.grid = EXTENTS(3);
+        /* A unit that is just starting is on no line yet. The flag vouches for one block only. */
+        options.grid = EXTENTS(1);
         options.arguments = &started;
         options.argument_count = 1;
         launch(kernel, options);
