@@ -133,6 +133,33 @@ uint64_t kiln_variable_alignment(LLVMModuleRef module, LLVMValueRef variable)
                LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(module), variable_type(variable)));
 }
 
+bool kiln_is_load_or_store(LLVMValueRef value)
+{
+    return LLVMIsALoadInst(value) || LLVMIsAStoreInst(value);
+}
+
+bool kiln_is_plain_access(LLVMValueRef value)
+{
+    return kiln_is_load_or_store(value) && LLVMGetOrdering(value) == LLVMAtomicOrderingNotAtomic;
+}
+
+unsigned kiln_address_operand(LLVMValueRef access)
+{
+    return LLVMIsAStoreInst(access) ? 1 : 0;
+}
+
+LLVMValueRef kiln_address_of(LLVMValueRef access)
+{
+    return LLVMGetOperand(access, kiln_address_operand(access));
+}
+
+LLVMTypeRef kiln_accessed_type(LLVMValueRef access)
+{
+    if (LLVMIsALoadInst(access))
+        return LLVMTypeOf(access);
+    return LLVMTypeOf(LLVMGetOperand(access, 1 - kiln_address_operand(access)));
+}
+
 LLVMValueRef kiln_pointer_root(LLVMValueRef pointer)
 {
     for (;;) {

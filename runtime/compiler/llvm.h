@@ -86,6 +86,15 @@ static inline uint64_t kiln_align(uint64_t offset, uint64_t alignment)
 /* The function that `value` calls directly, or NULL. */
 LLVMValueRef kiln_callee(LLVMValueRef value);
 
+bool kiln_is_load_or_store(LLVMValueRef value);
+/* A load or store that is not atomic. */
+bool kiln_is_plain_access(LLVMValueRef value);
+
+/* These take a load, a store or an atomic operation. */
+unsigned kiln_address_operand(LLVMValueRef access);
+LLVMValueRef kiln_address_of(LLVMValueRef access);
+LLVMTypeRef kiln_accessed_type(LLVMValueRef access);
+
 /* What a pointer is an offset from. */
 LLVMValueRef kiln_pointer_root(LLVMValueRef pointer);
 

@@ -19,13 +19,6 @@ static bool is_atomic(LLVMValueRef instruction)
            LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic;
 }
 
-static LLVMTypeRef accessed_type(LLVMValueRef instruction)
-{
-    if (LLVMIsALoadInst(instruction))
-        return LLVMTypeOf(instruction);
-    return LLVMTypeOf(LLVMGetOperand(instruction, 1 - address_operand(instruction)));
-}
-
 static uint16_t atomic_flags(LLVMValueRef instruction)
 {
     LLVMAtomicOrdering ordering = LLVMIsAAtomicCmpXchgInst(instruction)
@@ -93,22 +86,21 @@ bool describe_accesses(struct kiln_checks *checks, LLVMValueRef instruction, uin
         *ret_number = describe_range(checks, instruction, 0, KILN_ACCESS_WRITES);
         return true;
     }
-    if (!LLVMIsALoadInst(instruction) && !LLVMIsAStoreInst(instruction) &&
-        !LLVMIsAAtomicRMWInst(instruction) && !LLVMIsAAtomicCmpXchgInst(instruction))
+    if (!kiln_is_load_or_store(instruction) && !LLVMIsAAtomicRMWInst(instruction) &&
+        !LLVMIsAAtomicCmpXchgInst(instruction))
         return false;
 
     struct kiln_access access = {
         .bytes = LLVMStoreSizeOfType(LLVMGetModuleDataLayout(checks->module),
-                                     accessed_type(instruction)),
+                                     kiln_accessed_type(instruction)),
         .alignment = MIN(LLVMGetAlignment(instruction), KILN_ABI_ALIGNMENT),
         .flags = flags_of(checks, instruction),
     };
-    LLVMValueRef root =
-        kiln_pointer_root(LLVMGetOperand(instruction, address_operand(instruction)));
+    LLVMValueRef root = kiln_pointer_root(kiln_address_of(instruction));
     if (access.bytes == 0 || kind_of(checks, variable_of(checks, root)) == KILN_VARIABLE_ARGUMENTS)
         return false;
     checks->exchange_bytes = MAX(checks->exchange_bytes, access.bytes);
-    *ret_number = describe(checks, instruction, address_operand(instruction), access);
+    *ret_number = describe(checks, instruction, kiln_address_operand(instruction), access);
     if (LLVMIsALoadInst(instruction) && may_read_undefined(checks, access_at(checks, *ret_number)))
         spread_taint(checks, instruction);
     return true;
@@ -195,7 +187,7 @@ static LLVMValueRef guard_store(struct kiln_checks *checks, LLVMValueRef store, 
 static LLVMValueRef guard_atomic(struct kiln_checks *checks, LLVMValueRef atomic, uint32_t access,
                                  LLVMValueRef base)
 {
-    unsigned address = address_operand(atomic);
+    unsigned address = kiln_address_operand(atomic);
     for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(atomic); i++)
         if (i != address)
             guard_use(checks, atomic, i, KILN_USE_OPERAND);
@@ -225,7 +217,7 @@ void guard_accesses(struct kiln_checks *checks, LLVMValueRef instruction, uint32
         replace_range(checks, instruction, access);
         return;
     }
-    unsigned operand = address_operand(instruction);
+    unsigned operand = kiln_address_operand(instruction);
     LLVMValueRef base = guard_address(checks, instruction, operand), place;
     if (is_atomic(instruction))
         place = guard_atomic(checks, instruction, access, base);

@@ -21,11 +21,6 @@ struct kiln_checks {
     GHashTable *undefined; /* From a value that may have undefined bits to its struct taint. */
 };
 
-static inline unsigned address_operand(LLVMValueRef access)
-{
-    return LLVMIsAStoreInst(access) ? 1 : 0;
-}
-
 /* tables.c */
 
 /* Zero if there are too many. `value` may be NULL. */

@@ -49,9 +49,9 @@ static LLVMValueRef test_subscripts(struct kiln_checks *checks, LLVMValueRef gep
 
 void divert_stray_access(struct kiln_checks *checks, LLVMValueRef instruction)
 {
-    if (!LLVMIsALoadInst(instruction) && !LLVMIsAStoreInst(instruction))
+    if (!kiln_is_load_or_store(instruction))
         return;
-    unsigned operand = address_operand(instruction);
+    unsigned operand = kiln_address_operand(instruction);
     LLVMValueRef address = LLVMGetOperand(instruction, operand), strays = NULL;
     LLVMTypeRef whole = type_of_variable(kiln_pointer_root(address));
     /* Arithmetic on a pointer, which has a first index, may lead back into the array. */

@@ -98,15 +98,14 @@ static double price_vector(const struct simd_plan *plan, LLVMValueRef instructio
 {
     const struct shape *shape = simd_shape(plan, instruction);
     unsigned lanes = plan->layout.lanes;
-    bool is_store = LLVMIsAStoreInst(instruction);
+    bool accesses = kiln_is_load_or_store(instruction);
     double width = registers_of(
-        plan, LLVMTypeOf(is_store ? LLVMGetOperand(instruction, 0) : instruction), lanes);
+        plan, accesses ? kiln_accessed_type(instruction) : LLVMTypeOf(instruction), lanes);
     if (shape_has_vector(shape) && LLVMGetFirstUse(instruction) && !is_address_step(instruction) &&
         !simd_component_count(LLVMTypeOf(instruction)))
         step->registers = width;
-    if (is_store || LLVMIsALoadInst(instruction)) {
-        bool scattered =
-            simd_shape(plan, LLVMGetOperand(instruction, is_store))->form == FORM_VARYING;
+    if (accesses) {
+        bool scattered = simd_shape(plan, kiln_address_of(instruction))->form == FORM_VARYING;
         step->work = scattered ? WORK_PER_SINGLE_LANE * lanes : 1.5 * width;
         return scattered ? GATHER_LATENCY : LOAD_LATENCY;
     }
@@ -293,12 +292,11 @@ double cost_cycles(const struct simd_plan *plan, GArray *measured, unsigned acro
 /* Whether the lanes are far apart, and the CPU has no instruction that takes them with a mask. */
 static bool tests_each_lane(const struct simd_plan *plan, LLVMValueRef access)
 {
-    bool is_store = LLVMIsAStoreInst(access);
-    if (!is_store && !LLVMIsALoadInst(access))
+    if (!kiln_is_load_or_store(access))
         return false;
-    const struct shape *pointer = simd_shape(plan, LLVMGetOperand(access, is_store));
-    uint64_t bytes =
-        simd_size_of(plan->module, LLVMTypeOf(is_store ? LLVMGetOperand(access, 0) : access));
+    bool is_store = LLVMIsAStoreInst(access);
+    const struct shape *pointer = simd_shape(plan, kiln_address_of(access));
+    uint64_t bytes = simd_size_of(plan->module, kiln_accessed_type(access));
     bool is_scattered =
         pointer->form == FORM_VARYING || (uint64_t)ABS(pointer->offsets[1]) > WIDEST_WINDOW * bytes;
     bool is_native =

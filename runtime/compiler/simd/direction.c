@@ -64,12 +64,11 @@ double simd_scattered_share(const struct simd_plan *plan, const struct flow *flo
     double scattered = 0, all = 0;
     FOR_EACH (struct node *, node, flow->nodes)
         FOR_EACH_INSTRUCTION (access, node->block) {
-            bool is_store = LLVMIsAStoreInst(access);
-            if (!is_store && !LLVMIsALoadInst(access))
+            if (!kiln_is_load_or_store(access))
                 continue;
-            int64_t stride = stride_of(LLVMGetOperand(access, is_store), dimension, known, 0);
-            uint64_t bytes = simd_size_of(
-                plan->module, LLVMTypeOf(is_store ? LLVMGetOperand(access, 0) : access));
+            bool is_store = LLVMIsAStoreInst(access);
+            int64_t stride = stride_of(kiln_address_of(access), dimension, known, 0);
+            uint64_t bytes = simd_size_of(plan->module, kiln_accessed_type(access));
             all += flow_weight(node);
             scattered += (uint64_t)stride > (is_store ? 1 : 4) * bytes ? flow_weight(node) : 0;
         }

@@ -53,10 +53,9 @@ static void count_instructions(const struct simd_plan *plan, struct simd_region 
     FOR_EACH (struct node *, node, region->flow->nodes) {
         node->size = node->accesses = 0;
         FOR_EACH_INSTRUCTION (instruction, node->block) {
-            bool is_store = LLVMIsAStoreInst(instruction);
             node->size++;
-            node->accesses += (is_store || LLVMIsALoadInst(instruction)) &&
-                              simd_shape(plan, LLVMGetOperand(instruction, is_store))->variation;
+            node->accesses += kiln_is_load_or_store(instruction) &&
+                              simd_shape(plan, kiln_address_of(instruction))->variation;
         }
         region->size += node->size;
     }

@@ -22,14 +22,9 @@ static bool passes_pointer(LLVMValueRef user)
     return LLVMIsAGetElementPtrInst(user) || LLVMIsAPHINode(user) || LLVMIsASelectInst(user);
 }
 
-static LLVMTypeRef accessed_type(LLVMValueRef access)
-{
-    return LLVMTypeOf(LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 0) : access);
-}
-
 static uint64_t element_bytes(const struct simd_plan *plan, LLVMValueRef access)
 {
-    LLVMTypeRef type = accessed_type(access);
+    LLVMTypeRef type = kiln_accessed_type(access);
     if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
         type = LLVMGetElementType(type);
     uint64_t bytes = simd_size_of(plan->module, type);
@@ -179,7 +174,7 @@ static void interleave_access(const struct simd_plan *plan, LLVMValueRef access,
                               LLVMValueRef offset, uint64_t bytes)
 {
     g_auto(LLVMBuilderRef) builder = simd_builder_before(access);
-    LLVMTypeRef type = accessed_type(access);
+    LLVMTypeRef type = kiln_accessed_type(access);
     unsigned lanes = plan->layout.lanes, count = simd_component_count(type);
     LLVMTypeRef byte_of_each_lane = LLVMArrayType2(LLVMInt8TypeInContext(plan->context), lanes);
     LLVMValueRef start = LLVMBuildGEP2(builder, byte_of_each_lane, first, &offset, 1, "");
@@ -217,10 +212,9 @@ static uint64_t interleave(const struct simd_plan *plan, LLVMValueRef array, LLV
 
     g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
     FOR_EACH (LLVMValueRef, user, users)
-        if (LLVMIsALoadInst(user) || LLVMIsAStoreInst(user)) {
-            LLVMValueRef pointer = LLVMGetOperand(user, LLVMIsAStoreInst(user) ? 1 : 0);
-            interleave_access(plan, user, first, offset_of(pointer, array, offsets), bytes);
-        }
+        if (kiln_is_load_or_store(user))
+            interleave_access(plan, user, first, offset_of(kiln_address_of(user), array, offsets),
+                              bytes);
     return bytes;
 }
 

@@ -39,10 +39,9 @@ void simd_tag_spaces(const struct simd_plan *plan)
     LLVMValueRef shared = access_tag(plan->context, "shared");
     LLVMValueRef buffer = access_tag(plan->context, "buffer");
     FOR_EACH_IN_FUNCTION (instruction, plan->job->kernel) {
-        bool is_store = LLVMIsAStoreInst(instruction);
-        if (!is_store && !LLVMIsALoadInst(instruction))
+        if (!kiln_is_load_or_store(instruction))
             continue;
-        unsigned space = space_behind(plan, LLVMGetOperand(instruction, is_store));
+        unsigned space = space_behind(plan, kiln_address_of(instruction));
         if (space != KILN_SPACE_GENERIC)
             LLVMSetMetadata(instruction, kind, space == KILN_SPACE_SHARED ? shared : buffer);
     }

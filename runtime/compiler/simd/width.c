@@ -31,7 +31,7 @@ static double shuffle_cost(const struct simd_plan *plan, LLVMValueRef pick)
 static void count(const struct simd_plan *plan, LLVMValueRef instruction, double weight,
                   struct census *census)
 {
-    bool accesses = LLVMIsAStoreInst(instruction) || LLVMIsALoadInst(instruction);
+    bool accesses = kiln_is_load_or_store(instruction);
     bool by_operand = LLVMIsAStoreInst(instruction) || LLVMIsACmpInst(instruction);
     LLVMTypeRef type = LLVMTypeOf(by_operand ? LLVMGetOperand(instruction, 0) : instruction);
     if (!accesses && !simd_is_lanewise(instruction)) {

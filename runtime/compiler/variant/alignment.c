@@ -21,19 +21,13 @@ static void relax_copy(LLVMValueRef call)
     }
 }
 
-static bool is_plain_access(LLVMValueRef instruction)
-{
-    return (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
-           LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic;
-}
-
 void kiln_relax_alignment(struct kiln_variant *variant)
 {
     FOR_EACH_FUNCTION (function, variant->module) {
         FOR_EACH_IN_FUNCTION (instruction, function) {
             if (LLVMIsAMemIntrinsic(instruction))
                 relax_copy(instruction);
-            else if (is_plain_access(instruction))
+            else if (kiln_is_plain_access(instruction))
                 LLVMSetAlignment(instruction, MIN(LLVMGetAlignment(instruction), MAX_ALIGNMENT));
         }
     }

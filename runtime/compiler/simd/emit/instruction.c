@@ -43,16 +43,10 @@ static void emit_as_written(struct emitter *e, LLVMValueRef instruction, unsigne
     }
 }
 
-static bool is_plain_access(LLVMValueRef instruction)
-{
-    return (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
-           LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic;
-}
-
 static void emit_piece(struct emitter *e, const struct piece *piece)
 {
     LLVMValueRef instruction = piece->instruction;
-    if (is_plain_access(instruction)) {
+    if (kiln_is_plain_access(instruction)) {
         (LLVMIsALoadInst(instruction) ? emit_load : emit_store)(e, piece);
     } else if (LLVMIsAAtomicRMWInst(instruction)) {
         emit_atomic(e, piece);
