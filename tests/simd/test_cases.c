@@ -1,7 +1,6 @@
 /* Runs each kernel in tests/simd/cases on both engines, which must write the same words.
  *
- *   // launch: 64 of 32           A global size and a block, such as 20x8 of 16x4, then maybe "at
- * 3".
+ *   // launch: 64 of 32           A global size and a block, as in 20x8 of 16x4; maybe "at 3".
  *   // says: text                 The explanation for the first launch must hold it,
  *   // never: text                or must not.
  *   KERNEL(name) { ... }          It has `out`, random words in `in`, and `n`, which is 5. */
@@ -9,7 +8,11 @@
 
 #include <glib.h>
 
-enum { WORDS = 1 << 14, N = 5 };
+enum {
+    WORDS = 1 << 14,
+    N = 5,
+    EXPLAINED_VECTOR_BYTES = 32, /* The cases describe the choices for eight lanes. */
+};
 
 #define SIGNATURE "(GLOBAL unsigned *out, GLOBAL const unsigned *in, int n)\n#line 1\n"
 static const char opencl_prelude[] = "#define GLOBAL global\n#define lid ((int)get_local_id(0))\n"
@@ -132,9 +135,9 @@ static void run_file(const char *name)
                            .language = is_cuda ? KILN_LANGUAGE_CUDA : KILN_LANGUAGE_OPENCL,
                            .path = path,
                            .text = whole };
-    /* The cases describe the choices for eight lanes. */
     struct suite suite = { .in = random_words(),
-                           .checks_explanations = fixture.device->vector_bytes == 32 };
+                           .checks_explanations =
+                               fixture.device->vector_bytes == EXPLAINED_VECTOR_BYTES };
     assert_ok(kiln_module_compile(&source, &suite.module));
     assert_ok(kiln_program_load(fixture.context, suite.module, &suite.program));
 
@@ -152,12 +155,25 @@ static void run_file(const char *name)
     kiln_module_release(suite.module);
 }
 
+/* A machine with AVX-512 also runs the code for AVX2, which most others get. */
+static void run_file_at_both_widths(const char *name)
+{
+    run_file(name);
+    if (fixture.device->vector_bytes <= EXPLAINED_VECTOR_BYTES)
+        return;
+    fixture_stop();
+    g_setenv("KILN_CPU", "x86-64-v3", true);
+    fixture_start();
+    cr_assert_eq(fixture.device->vector_bytes, EXPLAINED_VECTOR_BYTES);
+    run_file(name);
+}
+
 TestSuite(simd, .fini = fixture_stop, .timeout = 200);
 
 #define AGREES(topic, file)                                                                        \
     Test(simd, agrees_with_fibers_on_##topic, .init = fixture_start)                               \
     {                                                                                              \
-        run_file(file);                                                                            \
+        run_file_at_both_widths(file);                                                             \
     }
 
 AGREES(addresses, "addresses.cl")
