@@ -66,6 +66,13 @@ static void load_context(struct driver *driver)
                                             grid, offsetof(struct kiln_grid, arguments));
 }
 
+/* LLVM makes masked loads of those that go to the spare bytes. One with no active lane never brings
+ * in the page, and while that is absent each takes a detour through microcode. */
+static void touch_spare(struct emitter *e)
+{
+    LLVMSetVolatile(LLVMBuildStore(e->prologue, simd_i32(e->prologue, 0), e->scratch), true);
+}
+
 static void measure_block(struct driver *driver)
 {
     struct emitter *e = driver->e;
@@ -217,6 +224,7 @@ LLVMValueRef simd_emit_entry(struct simd_plan *plan)
     struct driver driver = { .e = &e, .starts = starts };
     lay_out_scratch(plan, &e);
     load_context(&driver);
+    touch_spare(&e);
     measure_block(&driver);
     emit_blocks(&driver);
     return e.function;
