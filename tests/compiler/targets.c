@@ -54,3 +54,35 @@ Test(targets, every_level_of_both_architectures_has_simd_code)
     cr_assert_eq(kiln_module_build_variant(module, 0, &options, &none), KILN_ERROR_UNSUPPORTED);
     assert_report_has("z80");
 }
+
+#ifdef __x86_64__
+/* With sixteen lanes, kernels of these kinds take three times as long. */
+Test(targets, wider_registers_leave_scalar_kernels_scalar)
+{
+    static const char *const sources[] = {
+        "kernel void sparse_rows(global int *start, global int *at,\n"
+        "                        global float *v, global float *x) {\n"
+        "  int row = get_global_id(0); float sum = 0;\n"
+        "  for (int i = start[row]; i < start[row + 1]; i++) sum += v[i] * x[at[i]];\n"
+        "  x[row] = sum; }",
+        "kernel void own_vectors(global uchar *a, global uchar *b,\n"
+        "                        global ushort16 *out, int pitch) {\n"
+        "  int i = get_global_id(0); ushort16 sum = 0;\n"
+        "  for (int y = 0; y < pitch; y++)\n"
+        "    sum += convert_ushort16(abs_diff(vload16(y, a), vload16(0, b + i + y * pitch)));\n"
+        "  out[i] = sum; }",
+    };
+    static const char *const levels[] = { "x86-64-v3", "x86-64-v4" };
+    kiln_variant_options options = { sizeof options, KILN_ENGINE_SIMD, { 64, 1, 1 } };
+    for (size_t s = 0; s < G_N_ELEMENTS(sources); s++) {
+        g_autoptr(kiln_module) module = compile((kiln_source){ .text = sources[s] });
+        for (size_t l = 0; l < G_N_ELEMENTS(levels); l++) {
+            g_setenv("KILN_CPU", levels[l], true);
+            g_autofree kiln_variant *variant = NULL;
+            assert_ok(kiln_module_build_variant(module, 0, &options, &variant));
+            cr_expect(strstr(variant->explanation, "scalar code"), "source %zu, %s:\n%s", s,
+                      levels[l], variant->explanation);
+        }
+    }
+}
+#endif

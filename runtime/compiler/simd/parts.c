@@ -101,12 +101,12 @@ bool simd_prefers_one_lane(const struct simd_plan *plan)
     if (!irregular || plan->has_warp_operations)
         return false;
 
-    double vector = 0, scalar = 0;
+    double vector = 0, scalar = 0, steps = (double)plan->register_bytes / plan->step_bytes;
     FOR_EACH (struct simd_region *, region, plan->regions) {
         g_autoptr(GArray) cost = cost_measure(plan, region->flow, 1);
         scalar += cost_cycles(plan, cost, 1, 1);
-        vector +=
-            choose(plan, region).cycles / plan->layout.lanes + cost_lane_tests(plan, region->flow);
+        vector += choose(plan, region).cycles * steps / plan->layout.lanes +
+                  cost_lane_tests(plan, region->flow);
     }
     return scalar < vector;
 }

@@ -57,6 +57,7 @@ struct simd_plan {
     LLVMModuleRef module;
     LLVMContextRef context;
     unsigned register_bytes, registers;
+    unsigned step_bytes; /* Done at once: CPUs run AVX-512 in halves, or on fewer ports. */
     bool has_mask_registers, has_gather;
     bool has_barriers, has_warp_operations;
     bool units_leave; /* Some may return while others go on to a barrier. */

@@ -188,6 +188,7 @@ int kiln_simd_vectorize(const struct kiln_simd_job *job, uint64_t *ret_scratch_b
         .context = LLVMGetModuleContext(module),
         .register_bytes = register_bytes,
         .registers = is_x86 && register_bytes < 64 ? 16 : 32,
+        .step_bytes = MIN(register_bytes, 32),
         .has_mask_registers = is_x86 && register_bytes == 64,
         .has_gather = is_x86 && strcmp(job->key->cpu, "x86-64-v3") >= 0,
         .privates = privates,

@@ -41,12 +41,13 @@ static void count(const struct simd_plan *plan, LLVMValueRef instruction, double
     }
     double bytes = (double)simd_size_of(plan->module, type);
     double each = (double)simd_size_of(plan->module, kiln_scalar_type(type));
-    double components = bytes / each, lanes = plan->layout.lanes;
+    double components = bytes / each;
+    double lanes = MIN(plan->layout.lanes, plan->step_bytes / sizeof(float));
     bool is_index = components == 1 && !accesses && each >= 4 &&
                     LLVMGetTypeKind(type) != LLVMFloatTypeKind &&
                     LLVMGetTypeKind(type) != LLVMDoubleTypeKind;
-    census->as_written += weight * (is_index ? 0.7 : ceil(bytes / plan->register_bytes));
-    census->split += weight * components * ceil(each * lanes / plan->register_bytes) / lanes;
+    census->as_written += weight * (is_index ? 0.7 : ceil(bytes / plan->step_bytes));
+    census->split += weight * components * ceil(each * lanes / plan->step_bytes) / lanes;
     if (accesses && bytes > sizeof(uint64_t))
         census->split += weight * bytes / 12; /* For the transposition. */
     if (type != LLVMInt1TypeInContext(plan->context))
