@@ -11,7 +11,7 @@ int manifest_check(const Kiln__Manifest *manifest, uint64_t image_bytes,
 uint32_t manifest_payload_bytes(const Kiln__Manifest *manifest);
 uint32_t manifest_sizes_offset(const Kiln__Manifest *manifest);
 
-/* For kiln__manifest__free_unpacked(). */
+/* For kiln__manifest__free_unpacked(). NULL if an unknown field does not survive being packed. */
 Kiln__Manifest *manifest_copy(const Kiln__Manifest *manifest);
 /* About what a copy takes. */
 size_t manifest_size(const Kiln__Manifest *manifest);

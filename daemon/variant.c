@@ -67,14 +67,17 @@ static int admit(struct variant *variant, const Kiln__BeginVariant *request,
     size_t bytes = manifest_size(request->manifest) + request->image_bytes;
     if (check_room(variant->context, request->image_bytes, bytes, failure))
         return failure->code;
+    variant->manifest = manifest_copy(request->manifest);
+    if (!variant->manifest)
+        return KILN_FAIL(failure, BUILD, "the variant's manifest is damaged: a field is malformed");
+    set_charge(variant, variant->charge + manifest_size(variant->manifest));
     variant->image = memfd_create("kiln-variant", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (variant->image < 0)
         return KILN_FAIL(failure, SYSTEM, "kilnd cannot keep a variant: %m");
     context_account(variant->context)->variants++;
-    variant->manifest = manifest_copy(request->manifest);
     variant->payload_bytes = manifest_payload_bytes(variant->manifest);
     variant->image_bytes = request->image_bytes;
-    set_charge(variant, variant->charge + bytes);
+    set_charge(variant, variant->charge + request->image_bytes);
     return 0;
 }
 

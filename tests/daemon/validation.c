@@ -109,6 +109,29 @@ Test(validation, a_bad_manifest_fails_each_launch)
     assert_works(peer);
 }
 
+/* protobuf-c reads a field number 0 that is padded to two bytes, but not one that it wrote itself.
+ */
+Test(validation, a_manifest_with_a_malformed_field_is_refused)
+{
+    struct peer *peer = peer_open();
+    Kiln__Manifest *manifest = native_manifest(4);
+    manifest->base.n_unknown_fields = 1;
+    manifest->base.unknown_fields =
+        &(ProtobufCMessageUnknownField){ .tag = 2032, .len = 1, .data = (uint8_t[]){ 1 } };
+    Kiln__Request *request =
+        REQUEST(BEGIN_VARIANT, .begin_variant = MESSAGE(BeginVariant, begin_variant, .id = 2,
+                                                        .manifest = manifest, .image_bytes = 4));
+    struct kiln_bytes frame = { 0 };
+    cr_assert_eq(kiln_frame_put(&frame, &request->base, &(struct kiln_failure){ 0 }), 0);
+    uint8_t *field = memmem(frame.data, frame.end, "\x80\x7f\x01", 3);
+    cr_assert(field);
+    field[1] = 0;
+    cr_assert(peer_write(peer, frame.data, frame.end));
+    kiln_bytes_done(&frame);
+    REFUSES(2, BUILD, "a field is malformed", 0);
+    assert_works(peer);
+}
+
 Test(validation, a_variant_runs_only_what_it_was_built_for)
 {
     RESTART_DAEMON("--memory", "5G");
