@@ -258,17 +258,3 @@ void assert_refused(const Kiln__Reply *reply, Kiln__Code code, const char *part)
     bool refused = reply && reply->kind_case == KILN__REPLY__KIND_REFUSED;
     assert_error(refused ? reply->refused : NULL, code, part);
 }
-
-static bool log_holds(const char *part)
-{
-    g_autofree char *log = fixture_daemon_log();
-    return strstr(log, part);
-}
-
-void assert_logged(const char *part)
-{
-    for (int tries = 0; tries < 5000 && !log_holds(part); tries++)
-        g_usleep(2000);
-    if (!log_holds(part))
-        cr_assert_fail("'%s' is not in the log:\n%s", part, fixture_daemon_log());
-}

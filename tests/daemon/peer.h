@@ -71,9 +71,3 @@ void assert_error(const Kiln__Error *error, Kiln__Code code, const char *part);
 /* The outcome must hold that one error. */
 void assert_outcome(const Kiln__Outcome *outcome, Kiln__Code code, const char *part);
 void assert_refused(const Kiln__Reply *reply, Kiln__Code code, const char *part);
-void assert_logged(const char *part);
-
-/* For what no message announces. The test's timeout bounds it. */
-#define AWAIT(condition)                                                                           \
-    while (!(condition))                                                                           \
-    g_usleep(2000)

@@ -241,6 +241,9 @@ Test(sink, is_remembered_and_logged_once_after_its_client_has_gone)
     }
     assert_status("errors.0.state", "never-read");
     assert_status("errors.0.kernel", "add");
+    assert_logged("2048 units");
+    /* Only a daemon that has ended can add no second mention. */
+    cr_assert_eq(fixture_kill_daemon(SIGTERM), 0);
     g_autofree char *log = fixture_daemon_log();
     const char *first = strstr(log, "2048 units");
     cr_assert(first && !strstr(first + 1, "2048 units"), "%s", log);

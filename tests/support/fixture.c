@@ -32,6 +32,20 @@ char *fixture_daemon_log(void)
     return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
 }
 
+static bool log_holds(const char *part)
+{
+    g_autofree char *log = fixture_daemon_log();
+    return strstr(log, part);
+}
+
+void assert_logged(const char *part)
+{
+    for (int tries = 0; tries < 10000 && !log_holds(part); tries++)
+        g_usleep(2000);
+    if (!log_holds(part))
+        cr_assert_fail("'%s' is not in the log:\n%s", part, fixture_daemon_log());
+}
+
 void fixture_start_daemon(const char *const *flags)
 {
     fixture_make_folder();

@@ -5,7 +5,7 @@
 #include "kiln.h"
 
 #include <criterion/criterion.h>
-#include <sys/types.h>
+#include <unistd.h>
 
 #define assert_ok(call) cr_assert_eq((call), KILN_OK, "%s: %s", #call, kiln_last_report()->text)
 
@@ -17,6 +17,11 @@
     .arguments = (kiln_argument[]){ __VA_ARGS__ },                                                 \
     .argument_count = sizeof((kiln_argument[]){ __VA_ARGS__ }) / sizeof(kiln_argument)
 #define EXTENTS(...) ((const uint64_t[]){ __VA_ARGS__ })
+
+/* For what no message announces. The test's timeout bounds it. */
+#define AWAIT(condition)                                                                           \
+    while (!(condition))                                                                           \
+    usleep(2000)
 
 struct fixture {
     char folder[64]; /* Private to the test, and removed after it. */
@@ -39,6 +44,8 @@ void fixture_open(const kiln_context_options *options);
 int fixture_kill_daemon(int signal_number);
 /* What the daemon has logged so far. The caller g_free()s it. */
 char *fixture_daemon_log(void);
+/* Waits for the text to be in the log, which a thread of the daemon writes in its own time. */
+void assert_logged(const char *part);
 /* For `.fini`: also fails the test if the daemon did not exit cleanly. */
 void fixture_stop(void);
 
