@@ -127,7 +127,8 @@ static kiln_code create(kiln_context *context, uint64_t size, uint64_t alignment
     allocation->handle = (kiln_buffer *)allocation->next_handle;
     allocation->next_handle += MAX_SLOTS;
     context->wide_buffers += size > KILN_MAX_NARROW_BYTES;
-    if (!enter(context, allocation)) {
+    if (!kiln_memory_extend(&context->memory, allocation->address + size) ||
+        !enter(context, allocation)) {
         kiln_allocation_release(allocation);
         return kiln_report_no_memory();
     }

@@ -22,19 +22,42 @@ static void unlock_contexts(void)
     pthread_mutex_unlock(&contexts_lock);
 }
 
-static void drop_inherited_contexts(void)
+static void for_each_own_context(void (*visit)(kiln_context *context))
 {
     kiln_context *context;
-    DL_FOREACH (contexts, context) {
-        context->inherited = true;
-        kiln_channel_disown(&context->channel);
-    }
+    DL_FOREACH (contexts, context)
+        if (!context->inherited)
+            visit(context);
+}
+
+static void before_fork(void)
+{
+    lock_contexts();
+    for_each_own_context(kiln_fork_prepare);
+}
+
+static void after_fork_in_parent(void)
+{
+    for_each_own_context(kiln_fork_finish_in_parent);
+    unlock_contexts();
+}
+
+static void disown(kiln_context *context)
+{
+    kiln_fork_finish_in_child(context);
+    context->inherited = true;
+    kiln_channel_disown(&context->channel);
+}
+
+static void after_fork_in_child(void)
+{
+    for_each_own_context(disown);
     unlock_contexts();
 }
 
 __attribute__((constructor)) static void prepare_for_fork(void)
 {
-    pthread_atfork(lock_contexts, unlock_contexts, drop_inherited_contexts);
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 /* So that the daemon still refuses, and logs, a bad command that was a program's last act. */
@@ -135,6 +158,9 @@ static kiln_code connect_context(kiln_context *context)
 
 static void destroy(kiln_context *context)
 {
+    lock_contexts();
+    context->closing = true;
+    unlock_contexts();
     kiln_channel_stop(&context->channel);
     for (size_t id = 1; id <= KILN_MAX_STREAMS; id++)
         if (context->streams[id])
@@ -146,12 +172,12 @@ static void destroy(kiln_context *context)
     kiln_context_free_buffers(context);
     for (size_t id = 1; id <= KILN_MAX_STREAMS; id++)
         free(context->streams[id]);
-    kiln_memory_release(&context->memory);
     kiln__device__free_unpacked(context->hardware, NULL);
     free(context->settings.findings_path);
     tdestroy(context->printed_findings, free);
 
     KILN_LOCKED(&contexts_lock);
+    kiln_memory_release(&context->memory);
     kiln_channel_done(&context->channel);
     DL_DELETE(contexts, context);
     free(context);

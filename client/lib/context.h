@@ -3,6 +3,7 @@
 #pragma once
 
 #include "client/lib/channel.h"
+#include "client/lib/fork.h"
 #include "client/lib/memory.h"
 #include "client/lib/report.h"
 #include "client/lib/settings.h"
@@ -16,6 +17,8 @@ struct kiln_context {
     kiln_device device;
     uint64_t id;
     bool inherited; /* Through fork(): its locks may be held by threads that are not here. */
+    bool closing;   /* Its buffers are being freed without the lock. */
+    struct kiln_bequest bequest;
 
     struct kiln_lane notifications;
     _Atomic uint64_t findings;

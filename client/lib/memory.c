@@ -1,5 +1,8 @@
 #include "client/lib/memory.h"
 
+#include "proto/cleanup.h"
+
+#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -45,13 +48,12 @@ int kiln_memory_reserve(struct kiln_memory *memory, uint64_t wanted, struct kiln
                      ALIGNMENT);
 }
 
-static void *map_shared(void *address, size_t size, int fd)
+static void *map_shared(void *address, size_t size, int protection, int fd)
 {
-    void *start =
-        mmap(address, size, PROT_READ | PROT_WRITE, MAP_SHARED | (address ? MAP_FIXED : 0), fd, 0);
+    void *start = mmap(address, size, protection, MAP_SHARED | (address ? MAP_FIXED : 0), fd, 0);
     if (start == MAP_FAILED)
         return NULL;
-    /* A child must not keep the memory alive, and a core dump would fill in all its holes. */
+    /* A child gets memory of its own, and a core dump would fill in all the holes. */
     madvise(start, size, MADV_DONTFORK);
     madvise(start, size, MADV_DONTDUMP);
     return start;
@@ -60,18 +62,40 @@ static void *map_shared(void *address, size_t size, int fd)
 int kiln_memory_map(struct kiln_memory *memory, int memory_fd, int progress_fd,
                     struct kiln_failure *failure)
 {
-    if (!map_shared(memory->base, memory->size, memory_fd) ||
-        !(memory->progress = map_shared(NULL, sizeof *memory->progress, progress_fd)))
+    KILN_AUTO_CLOSE int fd = fcntl(memory_fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (fd < 0 || !map_shared(memory->base, memory->size, PROT_NONE, fd) ||
+        !(memory->progress =
+              map_shared(NULL, sizeof *memory->progress, PROT_READ | PROT_WRITE, progress_fd)))
         return KILN_FAIL(failure, SYSTEM, "cannot map the context's %" PRIu64 " bytes: %m",
                          memory->size);
+    memory->fd = KILN_STEAL_FD(fd);
     return 0;
+}
+
+/* Reading a hole of shared memory fills it, and valgrind and mlockall() read all that they can. */
+bool kiln_memory_extend(struct kiln_memory *memory, uint64_t end)
+{
+    uint64_t had = memory->accessible_bytes;
+    uint64_t needed = end - (uintptr_t)memory->base + KILN_BUFFER_ALIGNMENT; /* With the gap. */
+    if (needed <= had || !memory->progress)
+        return true;
+    needed = MIN(roundup(needed, ALIGNMENT), memory->size);
+    if (mprotect(memory->base + had, needed - had, PROT_READ | PROT_WRITE) < 0)
+        return false;
+    /* Two threads may store out of order, which only costs another mprotect(). */
+    memory->accessible_bytes = needed;
+    return true;
 }
 
 void kiln_memory_release(struct kiln_memory *memory)
 {
+    if (memory->is_viewed)
+        fallocate(memory->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, memory->size);
     if (memory->base)
         munmap(memory->base, memory->size);
-    if (memory->progress)
+    if (memory->progress) {
         munmap(memory->progress, sizeof *memory->progress);
+        close(memory->fd);
+    }
     *memory = (struct kiln_memory){ 0 };
 }

@@ -10,10 +10,16 @@ struct kiln_memory {
     uint8_t *base;
     uint64_t size;
     struct kiln_progress_page *progress; /* NULL unless the memory is mapped. */
+    int fd;                              /* Open while it is mapped. */
+    _Atomic uint64_t accessible_bytes;
+    bool is_viewed; /* By a forked child, which would keep the pages alive. */
 };
 
 /* Reserves `wanted` bytes, or less where the address space is capped. */
 int kiln_memory_reserve(struct kiln_memory *memory, uint64_t wanted, struct kiln_failure *failure);
+/* The caller keeps its descriptors. */
 int kiln_memory_map(struct kiln_memory *memory, int memory_fd, int progress_fd,
                     struct kiln_failure *failure);
+/* Makes the memory accessible as far as the address `end`. */
+bool kiln_memory_extend(struct kiln_memory *memory, uint64_t end);
 void kiln_memory_release(struct kiln_memory *memory);

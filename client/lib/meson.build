@@ -4,7 +4,7 @@ library_sources = files(
   'autostart.c', 'buffer.c', 'channel.c', 'context.c', 'copy.c', 'discovery.c', 'error.c',
   'event.c', 'host_step.c', 'inspect.c', 'installation.c', 'lane.c', 'launch.c', 'link.c',
   'memory.c', 'move.c', 'notice.c', 'outbox.c', 'pacing.c', 'program.c', 'progress.c', 'report.c',
-  'settings.c', 'stream.c', 'thread.c', 'transfer.c', 'variant.c',
+  'settings.c', 'stream.c', 'thread.c', 'transfer.c', 'variant.c', 'fork.c',
 )
 library_deps = [proto_dep, jansson, libdl, libm, threads, xxhash]
 
