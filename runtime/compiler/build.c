@@ -27,7 +27,8 @@ void kiln_build_init(struct kiln_build *build)
 {
     *build = (struct kiln_build){ .context = LLVMContextCreate(),
                                   .log = g_string_new(NULL),
-                                  .dependencies = g_ptr_array_new() };
+                                  .dependencies = g_ptr_array_new(),
+                                  .included = g_ptr_array_new() };
     LLVMContextSetDiagnosticHandler(build->context, on_diagnostic, build);
 }
 

@@ -9,6 +9,7 @@ struct kiln_build {
     GString *log;                /* Messages with their own file and line. */
     struct kiln_failure failure; /* Its sentence stays empty if the log says it all. */
     GPtrArray *dependencies;     /* Of Kiln__Dependency. */
+    GPtrArray *included;         /* The source's files, by the names that its messages use. */
     uint64_t frame_bytes;        /* The sum of the stack frames that code generation laid out. */
 };
 

@@ -33,6 +33,28 @@ static int run(struct kiln_build *build, const Kiln__CompileRequest *request,
     }
 }
 
+/* The first line names the cause, since it is all that many readers see. */
+static void explain_failure(struct kiln_build *build, const Kiln__CompileRequest *request)
+{
+    GString *log = build->log;
+    if (*build->failure.sentence) {
+        /* The vectoriser's notes are about code that has come to nothing. */
+        if (request->job_case == KILN__COMPILE_REQUEST__JOB_VARIANT)
+            g_string_truncate(log, 0);
+        g_string_assign(log,
+                        g_strchomp(g_strconcat(build->failure.sentence, "\n", log->str, NULL)));
+        return;
+    }
+    /* Warnings and "In file included from" may come before it. Quoted source is indented. */
+    g_autoptr(GRegex) error = g_regex_new("^(?! )((?!: (warning|note): ).)*\\berror: .*\n",
+                                          G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int start;
+    if (g_regex_match(error, log->str, 0, &match) &&
+        g_match_info_fetch_pos(match, 0, &start, NULL) && start > 0)
+        g_string_prepend(log, g_match_info_fetch(match, 0));
+}
+
 static bool write_reply(const Kiln__CompileReply *reply)
 {
     g_autofree uint8_t *bytes = g_malloc(kiln__compile_reply__get_packed_size(reply));
@@ -40,20 +62,23 @@ static bool write_reply(const Kiln__CompileReply *reply)
     return fwrite(bytes, 1, size, stdout) == size && fflush(stdout) == 0;
 }
 
-/* Passes recurse as deep as a kernel is long. Linux leaves this much room
- * below a stack even if its limit was lower when the process started. */
-static void allow_deep_stack(void)
+static void raise_limit(int resource, rlim_t wanted)
 {
     struct rlimit limit;
-    getrlimit(RLIMIT_STACK, &limit);
-    limit.rlim_cur = MAX(limit.rlim_cur, MIN(120 * KILN_MIB, limit.rlim_max));
-    setrlimit(RLIMIT_STACK, &limit);
+    getrlimit(resource, &limit);
+    limit.rlim_cur = MAX(limit.rlim_cur, MIN(wanted, limit.rlim_max));
+    setrlimit(resource, &limit);
 }
 
 int main(void)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    allow_deep_stack();
+    /* Passes recurse as deep as a kernel is long. Linux leaves this much room below a stack even if
+     * its limit was lower when the process started. */
+    raise_limit(RLIMIT_STACK, 120 * KILN_MIB);
+    /* The compiler's files are all in memory. */
+    raise_limit(RLIMIT_FSIZE, RLIM_INFINITY);
+    raise_limit(RLIMIT_NOFILE, RLIM_INFINITY);
     Kiln__CompileRequest *request = read_request();
     if (!request || request->job_case == KILN__COMPILE_REQUEST__JOB__NOT_SET)
         errx(2, "this program is run by libkiln; use `kctl build`");
@@ -63,7 +88,7 @@ int main(void)
     Kiln__CompileReply reply = KILN__COMPILE_REPLY__INIT;
     reply.code = run(&build, request, &reply);
     if (reply.code)
-        g_string_append(build.log, build.failure.sentence);
+        explain_failure(&build, request);
     reply.text = build.log->str;
     reply.dependencies = (Kiln__Dependency **)build.dependencies->pdata;
     reply.n_dependencies = build.dependencies->len;

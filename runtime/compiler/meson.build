@@ -32,5 +32,11 @@ compiler_library = static_library('compiler', compiler_sources, check_sources, s
                                   dependencies: compiler_needs)
 compiler_dep = declare_dependency(link_with: compiler_library, dependencies: compiler_needs)
 
+# It is loaded into clang, which has no sanitizer's runtime.
+installed += shared_module('kiln-watch', 'front/watch.c', name_prefix: '', include_directories: root,
+                           dependencies: xxhash.partial_dependency(includes: true),
+                           c_args: '-fno-sanitize=all', link_args: '-fno-sanitize=all',
+                           install: true, install_dir: private_bindir)
+
 installed += executable('kiln-compile', 'main.c', dependencies: compiler_dep, install: true,
                         install_dir: private_bindir)

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -36,6 +37,33 @@ static void set_up_child(void *output)
     dup2(open(output, O_RDWR | O_CLOEXEC), STDOUT_FILENO);
 }
 
+static int report_signal(const char *tool, int number, struct kiln_failure *failure)
+{
+    bool crashed = number == SIGSEGV || number == SIGABRT || number == SIGILL || number == SIGBUS;
+    return kiln_fail(failure, crashed ? KILN__CODE__BUILD : KILN__CODE__SYSTEM,
+                     "%s was ended by a signal: %s", tool, g_strsignal(number));
+}
+
+static int report_failure(const char *tool, int status, char *said, GString *log,
+                          struct kiln_failure *failure)
+{
+    enum { LOADER_STATUS = 127, FIRST_SIGNAL_STATUS = 129 };
+    if (WIFSIGNALED(status))
+        return report_signal(tool, WTERMSIG(status), failure);
+    int code = WEXITSTATUS(status);
+    /* clang catches its own crashes, and prints pages about them. */
+    if (code >= FIRST_SIGNAL_STATUS && code < FIRST_SIGNAL_STATUS + SIGSYS)
+        return report_signal(tool, code - FIRST_SIGNAL_STATUS + 1, failure);
+    if (code == 1 && strstr(said, "error: ")) {
+        g_string_append(log, said);
+        return KILN__CODE__BUILD;
+    }
+    if (code == LOADER_STATUS || strstr(said, "not found (required by"))
+        return KILN_FAIL(failure, NOT_FOUND, "%s cannot start: %s", tool, g_strchomp(said));
+    return KILN_FAIL(failure, SYSTEM, "%s failed with status %d%s%s", tool, code, *said ? ": " : "",
+                     g_strchomp(said));
+}
+
 int kiln_run_tool(const char *const *argv, GString *log, GBytes **ret, struct kiln_failure *failure)
 {
     g_autofree char *output = NULL;
@@ -48,11 +76,8 @@ int kiln_run_tool(const char *const *argv, GString *log, GBytes **ret, struct ki
                       &error))
         return KILN_FAIL(failure, SYSTEM, "Kiln needs %s to build kernels, and cannot run it: %s",
                          argv[0], error->message);
+    if (status != 0)
+        return report_failure(argv[0], status, said, log, failure);
     g_string_append(log, said);
-    if (WIFSIGNALED(status))
-        return KILN_FAIL(failure, BUILD, "%s was ended by a signal: %s", argv[0],
-                         g_strsignal(WTERMSIG(status)));
-    if (WEXITSTATUS(status) != 0 && !*said)
-        return KILN_FAIL(failure, BUILD, "%s failed with status %d", argv[0], WEXITSTATUS(status));
-    return WEXITSTATUS(status) != 0 ? KILN__CODE__BUILD : kiln_read_file(output, ret, failure);
+    return kiln_read_file(output, ret, failure);
 }

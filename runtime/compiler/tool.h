@@ -11,6 +11,7 @@ int kiln_memory_file(const void *bytes, size_t size, char **ret, struct kiln_fai
 int kiln_read_file(const char *path, GBytes **ret, struct kiln_failure *failure);
 
 /* Gives what the program wrote to its standard output, which is a file, and appends what it says
- * to `log`. If it fails and says why, the result is BUILD with no sentence. */
+ * to `log`. If it finds errors in its input, the result is BUILD with no sentence. If it lacks a
+ * shared library, the result is NOT_FOUND. */
 int kiln_run_tool(const char *const *argv, GString *log, GBytes **ret,
                   struct kiln_failure *failure);

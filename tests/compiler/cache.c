@@ -2,25 +2,12 @@
 
 #include <fcntl.h>
 #include <ftw.h>
-#include <signal.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 TestSuite(cache, .init = enter_folder, .fini = fixture_stop, .timeout = 60);
 
 #define NAMED_BY_HEADER "#include <name.h>\nkernel void NAME(global int *out) { *out = 1; }\n"
-
-/* Builds a module and a variant, and says whether that started any program. */
-static bool runs_compiler(kiln_source source, const char *name)
-{
-    struct rusage before, after;
-    getrusage(RUSAGE_CHILDREN, &before);
-    g_autoptr(kiln_module) module = compile(source);
-    kiln__manifest__free_unpacked(manifest_of(module, name), NULL);
-    getrusage(RUSAGE_CHILDREN, &after);
-    return after.ru_minflt != before.ru_minflt;
-}
 
 Test(cache, a_hit_starts_no_compiler_and_any_change_to_a_header_is_a_miss)
 {
@@ -50,6 +37,99 @@ Test(cache, a_text_is_a_hit_too_until_a_header_in_the_working_folder_changes)
     cr_assert_not(runs_compiler(source, "one"));
     write_file("other/name.h", "#define NAME two\n");
     cr_assert_eq(chdir("other"), 0);
+    cr_assert(runs_compiler(source, "two"));
+}
+
+#define NAMED_KERNEL "#ifndef NAME\n#define NAME old\n#endif\nKERNEL void NAME() {}\n"
+
+Test(cache, a_header_that_appears_wherever_one_was_looked_for_is_a_miss)
+{
+    static const struct {
+        const char *lines, *appears, *option;
+    } cases[] = {
+        { "#if __has_include(\"x.h\")\n#include \"x.h\"\n#endif", "x.h" },
+        { "#define H <sub/x.h>\n#if __has_include(H)\n#define NAME fresh\n#endif", "b/sub/x.h" },
+        { "#include <next.h>", "b/next.h" },
+        { "#include <probe.h>", "b/probe.h" },
+        { "#include \"lib/top.h\"", "lib/empty.h" },
+        { "#include <empty.h>", "later/empty.h" },
+        { "#include <stdint.h>", "c/stdint.h" },
+        { "", "empty.h", "-includeempty.h" },
+    };
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(cases); i++) {
+        bool cuda = i % 2;
+        const typeof(*cases) *one = &cases[i / 2];
+        if (cuda && strstr(one->lines, "stdint")) /* Kiln's own headers need the real one. */
+            continue;
+        g_autofree char *folder = g_strdup_printf("%s/%zu", fixture.folder, i);
+        cr_assert(mkdir(folder, 0700) == 0 && chdir(folder) == 0);
+        write_file("a/next.h", "#include_next <next.h>\n");
+        write_file("a/probe.h", "#if __has_include_next(<probe.h>)\n#define NAME fresh\n#endif\n");
+        write_file("c/next.h", "");
+        write_file("c/empty.h", "");
+        write_file("lib/top.h", "#include \"empty.h\"\n");
+        g_autofree char *text = g_strconcat(one->lines, "\n" NAMED_KERNEL, NULL);
+        write_file("k", text);
+        kiln_source source = { .language = cuda ? KILN_LANGUAGE_CUDA : KILN_LANGUAGE_OPENCL,
+                               .path = "k",
+                               OPTIONS("-Ilater", "-Ia", "-Ib", "-isystemc", one->option ?: "-w",
+                                       cuda ? "-DKERNEL=__global__" : "-DKERNEL=kernel") };
+        cr_assert(runs_compiler(source, "old"), "case %zu", i);
+        cr_assert_not(runs_compiler(source, "old"), "case %zu", i);
+        write_file(one->appears, "#define NAME fresh\n");
+        cr_assert(runs_compiler(source, "fresh"), "case %zu", i);
+    }
+}
+
+Test(cache, relative_folders_follow_the_working_folder_and_links_their_target)
+{
+    kiln_source source = { .language = KILN_LANGUAGE_CUDA,
+                           .text = "#include <name.h>\n__global__ void NAME() {}",
+                           OPTIONS("-I../link") };
+    write_file("one/name.h", "#define NAME one\n");
+    write_file("two/name.h", "#define NAME two\n");
+    write_file("far/link/name.h", "#define NAME three\n");
+    cr_assert(mkdir("far/here", 0700) == 0 && symlink("one", "link") == 0 && chdir("one") == 0);
+    cr_assert(runs_compiler(source, "one"));
+    cr_assert_eq(chdir("../two"), 0);
+    cr_assert_not(runs_compiler(source, "one"));
+    cr_assert_eq(chdir("../far/here"), 0);
+    cr_assert(runs_compiler(source, "three"));
+    cr_assert_eq(chdir("../../one"), 0);
+    cr_assert(runs_compiler(source, "one"));
+    cr_assert(unlink("../link") == 0 && symlink("two", "../link") == 0);
+    cr_assert(runs_compiler(source, "two"));
+}
+
+Test(cache, a_source_that_asks_for_the_time_is_never_a_hit)
+{
+    static const char *const options[] = { "-DNOW=__DATE__", "-DNOW=__TIME__",
+                                           "-DNOW=__TIMESTAMP__" };
+    write_file("k.cl", "constant char now[] = NOW;\nkernel void k() {}\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
+        for (int round = 0; round < 2; round++)
+            cr_assert(runs_compiler((kiln_source){ .path = "k.cl", OPTIONS(options[i]) }, "k"));
+}
+
+/* clang waits at the pipe until the header that it has read is no longer what it was. */
+static void *change_header_and_replace_pipe(void *unused)
+{
+    int pipe = open("pipe.h", O_WRONLY | O_CLOEXEC);
+    write_file("name.h", "#define NAME two\n");
+    unlink("pipe.h");
+    write_file("pipe.h", "");
+    close(pipe);
+    return unused;
+}
+
+Test(cache, a_header_that_changes_during_the_compile_leaves_no_entry)
+{
+    kiln_source source = { .text = NAMED_BY_HEADER "#include <pipe.h>\n" };
+    write_file("name.h", "#define NAME one\n");
+    cr_assert_eq(mkfifo("pipe.h", 0600), 0);
+    GThread *editor = g_thread_new("editor", change_header_and_replace_pipe, NULL);
+    cr_assert(runs_compiler(source, "one"));
+    g_thread_join(editor);
     cr_assert(runs_compiler(source, "two"));
 }
 
@@ -98,58 +178,4 @@ Test(cache, a_full_shelf_loses_its_oldest_entries)
         left += access(path, F_OK) == 0;
     }
     cr_assert_eq(left, 255);
-}
-
-Test(cache, a_missing_linker_is_named_and_not_remembered)
-{
-    g_autoptr(kiln_module) module = compile((kiln_source){ .text = "kernel void k() {}" });
-    g_autofree char *path = g_strdup(g_getenv("PATH"));
-    g_setenv("PATH", fixture.folder, true);
-    g_autofree kiln_variant *variant = NULL;
-    cr_assert_eq(kiln_module_build_variant(module, 0, NULL, &variant), KILN_ERROR_SYSTEM);
-    assert_report_has("ld.bfd");
-    g_setenv("PATH", path, true);
-    assert_ok(kiln_module_build_variant(module, 0, NULL, &variant));
-}
-
-Test(cache, a_vectoriser_that_runs_out_of_time_leaves_the_kernel_to_fibers_for_good)
-{
-    /* This linker ends the first compiler that runs it, as the compiler's own timer would. */
-    g_autofree char *linker = g_find_program_in_path("ld.bfd");
-    g_autofree char *script = g_strdup_printf("#!/bin/sh\necho >>runs\n[ -e ended ] || { : >ended; "
-                                              "kill -VTALRM $PPID; }\nexec %s \"$@\"\n",
-                                              linker);
-    write_file("ld.bfd", script);
-    cr_assert_eq(chmod("ld.bfd", 0700), 0);
-    g_autoptr(kiln_module) module = compile((kiln_source){ .text = "kernel void k() {}" });
-    g_setenv("PATH", fixture.folder, true);
-    for (int round = 0; round < 2; round++) {
-        g_autofree kiln_variant *variant = NULL;
-        assert_ok(kiln_module_build_variant(module, 0, NULL, &variant));
-        cr_assert_eq(variant->engine, KILN_ENGINE_FIBERS);
-        cr_assert(strstr(variant->explanation, "too long"), "%s", variant->explanation);
-    }
-    struct stat runs;
-    cr_assert(stat("runs", &runs) == 0 && runs.st_size == 2);
-}
-
-Test(cache, a_missing_compiler_is_named)
-{
-    /* A copy of the library looks for the compiler beside itself. */
-    const char *copy[] = { "cp", "-a", installed_path("lib"), ".", NULL };
-    cr_assert_eq(run_program(copy).status, 0);
-    write_file("k.cl", "kernel void k() {}");
-    g_setenv("LD_LIBRARY_PATH", "lib", true);
-    struct run_result result =
-        run_program((const char *[]){ installed_path("bin/kctl"), "build", "k.cl", NULL });
-    cr_assert_eq(result.status, 1);
-    cr_assert(strstr(result.err, "cannot run the compiler") && strstr(result.err, "kiln-compile"),
-              "%s", result.err);
-}
-
-Test(cache, a_program_that_ignores_its_children_can_compile)
-{
-    (void)signal(SIGCHLD, SIG_IGN);
-    g_autoptr(kiln_module) module = compile((kiln_source){ .text = "kernel void k() {}" });
-    signature_of(module, "k");
 }

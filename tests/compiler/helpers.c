@@ -1,5 +1,6 @@
 #include "tests/compiler/helpers.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 void enter_folder(void)
@@ -48,6 +49,16 @@ Kiln__Manifest *manifest_of(kiln_module *module, const char *name)
     Kiln__Manifest *manifest = g_steal_pointer(&message->manifest);
     kiln__variant__free_unpacked(message, NULL);
     return manifest;
+}
+
+bool runs_compiler(kiln_source source, const char *name)
+{
+    struct rusage before, after;
+    getrusage(RUSAGE_CHILDREN, &before);
+    g_autoptr(kiln_module) module = compile(source);
+    kiln__manifest__free_unpacked(manifest_of(module, name), NULL);
+    getrusage(RUSAGE_CHILDREN, &after);
+    return after.ru_minflt != before.ru_minflt;
 }
 
 kiln_kernel *kernel_of(kiln_module *module, const char *name)

@@ -28,6 +28,9 @@ const kiln_signature *signature_of(const kiln_module *module, const char *name);
 /* Of the kernel's code for fibers. The caller frees it with kiln__manifest__free_unpacked(). */
 Kiln__Manifest *manifest_of(kiln_module *module, const char *name);
 
+/* Builds a module and a variant, and says whether that started any program. */
+bool runs_compiler(kiln_source source, const char *name);
+
 /* Loads the module into the fixture's context. */
 kiln_kernel *kernel_of(kiln_module *module, const char *name);
 

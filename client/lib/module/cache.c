@@ -3,6 +3,7 @@
 
 #include "client/lib/module/files.h"
 #include "proto/cleanup.h"
+#include "proto/dependency.h"
 #include "proto/device_limits.h"
 #include "proto/paths.h"
 
@@ -44,25 +45,30 @@ static bool entry_path(XXH128_hash_t key, char path[PATH_MAX])
                     (unsigned)(key.low64 % SHELVES), key.high64, key.low64) < PATH_MAX;
 }
 
-/* Zero for a file that cannot be read. */
-static uint64_t digest_of(const char *path, struct timespec *ret_changed)
+static uint64_t digest_now(const Kiln__Dependency *file, struct stat *ret_status)
 {
-    KILN_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    size_t size;
-    struct stat status;
-    KILN_AUTO_FREE uint8_t *bytes = fd < 0 ? NULL : kiln_read_whole(fd, SSIZE_MAX, &size);
-    if (!bytes || fstat(fd, &status) < 0)
-        return 0;
-    *ret_changed = status.st_ctim;
-    return XXH3_64bits(bytes, size) | 1;
+    if (!file->was_read)
+        return stat(file->path, ret_status) < 0 ? KILN_DIGEST_ABSENT
+                                                : kiln_digest_of_status(ret_status);
+    KILN_AUTO_CLOSE int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    return fd < 0 ? KILN_DIGEST_ABSENT : kiln_digest_of_content(fd, ret_status);
 }
 
-static bool is_current(const Kiln__CompileReply *reply)
+static bool is_later(struct timespec a, struct timespec b)
 {
-    for (size_t i = 0; i < reply->n_dependencies; i++)
-        if (digest_of(reply->dependencies[i]->path, &(struct timespec){ 0 }) !=
-            reply->dependencies[i]->digest)
+    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
+}
+
+/* With `since`, a file must not even have been changed and changed back after that time. */
+static bool is_current(const Kiln__CompileReply *reply, const struct timespec *since)
+{
+    for (size_t i = 0; i < reply->n_dependencies; i++) {
+        const Kiln__Dependency *file = reply->dependencies[i];
+        struct stat status = { 0 };
+        if (file->digest == KILN_DIGEST_FLEETING || digest_now(file, &status) != file->digest ||
+            (since && file->was_read && is_later(status.st_ctim, *since)))
             return false;
+    }
     return true;
 }
 
@@ -82,23 +88,10 @@ Kiln__CompileReply *kiln_cache_find(XXH128_hash_t key)
     if (hash != XXH3_64bits_withSeed(bytes + sizeof hash, size, key.low64))
         return NULL;
     Kiln__CompileReply *reply = kiln__compile_reply__unpack(NULL, size, bytes + sizeof hash);
-    if (reply && is_current(reply))
+    if (reply && is_current(reply, NULL))
         return reply;
     kiln__compile_reply__free_unpacked(reply, NULL);
     return NULL;
-}
-
-static bool take_digests(Kiln__CompileReply *reply, struct timespec started)
-{
-    for (size_t i = 0; i < reply->n_dependencies; i++) {
-        Kiln__Dependency *file = reply->dependencies[i];
-        struct timespec changed = { 0 };
-        file->digest = digest_of(file->path, &changed);
-        if ((file->was_read && !file->digest) || changed.tv_sec > started.tv_sec ||
-            (changed.tv_sec == started.tv_sec && changed.tv_nsec > started.tv_nsec))
-            return false;
-    }
-    return true;
 }
 
 static void make_folders_for(char *path)
@@ -144,10 +137,10 @@ static void trim_shelf_of(char *path)
     closedir(shelf);
 }
 
-void kiln_cache_store(XXH128_hash_t key, Kiln__CompileReply *reply, struct timespec started)
+void kiln_cache_store(XXH128_hash_t key, const Kiln__CompileReply *reply, struct timespec started)
 {
     char path[PATH_MAX], temporary[PATH_MAX + sizeof ".XXXXXX"];
-    if (!entry_path(key, path) || !take_digests(reply, started))
+    if (!entry_path(key, path) || !is_current(reply, &started))
         return;
     make_folders_for(path);
     trim_shelf_of(path);

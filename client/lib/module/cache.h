@@ -14,4 +14,4 @@ bool kiln_cache_key(const ProtobufCMessage *request, XXH128_hash_t digest, XXH12
 Kiln__CompileReply *kiln_cache_find(XXH128_hash_t key);
 
 /* Keeps nothing if a file has changed since the compiler was `started`, on CLOCK_REALTIME. */
-void kiln_cache_store(XXH128_hash_t key, Kiln__CompileReply *reply, struct timespec started);
+void kiln_cache_store(XXH128_hash_t key, const Kiln__CompileReply *reply, struct timespec started);

@@ -1,6 +1,7 @@
 #include "client/lib/module/compiler.h"
 
 #include "client/lib/descriptor.h"
+#include "client/lib/environment.h"
 #include "client/lib/installation.h"
 #include "client/lib/module/files.h"
 #include "client/lib/report.h"
@@ -13,10 +14,10 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
-/* Others, such as CPATH, would change the result behind the cache's back. */
-static const char *const passed_variables[] = { "PATH=", "LD_LIBRARY_PATH=", "KILN_DEBUG=",
-                                                "ASAN_OPTIONS=", "UBSAN_OPTIONS=" };
-enum { PASSED_VARIABLES = sizeof passed_variables / sizeof *passed_variables };
+/* Others, such as CPATH, would change the result behind the cache's back. The last two matter only
+ * to a source that asks for the time, which is never cached. */
+static const char *const passed_variables[] = { "PATH", "KILN_DEBUG", "SOURCE_DATE_EPOCH", "TZ",
+                                                NULL };
 
 /* Files and not pipes: a pipe's end would never come if another thread forked meanwhile. */
 struct channels {
@@ -28,21 +29,8 @@ static int memory_file(void)
     return kiln_move_descriptor_up(memfd_create("kiln-compile", MFD_CLOEXEC));
 }
 
-static void choose_environment(char *chosen[PASSED_VARIABLES + 1])
-{
-    for (size_t i = 0; i < PASSED_VARIABLES; i++) {
-        char **variable = environ;
-        while (variable && *variable &&
-               strncmp(*variable, passed_variables[i], strlen(passed_variables[i])) != 0)
-            variable++;
-        if (variable && *variable)
-            *chosen++ = *variable;
-    }
-    *chosen = NULL;
-}
-
 /* Returns an errno value. */
-static int spawn(char *program, struct channels channels, pid_t *ret)
+static int spawn(char *program, struct channels channels, bool with_library_path, pid_t *ret)
 {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -59,38 +47,54 @@ static int spawn(char *program, struct channels channels, pid_t *ret)
     if (!getenv("KILN_DEBUG"))
         posix_spawn_file_actions_adddup2(&actions, channels.errors, STDERR_FILENO);
     posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-    char *environment[PASSED_VARIABLES + 1];
-    choose_environment(environment);
-    int error =
-        posix_spawn(ret, program, &actions, &attributes, (char *[]){ program, NULL }, environment);
+    struct kiln_environment environment =
+        kiln_child_environment(passed_variables, with_library_path);
+    int error = posix_spawn(ret, program, &actions, &attributes, (char *[]){ program, NULL },
+                            environment.variables);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return error;
 }
 
-/* Such an end says nothing about the job. */
-static bool was_interrupted(int status)
+static kiln_code report_death(int errors, int status, enum kiln_compiler_end *ret_end)
 {
     int cause = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    return cause == SIGINT || cause == SIGTERM || cause == SIGHUP || cause == SIGQUIT;
-}
-
-static kiln_code report_crash(int errors, int status)
-{
-    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGVTALRM)
+    if (cause == SIGVTALRM) {
+        *ret_end = KILN_COMPILER_GAVE_UP;
         return kiln_report_fail(KILN_ERROR_BUILD, "it takes too long to vectorise");
+    }
+    bool interrupted = cause == SIGINT || cause == SIGTERM || cause == SIGHUP || cause == SIGQUIT;
+    bool stopped = interrupted || cause == SIGKILL || cause == SIGXCPU || cause == SIGXFSZ;
     char said[512] = "";
     if (pread(errors, said, sizeof said - 1, 0) > 0)
         said[strcspn(said, "\n")] = '\0';
-    return kiln_report_fail(
-        was_interrupted(status) ? KILN_ERROR_SYSTEM : KILN_ERROR_BUILD,
-        "Kiln's compiler ended without an answer%s%s%s%s", WIFSIGNALED(status) ? ": " : "",
-        WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "", *said ? ": " : "", said);
+    /* The loader begins its complaints with the program's path. */
+    bool unloaded = !cause && *said == '/';
+    if (!interrupted)
+        *ret_end = unloaded ? KILN_COMPILER_NOT_LOADED : KILN_COMPILER_DIED;
+    return kiln_report_fail(stopped || unloaded ? KILN_ERROR_SYSTEM : KILN_ERROR_BUILD,
+                            "Kiln's compiler ended without an answer%s%s%s%s", cause ? ": " : "",
+                            cause ? strsignal(cause) : "", *said ? ": " : "", said);
 }
 
-static kiln_code run(const Kiln__CompileRequest *request, Kiln__CompileReply **ret,
-                     bool *ret_crashed)
+static kiln_code report_refusal(const Kiln__CompileReply *reply, enum kiln_compiler_end *ret_end)
 {
+    kiln_code code = (kiln_code)reply->code;
+    if (code == KILN_ERROR_NOT_FOUND) {
+        *ret_end = KILN_COMPILER_NOT_LOADED;
+        code = KILN_ERROR_SYSTEM;
+    }
+    /* A compiler's messages end their lines; a sentence does not. */
+    size_t length = strlen(reply->text);
+    if (length > 0 && reply->text[length - 1] == '\n')
+        return kiln_report_text(code, reply->text);
+    return kiln_report_fail(code, "%s", reply->text);
+}
+
+static kiln_code run(const Kiln__CompileRequest *request, bool with_library_path,
+                     Kiln__CompileReply **ret, enum kiln_compiler_end *ret_end)
+{
+    *ret_end = KILN_COMPILER_ENDED;
     KILN_AUTO_CLOSE int input = memory_file();
     KILN_AUTO_CLOSE int output = memory_file();
     KILN_AUTO_CLOSE int errors = memory_file();
@@ -99,9 +103,11 @@ static kiln_code run(const Kiln__CompileRequest *request, Kiln__CompileReply **r
     KILN_AUTO_FREE char *program = kiln_installed_file(KILN_LIBEXECDIR "/kiln-compile");
     if (input < 0 || output < 0 || errors < 0 || !question || !program ||
         !kiln_write_whole(input, question, size))
-        return kiln_report_errno("cannot prepare a job for the compiler");
+        return kiln_report_errno("cannot prepare a job for the compiler%s",
+                                 errno == EFBIG ? " within the limit of `ulimit -f`" : "");
     pid_t child;
-    if ((errno = spawn(program, (struct channels){ input, output, errors }, &child)))
+    if ((errno =
+             spawn(program, (struct channels){ input, output, errors }, with_library_path, &child)))
         return kiln_report_errno("cannot run the compiler %s", program);
 
     /* The program may reap the child itself, so only the reply tells how it went. */
@@ -112,32 +118,26 @@ static kiln_code run(const Kiln__CompileRequest *request, Kiln__CompileReply **r
         return kiln_report_errno("cannot read the compiler's answer");
     KILN_AUTO(kiln_reply) Kiln__CompileReply *reply =
         kiln__compile_reply__unpack(NULL, size, answer);
-    if (!reply || !reply->complete) {
-        *ret_crashed = !was_interrupted(status);
-        return report_crash(errors, status);
-    }
+    if (!reply || !reply->complete)
+        return report_death(errors, status, ret_end);
+    if (reply->code)
+        return report_refusal(reply, ret_end);
     *ret = KILN_STEAL(reply);
     return KILN_OK;
 }
 
 kiln_code kiln_ask_compiler(const Kiln__CompileRequest *request, XXH128_hash_t key,
-                            Kiln__CompileReply **ret, bool *ret_crashed)
+                            Kiln__CompileReply **ret, enum kiln_compiler_end *ret_end)
 {
+    *ret_end = KILN_COMPILER_ENDED;
     if ((*ret = kiln_cache_find(key)))
         return KILN_OK;
     struct timespec started;
     clock_gettime(CLOCK_REALTIME, &started);
-    KILN_AUTO(kiln_reply) Kiln__CompileReply *reply = NULL;
-    kiln_code code = run(request, &reply, ret_crashed);
-    if (code)
-        return code;
-    /* A compiler's messages end their lines; a sentence does not. */
-    size_t length = strlen(reply->text);
-    if (reply->code && length > 0 && reply->text[length - 1] == '\n')
-        return kiln_report_text((kiln_code)reply->code, reply->text);
-    if (reply->code)
-        return kiln_report_fail((kiln_code)reply->code, "%s", reply->text);
-    kiln_cache_store(key, reply, started);
-    *ret = KILN_STEAL(reply);
-    return KILN_OK;
+    kiln_code code = run(request, false, ret, ret_end);
+    if (*ret_end == KILN_COMPILER_NOT_LOADED && kiln_has_library_path())
+        code = run(request, true, ret, ret_end);
+    if (*ret)
+        kiln_cache_store(key, *ret, started);
+    return code;
 }

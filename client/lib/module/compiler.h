@@ -5,10 +5,16 @@
 #include "kiln.h"
 #include "proto/cleanup.h"
 
-/* On success the reply holds what the request asked for. If the compiler itself dies, as opposed to
- * refusing its input, the result is KILN_ERROR_BUILD and `*ret_crashed` is set. */
+enum kiln_compiler_end {
+    KILN_COMPILER_ENDED,      /* With an answer, or because the user interrupted it. */
+    KILN_COMPILER_GAVE_UP,    /* The vectoriser used up its time, as it would again. */
+    KILN_COMPILER_DIED,       /* It crashed or was killed, which may not happen again. */
+    KILN_COMPILER_NOT_LOADED, /* It, or a tool that it runs, lacks a shared library. */
+};
+
+/* On success the reply holds what the request asked for. */
 kiln_code kiln_ask_compiler(const Kiln__CompileRequest *request, XXH128_hash_t key,
-                            Kiln__CompileReply **ret, bool *ret_crashed);
+                            Kiln__CompileReply **ret, enum kiln_compiler_end *ret_end);
 
 static inline void kiln_reply_free(Kiln__CompileReply *reply)
 {

@@ -3,6 +3,8 @@
 #include "proto/cleanup.h"
 
 #include <errno.h>
+#include <sys/param.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 uint8_t *kiln_read_whole(int fd, size_t limit, size_t *ret_size)
@@ -25,6 +27,13 @@ uint8_t *kiln_read_whole(int fd, size_t limit, size_t *ret_size)
 
 bool kiln_write_whole(int fd, const void *bytes, size_t size)
 {
+    /* Linux would end the program with SIGXFSZ. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
+        size + MAX(lseek(fd, 0, SEEK_CUR), 0) > limit.rlim_cur) {
+        errno = EFBIG;
+        return false;
+    }
     for (ssize_t put; size > 0; bytes = (const uint8_t *)bytes + put, size -= put)
         if ((put = TEMP_FAILURE_RETRY(write(fd, bytes, size))) < 0)
             return false;

@@ -11,26 +11,9 @@
 
 enum { DEFAULT_BLOCK_UNITS = 256 };
 
-static kiln_code build_for_fibers(Kiln__CompileRequest *request, XXH128_hash_t key,
-                                  Kiln__CompileReply **ret)
-{
-    KILN_AUTO_FREE char *explanation = NULL;
-    if (asprintf(&explanation, "note: simd cannot run it: %s\n",
-                 kiln_last_report()->errors[0]->sentence) < 0)
-        return kiln_report_no_memory();
-    request->variant->key->engine = KILN__ENGINE__ENGINE_FIBERS;
-    kiln_code code = kiln_ask_compiler(request, key, ret, &(bool){ false });
-    if (code)
-        return code;
-    if ((*ret)->text != protobuf_c_empty_string)
-        free((*ret)->text);
-    (*ret)->text = KILN_STEAL(explanation);
-    kiln_cache_store(key, *ret, (struct timespec){ 0 });
-    return KILN_OK;
-}
-
-static kiln_code build(kiln_module *module, size_t index, Kiln__VariantKey wanted,
-                       Kiln__CompileReply **ret)
+static kiln_code ask(kiln_module *module, size_t index, Kiln__VariantKey wanted,
+                     XXH128_hash_t *ret_key, Kiln__CompileReply **ret,
+                     enum kiln_compiler_end *ret_end)
 {
     Kiln__VariantJob job = KILN__VARIANT_JOB__INIT;
     job.kernel = index;
@@ -38,16 +21,45 @@ static kiln_code build(kiln_module *module, size_t index, Kiln__VariantKey wante
     Kiln__CompileRequest request = KILN__COMPILE_REQUEST__INIT;
     request.job_case = KILN__COMPILE_REQUEST__JOB_VARIANT;
     request.variant = &job;
-    XXH128_hash_t key;
-    if (!kiln_cache_key(&request.base, module->digest, &key))
+    if (!kiln_cache_key(&request.base, module->digest, ret_key))
         return kiln_report_no_memory();
     job.module = module->message;
+    return kiln_ask_compiler(&request, *ret_key, ret, ret_end);
+}
 
-    /* A kernel that the vectoriser does not survive, or finish, is one that simd cannot take. */
-    bool crashed = false;
-    kiln_code code = kiln_ask_compiler(&request, key, ret, &crashed);
-    if (crashed && wanted.engine == KILN__ENGINE__ENGINE_DEFAULT && !getenv("KILN_DEBUG"))
-        return build_for_fibers(&request, key, ret);
+/* The last report says why simd is not to be had. */
+static kiln_code fall_back(kiln_module *module, size_t index, Kiln__VariantKey wanted,
+                           Kiln__CompileReply **ret)
+{
+    KILN_AUTO_FREE char *cause = strdup(kiln_last_report()->errors[0]->sentence);
+    KILN_AUTO_FREE char *explanation = NULL;
+    if (!cause || asprintf(&explanation, "note: simd cannot run it: %s\n", cause) < 0)
+        return kiln_report_no_memory();
+    wanted.engine = KILN__ENGINE__ENGINE_FIBERS;
+    kiln_code code =
+        ask(module, index, wanted, &(XXH128_hash_t){ 0 }, ret, &(enum kiln_compiler_end){ 0 });
+    if (code)
+        return code;
+    (void)fprintf(stderr, "kiln: warning: kernel '%s' runs on the slower engine, fibers: %s\n",
+                  module->info.kernels[index]->name, cause);
+    if ((*ret)->text != protobuf_c_empty_string)
+        free((*ret)->text);
+    (*ret)->text = KILN_STEAL(explanation);
+    return KILN_OK;
+}
+
+static kiln_code build(kiln_module *module, size_t index, Kiln__VariantKey wanted,
+                       Kiln__CompileReply **ret)
+{
+    XXH128_hash_t key;
+    enum kiln_compiler_end end = KILN_COMPILER_ENDED;
+    kiln_code code = ask(module, index, wanted, &key, ret, &end);
+    if ((end != KILN_COMPILER_DIED && end != KILN_COMPILER_GAVE_UP) ||
+        wanted.engine != KILN__ENGINE__ENGINE_DEFAULT || getenv("KILN_DEBUG"))
+        return code;
+    code = fall_back(module, index, wanted, ret);
+    if (!code && end == KILN_COMPILER_GAVE_UP)
+        kiln_cache_store(key, *ret, (struct timespec){ 0 });
     return code;
 }
 

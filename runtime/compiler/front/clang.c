@@ -25,6 +25,8 @@ static void add_common_flags(GPtrArray *words)
         "-fno-strict-aliasing", "-fno-finite-loops", "-fno-delete-null-pointer-checks", "-Xclang",
         "-no-enable-noundef-analysis", "-Wno-null-dereference", "-fno-math-errno",
         "-fno-strict-float-cast-overflow", "-ffp-contract=on");
+    /* Even for OpenCL C, clang would look for NVIDIA's toolkit and read from it. */
+    ADD(words, "--cuda-path=/nonexistent");
 }
 
 static void add_opencl_flags(GPtrArray *words, const char *standard)
@@ -49,8 +51,8 @@ static void add_cuda_flags(GPtrArray *words, const char *standard)
 {
     char *headers = kiln_data_path("include/cuda");
     ADD(words, "-x", "cuda", standard, "--cuda-device-only", "-nocudainc", "-nocudalib",
-        "--cuda-path=/nonexistent", "--cuda-gpu-arch=sm_90", "--cuda-feature=+ptx80", "-cuid=kiln",
-        "-Xclang", "-target-sdk-version=12.5", "-Xclang", "-fcuda-allow-variadic-functions",
+        "--cuda-gpu-arch=sm_90", "--cuda-feature=+ptx80", "-cuid=kiln", "-Xclang",
+        "-target-sdk-version=12.5", "-Xclang", "-fcuda-allow-variadic-functions",
         "-fno-strict-return", "-Wno-c++11-narrowing", "-Wno-register", "-D__KILN__", "-isystem",
         headers, "-include", "kiln_device.h",
         g_strconcat("-fdebug-prefix-map=", headers, "=" KILN_HEADER_FOLDER, NULL));
@@ -133,13 +135,12 @@ static int add_headers(GPtrArray *words, const Kiln__SourceJob *job, struct kiln
 static int add_source(struct kiln_options *options, const Kiln__SourceJob *job,
                       struct kiln_failure *failure)
 {
-    char *folder = g_path_get_dirname(job->path);
-    g_ptr_array_add(options->folders, folder);
     if (!job->has_text) {
         ADD(options->words,
             strchr("-@", *job->path) ? g_strconcat("./", job->path, NULL) : job->path);
         return 0;
     }
+    g_autofree char *folder = g_path_get_dirname(job->path);
     ADD(options->words, g_strconcat("-I", folder, NULL));
     return add_text(options->words, NULL, *job->path ? job->path : KILN_NAMELESS_SOURCE, job->text,
                     failure);
@@ -167,7 +168,7 @@ static int make_command(const Kiln__SourceJob *job, struct kiln_options *options
 int kiln_run_clang(struct kiln_build *build, const Kiln__SourceJob *job, LLVMModuleRef *ret)
 {
     struct kiln_failure *failure = &build->failure;
-    struct kiln_options options = { g_ptr_array_new(), g_ptr_array_new() };
+    struct kiln_options options = { g_ptr_array_new() };
     g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(0, NULL, true);
     g_autofree char *rule_path = NULL;
     KILN_TRY(kiln_memory_file(NULL, 0, &rule_path, failure));
@@ -177,10 +178,13 @@ int kiln_run_clang(struct kiln_build *build, const Kiln__SourceJob *job, LLVMMod
 
     g_autoptr(GBytes) bitcode = NULL;
     g_autoptr(GBytes) rule = NULL;
+    g_autofree char *records = NULL;
+    KILN_TRY(kiln_start_watch(&records, failure));
     KILN_TRY(kiln_run_tool((const char *const *)words->pdata, build->log, &bitcode, failure));
+    KILN_TRY(kiln_end_watch(build, records));
     KILN_TRY(kiln_read_file(rule_path, &rule, failure));
     g_autofree char *rule_text = g_strndup(g_bytes_get_data(rule, NULL), g_bytes_get_size(rule));
-    kiln_note_dependencies(build, rule_text, options.folders);
+    kiln_note_included(build, rule_text);
     return kiln_read_bitcode(build, g_bytes_get_data(bitcode, NULL), g_bytes_get_size(bitcode),
                              ret);
 }

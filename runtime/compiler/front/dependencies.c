@@ -1,9 +1,16 @@
 /* The files on which a module depends, for the cache and for the checker. */
+#include "proto/dependency.h"
+#include "proto/paths.h"
 #include "runtime/compiler/front/front.h"
+#include "runtime/compiler/front/watch.h"
 #include "runtime/compiler/location.h"
 #include "runtime/compiler/tool.h"
 
+#include <fcntl.h>
 #include <string.h>
+
+#define OWN_FILES "/proc/self/fd/"
+#define WORKING_FOLDER "/proc/self/cwd"
 
 /* Takes the next word off a rule for make, undoing clang's escapes. */
 static char *next_word(const char **cursor)
@@ -24,52 +31,64 @@ static char *next_word(const char **cursor)
     return g_string_free(word, false);
 }
 
-static void note(struct kiln_build *build, GHashTable *seen, char *path, bool was_read)
+void kiln_note_included(struct kiln_build *build, const char *rule)
 {
-    if (g_hash_table_contains(seen, path))
-        return;
-    g_hash_table_add(seen, path);
+    g_free(next_word(&rule)); /* The target. */
+    for (char *path; (path = next_word(&rule));)
+        if (!g_str_has_prefix(path, KILN_TEXT_FOLDER) && !g_str_has_prefix(path, OWN_FILES) &&
+            !g_ptr_array_find_with_equal_func(build->included, path, g_str_equal, NULL))
+            g_ptr_array_add(build->included, path);
+}
+
+int kiln_start_watch(char **ret_records, struct kiln_failure *failure)
+{
+    /* LD_PRELOAD cannot hold a path with a space or a colon. */
+    g_autofree char *path = kiln_installed_path("/proc/self/exe", ".", "kiln-watch.so");
+    int library = path ? open(path, O_RDONLY) : -1;
+    if (library < 0)
+        return KILN_FAIL(failure, SYSTEM, "cannot open %s: %m", path ?: "kiln-watch.so");
+    KILN_TRY(kiln_memory_file(NULL, 0, ret_records, failure));
+    g_autofree char *preload = g_strdup_printf(OWN_FILES "%d", library);
+    g_setenv("LD_PRELOAD", preload, true);
+    g_setenv(KILN_WATCH_VARIABLE, *ret_records + strlen(OWN_FILES), true);
+    /* clang makes some paths absolute, and this way they still follow the working folder. */
+    g_setenv("PWD", WORKING_FOLDER, true);
+    return 0;
+}
+
+static void depend_on(struct kiln_build *build, const char *path, struct kiln_look look)
+{
     Kiln__Dependency *dependency = KILN_NEW(Kiln__Dependency, KILN__DEPENDENCY__INIT);
-    dependency->path = path;
-    dependency->was_read = was_read;
+    dependency->path = g_strdup(path);
+    dependency->was_read = look.opened;
+    dependency->digest = look.digest;
     g_ptr_array_add(build->dependencies, dependency);
 }
 
-/* What follows `folder` in `path`, or NULL. clang drops a leading "./" from the paths in a rule. */
-static const char *name_within(const char *path, const char *folder)
+int kiln_end_watch(struct kiln_build *build, const char *records)
 {
-    g_autofree char *prefix = g_build_filename(folder, "/", NULL);
-    const char *start = prefix;
-    while (g_str_has_prefix(start, "./"))
-        start += 2;
-    if (!*start && g_path_is_absolute(path))
-        return NULL;
-    return g_str_has_prefix(path, start) ? path + strlen(start) : NULL;
-}
-
-/* A header would be hidden by a new one of its name in another of the user's folders. */
-static void note_rivals(struct kiln_build *build, GHashTable *seen, const char *path,
-                        const GPtrArray *folders)
-{
-    for (unsigned home = 0; home < folders->len; home++) {
-        const char *name = name_within(path, folders->pdata[home]);
-        for (unsigned other = 0; name && other < folders->len; other++)
-            if (other != home)
-                note(build, seen, g_build_filename(folders->pdata[other], name, NULL), false);
+    g_unsetenv("LD_PRELOAD");
+    g_autoptr(GBytes) bytes = NULL;
+    KILN_TRY(kiln_read_file(records, &bytes, &build->failure));
+    size_t size;
+    const char *at = g_bytes_get_data(bytes, &size);
+    /* Nothing can be preloaded into a clang that is linked statically. */
+    if (size == 0)
+        depend_on(build, "", (struct kiln_look){ KILN_DIGEST_FLEETING });
+    g_autoptr(GHashTable) seen =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    for (size_t length; size > 0; at += length, size -= length) {
+        struct kiln_look look;
+        memcpy(&look, at, sizeof look);
+        const char *path = at + sizeof look;
+        length = sizeof look + strlen(path) + 1;
+        if (g_str_has_prefix(path, WORKING_FOLDER "/"))
+            path += strlen(WORKING_FOLDER "/");
+        if (!g_str_has_prefix(path, OWN_FILES) &&
+            g_hash_table_add(seen, g_bytes_new_static(at, length)))
+            depend_on(build, path, look);
     }
-}
-
-void kiln_note_dependencies(struct kiln_build *build, const char *rule, const GPtrArray *folders)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    g_free(next_word(&rule)); /* The target. */
-    for (char *path; (path = next_word(&rule));)
-        if (!g_str_has_prefix(path, KILN_TEXT_FOLDER) && !g_str_has_prefix(path, "/proc/self/fd/"))
-            note(build, seen, path, true);
-    for (unsigned i = 0, count = build->dependencies->len; i < count; i++) {
-        const Kiln__Dependency *dependency = build->dependencies->pdata[i];
-        note_rivals(build, seen, dependency->path, folders);
-    }
+    return 0;
 }
 
 static void keep(Kiln__Module *message, const char *name, const void *text, size_t size)
@@ -83,19 +102,18 @@ static void keep(Kiln__Module *message, const char *name, const void *text, size
 void kiln_keep_sources(const struct kiln_build *build, const Kiln__SourceJob *job,
                        Kiln__Module *message)
 {
-    message->sources = g_new(Kiln__SourceText *, 1 + job->n_headers + build->dependencies->len);
+    message->sources = g_new(Kiln__SourceText *, 1 + job->n_headers + build->included->len);
     if (job->has_text)
         keep(message, *job->path ? job->path : KILN_NAMELESS_SOURCE, job->text.data, job->text.len);
     for (size_t i = 0; i < job->n_headers; i++)
         message->sources[message->n_sources++] = job->headers[i];
 
     g_autofree char *own_headers = kiln_data_path("include");
-    for (unsigned i = 0; i < build->dependencies->len; i++) {
-        const Kiln__Dependency *file = build->dependencies->pdata[i];
+    for (unsigned i = 0; i < build->included->len; i++) {
+        const char *path = build->included->pdata[i];
         GBytes *text;
-        if (file->was_read && !kiln_is_library_file(file->path) &&
-            !g_str_has_prefix(file->path, own_headers) &&
-            !kiln_read_file(file->path, &text, &(struct kiln_failure){ 0 }))
-            keep(message, file->path, g_bytes_get_data(text, NULL), g_bytes_get_size(text));
+        if (!kiln_is_library_file(path) && !g_str_has_prefix(path, own_headers) &&
+            !kiln_read_file(path, &text, &(struct kiln_failure){ 0 }))
+            keep(message, path, g_bytes_get_data(text, NULL), g_bytes_get_size(text));
     }
 }

@@ -7,8 +7,7 @@
 int kiln_run_clang(struct kiln_build *build, const Kiln__SourceJob *job, LLVMModuleRef *ret);
 
 struct kiln_options {
-    GPtrArray *words;   /* For clang. */
-    GPtrArray *folders; /* Searched for headers, in order. */
+    GPtrArray *words; /* For clang. */
     const char *standard;
 };
 
@@ -16,8 +15,12 @@ struct kiln_options {
 int kiln_translate_options(const Kiln__SourceJob *job, struct kiln_options *options,
                            struct kiln_failure *failure);
 
-/* Notes the files of a rule as `clang -MD` writes it, and those that would hide them. */
-void kiln_note_dependencies(struct kiln_build *build, const char *rule, const GPtrArray *folders);
+/* Notes the files of a rule as `clang -MD` writes it. */
+void kiln_note_included(struct kiln_build *build, const char *rule);
+
+/* Every path that a tool looks at between these two calls is a dependency of the build. */
+int kiln_start_watch(char **ret_records, struct kiln_failure *failure);
+int kiln_end_watch(struct kiln_build *build, const char *records);
 
 /* Puts the user's own texts and files, after kiln_run_clang(), into the module. */
 void kiln_keep_sources(const struct kiln_build *build, const Kiln__SourceJob *job,

@@ -9,7 +9,6 @@ enum handling {
     PASS,
     IGNORE, /* It allows something that Kiln gains nothing from. */
     VALUE,  /* Joined to it, or in the next word. */
-    FOLDER,
     STANDARD,
     ARCHITECTURE,
 };
@@ -23,8 +22,8 @@ static const struct rule {
     { "-D*", OPENCL | CUDA, VALUE },
     { "-U*", OPENCL | CUDA, VALUE },
     { "-include*", OPENCL | CUDA, VALUE },
-    { "-I*", OPENCL | CUDA, FOLDER },
-    { "-isystem*", OPENCL | CUDA, FOLDER },
+    { "-I*", OPENCL | CUDA, VALUE },
+    { "-isystem*", OPENCL | CUDA, VALUE },
     { "-w", OPENCL | CUDA, PASS },
     { "-W?*", OPENCL | CUDA, PASS },
     { "-g", OPENCL | CUDA, IGNORE },
@@ -83,8 +82,6 @@ static void add_with_value(struct kiln_options *options, const struct rule *rule
 {
     int length = (int)strlen(rule->pattern) - 1;
     add(options, g_strdup_printf("%.*s%s", length, rule->pattern, value));
-    if (rule->handling == FOLDER)
-        g_ptr_array_add(options->folders, (char *)value);
 }
 
 int kiln_translate_options(const Kiln__SourceJob *job, struct kiln_options *options,
@@ -113,8 +110,7 @@ int kiln_translate_options(const Kiln__SourceJob *job, struct kiln_options *opti
             add(options, g_strdup_printf("-D__CUDA_ARCH__=%lu0",
                                          strtoul(word + strlen("-arch=sm_"), NULL, 10)));
             break;
-        case VALUE:
-        case FOLDER: {
+        case VALUE: {
             const char *value = word + strlen(rule->pattern) - 1;
             if (!*value && i + 1 < job->n_options)
                 value = job->options[++i];

@@ -1,0 +1,173 @@
+/* Compilers and linkers that are missing, die or live in odd surroundings. */
+#include "tests/compiler/helpers.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+TestSuite(tools, .init = enter_folder, .fini = fixture_stop, .timeout = 60);
+
+/* Puts a linker first on the PATH that does `deed` when it first runs, and counts its runs. */
+static void plant_linker(const char *deed)
+{
+    g_autofree char *script = g_strdup_printf("#!/bin/sh\necho >>runs\n[ -e done ] || { : >done; "
+                                              "%s; }\nPATH=${PATH#*:} exec ld.bfd \"$@\"\n",
+                                              deed);
+    write_file("ld.bfd", script);
+    cr_assert_eq(chmod("ld.bfd", 0700), 0);
+    g_autofree char *path = g_strconcat(fixture.folder, ":", g_getenv("PATH"), NULL);
+    g_setenv("PATH", path, true);
+}
+
+static struct run_result explain_kernel(void)
+{
+    write_file("k.cl", "kernel void k(global int *out) { out[get_global_id(0)] = 1; }");
+    return run_program(
+        (const char *[]){ installed_path("bin/kctl"), "build", "k.cl", "--explain", NULL });
+}
+
+Test(tools, a_vectoriser_that_runs_out_of_time_leaves_the_kernel_to_fibers_for_good)
+{
+    plant_linker("kill -VTALRM $PPID"); /* As the compiler's own timer would. */
+    for (int round = 0; round < 2; round++) {
+        const char *said = explain_kernel().out;
+        cr_assert(strstr(said, "fibers") && strstr(said, "too long"), "%s", said);
+    }
+    struct stat runs;
+    cr_assert(stat("runs", &runs) == 0 && runs.st_size == 2);
+}
+
+static void assert_fall_back_is_told_and_forgotten(const char *deed, const char *cause)
+{
+    plant_linker(deed);
+    struct run_result result = explain_kernel();
+    cr_assert(result.status == 0 && strstr(result.out, "runs on fibers"), "%s", result.out);
+    cr_assert(strstr(result.err, "'k'") && strstr(result.err, cause), "%s", result.err);
+    result = explain_kernel();
+    cr_assert(strstr(result.out, "runs on simd") && !*result.err, "%s%s", result.out, result.err);
+}
+
+Test(tools, a_fall_back_after_a_kill_is_told_and_forgotten)
+{
+    assert_fall_back_is_told_and_forgotten("kill -KILL $PPID", "Killed");
+}
+
+Test(tools, a_fall_back_after_a_crash_is_told_and_forgotten)
+{
+    assert_fall_back_is_told_and_forgotten("kill -ABRT $PPID", "Aborted");
+}
+
+static void assert_first_line_has(const char *text, const char *part)
+{
+    cr_assert_not_null(g_strstr_len(text, (gssize)strcspn(text, "\n"), part), "no '%s' in: %s",
+                       part, text);
+}
+
+Test(tools, a_linker_that_is_missing_or_fails_is_named_first_and_not_remembered)
+{
+    static const char *const deeds[][2] = {
+        { "kill -KILL $$", "ld.bfd was ended by a signal: Killed" },
+        { "echo no room >&2; exit 1", "ld.bfd failed with status 1: no room" },
+        { "exit 3", "ld.bfd failed with status 3" },
+    };
+    g_autofree char *path = g_strdup(g_getenv("PATH"));
+    g_setenv("PATH", fixture.folder, true);
+    assert_first_line_has(explain_kernel().err, "needs ld.bfd");
+    for (size_t i = 0; i < G_N_ELEMENTS(deeds); i++) {
+        g_setenv("PATH", path, true);
+        unlink("done");
+        plant_linker(deeds[i][0]);
+        assert_first_line_has(explain_kernel().err, deeds[i][1]);
+    }
+    cr_assert_eq(explain_kernel().status, 0);
+}
+
+Test(tools, the_first_line_has_the_error_whatever_clang_says_before_it)
+{
+    static const char *const cases[][2] = {
+        { "#include <bad.h>\n", "bad.h:1:2: error: cause" },
+        { "#warning no error: yet\n#error cause\n", ":2:2: error: cause" },
+        { "#warning first\nvoid f(void);\nkernel void k() { f(); }\n", "error: " },
+        { "#warning first\n#pragma clang __debug crash\n", "was ended by a signal" },
+    };
+    write_file("bad.h", "#error cause\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        kiln_module *module;
+        cr_assert_eq(try_compile((kiln_source){ .text = cases[i][0] }, &module), KILN_ERROR_BUILD);
+        assert_first_line_has(kiln_last_report()->text, cases[i][1]);
+    }
+}
+
+static void assert_builds_both_languages(void)
+{
+    cr_assert(runs_compiler((kiln_source){ .text = "kernel void k() {}" }, "k"));
+    cr_assert(runs_compiler(
+        (kiln_source){ .language = KILN_LANGUAGE_CUDA, .text = "__global__ void k() {}" }, "k"));
+}
+
+Test(tools, the_programs_surroundings_do_not_break_the_compiler)
+{
+    static const char *const libraries[] = { "libLLVM.so.19.1", "libglib-2.0.so.0", "libc.so.6" };
+    static const char *const variables[] = { "LD_LIBRARY_PATH", "LD_PRELOAD", "LD_AUDIT",
+                                             "TMPDIR",          "CPATH",      "PWD" };
+    for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++)
+        write_file(libraries[i], "not a library");
+    write_file("cpath/opencl-c-base.h", "#error from CPATH\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+        g_setenv(variables[i], fixture.folder, true);
+    g_setenv("CPATH", "cpath", true);
+    g_setenv("PATH", "", true);
+    assert_builds_both_languages();
+}
+
+Test(tools, a_working_folder_that_is_gone_is_no_obstacle)
+{
+    cr_assert(mkdir("gone", 0700) == 0 && chdir("gone") == 0 && rmdir("../gone") == 0);
+    assert_builds_both_languages();
+}
+
+Test(tools, a_tool_that_cannot_be_loaded_without_the_library_path_gets_it)
+{
+    g_autoptr(kiln_module) module = compile((kiln_source){ .text = "kernel void k() {}" });
+    plant_linker("rm done; [ \"$LD_LIBRARY_PATH\" = /needed ] || exit 127");
+    g_setenv("LD_LIBRARY_PATH", "/needed", true);
+    kiln__manifest__free_unpacked(manifest_of(module, "k"), NULL);
+}
+
+Test(tools, a_file_size_limit_ends_no_program)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_FSIZE, &limit);
+    limit.rlim_cur = 500;
+    setrlimit(RLIMIT_FSIZE, &limit);
+    kiln_module *module = NULL;
+    kiln_code small = try_compile((kiln_source){ .text = "kernel void k() {}" }, &module);
+    g_autofree char *text = g_strnfill(1000, ' ');
+    kiln_code large = try_compile((kiln_source){ .text = text }, &module);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_FSIZE, &limit);
+    kiln_module_release(module);
+    cr_assert(small == KILN_OK && large == KILN_ERROR_SYSTEM);
+    assert_report_has("ulimit -f");
+}
+
+Test(tools, a_missing_compiler_is_named)
+{
+    /* A copy of the library looks for the compiler beside itself. */
+    const char *copy[] = { "cp", "-a", installed_path("lib"), ".", NULL };
+    cr_assert_eq(run_program(copy).status, 0);
+    write_file("k.cl", "kernel void k() {}");
+    g_setenv("LD_LIBRARY_PATH", "lib", true);
+    struct run_result result =
+        run_program((const char *[]){ installed_path("bin/kctl"), "build", "k.cl", NULL });
+    cr_assert_eq(result.status, 1);
+    cr_assert(strstr(result.err, "cannot run the compiler") && strstr(result.err, "kiln-compile"),
+              "%s", result.err);
+}
+
+Test(tools, a_program_that_ignores_its_children_can_compile)
+{
+    (void)signal(SIGCHLD, SIG_IGN);
+    g_autoptr(kiln_module) module = compile((kiln_source){ .text = "kernel void k() {}" });
+    signature_of(module, "k");
+}
