@@ -10,8 +10,10 @@ compiler_sources = files(
   'ptx/exit.c', 'ptx/instruction.c', 'ptx/operands.c', 'ptx/translate.c',
   'variant/alignment.c', 'variant/components.c', 'variant/arithmetic.c', 'variant/entry.c', 'variant/inline.c',
   'variant/line_table.c', 'variant/load.c', 'variant/lockstep.c', 'variant/loops.c',
-  'variant/lower_ops.c', 'variant/manifest.c', 'variant/number_sites.c', 'variant/pass_unit.c',
-  'variant/poll_reads.c', 'variant/polls.c', 'variant/sites.c', 'variant/target.c',
+  'variant/lower_ops.c', 'variant/manifest.c', 'variant/number_sites.c', 'variant/overflow.c',
+  'variant/pass_unit.c',
+  'variant/poll_reads.c', 'variant/polls.c',
+  'variant/sites.c', 'variant/target.c', 'variant/unset.c',
   'variant/variables.c', 'variant/variant.c',
 )
 

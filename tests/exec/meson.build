@@ -1,5 +1,5 @@
-exec_tests = files('barriers.c', 'faults.c', 'limits.c', 'rival.c', 'sandbox.c', 'sharing.c')
-exec_test_args = []
+exec_tests = files('arithmetic.c', 'barriers.c', 'faults.c', 'limits.c', 'rival.c', 'sandbox.c', 'sharing.c')
+exec_test_args = ['-fwrapv']
 exec_test_needs = []
 
 # ThreadSanitizer does not combine with the other sanitizers.
@@ -14,6 +14,6 @@ endif
 
 test_programs += {
   'exec': executable('test-exec', exec_tests, sandbox_source, c_args: exec_test_args,
-                     dependencies: [fixture_dep, proto_dep, libseccomp],
+                     dependencies: [fixture_dep, proto_dep, libm, libseccomp],
                      link_depends: exec_test_needs),
 }

@@ -40,6 +40,13 @@ static const char *const integer_patterns[] = {
     "($T)($W - $W)",
     "($T)($W * $W)",
     "($T)($W * $K + $K)",
+    "($T)WRAP(int, $J, +, $J)",
+    "($T)WRAP(long, $E, -, $E)",
+    "($T)WRAP(int, $E, *, $J)",
+    "($T)(WRAP(int, WRAP(int, $D, *, 0x$K$K$K$K$K$K$K), *, 3$K) % 1000)",
+    "($T)(WRAP(int, $E, *, 2 * $K) / 2)",
+    "($T)((long)WRAP(int, $D, +, INT_MAX - $K) >> $K)",
+    "($T)((int)$V < 0 ? WRAP(int, 0, -, $V) >> $K : 1)",
     "($T)($E ^ $E)",
     "($T)($E & $E)",
     "($T)($E | $E)",
@@ -118,6 +125,9 @@ static const char *const tests[] = {
     "(($I & $K) == 0)",
     "((uchar)($D + 250u) < $N)",
     "((uint)$D + wrap < $N)",
+    "(WRAP(int, $D, +, INT_MAX - $K) < 0)",
+    "(WRAP(int, $V, +, $K << 27) > (int)$V)",
+    "(WRAP(long, $D, *, LONG_MAX / $K) >= 0)",
 };
 
 /* The last is uniform if its operand is, though no compiler can prove it. */

@@ -8,43 +8,51 @@
     "__global const uint *in, __global uint *out, __global uint *cells, __global uint *totals, "   \
     "__global uint *none, uint n, uint n_too, uint k, uint never, uint wrap, ulong far"
 
+#define WRAP_DEFINITION                                                                            \
+    "#ifdef " UNSIGNED_MACRO "\n"                                                                  \
+    "#define WRAP(T, a, op, b) ((T)((u##T)(T)(a) op (u##T)(T)(b)))\n"                              \
+    "#else\n"                                                                                      \
+    "#define WRAP(T, a, op, b) ((T)(a) op (T)(b))\n"                                               \
+    "#endif\n"
+
 const char *kernel_prelude(kiln_language language)
 {
     if (language == KILN_LANGUAGE_OPENCL)
-        return "#define HELPER\n"
-               "#define NO_INLINE __attribute__((noinline))\n"
-               "#define SHARED __local\n";
-    return "typedef unsigned char uchar;\n"
-           "typedef unsigned short ushort;\n"
-           "typedef unsigned int uint;\n"
-           "typedef unsigned long ulong;\n"
-           "#define HELPER __device__\n"
-           "#define NO_INLINE __noinline__\n"
-           "#define SHARED __shared__\n"
-           "#define __kernel extern \"C\" __global__\n"
-           "#define __global\n"
-           "#define __local\n"
-           "#define __private\n"
-           "#define PART(v, d) (d == 0 ? v.x : d == 1 ? v.y : v.z)\n"
-           "#define get_local_id(d) PART(threadIdx, d)\n"
-           "#define get_local_size(d) PART(blockDim, d)\n"
-           "#define get_group_id(d) PART(blockIdx, d)\n"
-           "#define get_num_groups(d) PART(gridDim, d)\n"
-           "#define get_global_id(d) (get_group_id(d) * get_local_size(d) + get_local_id(d))\n"
-           "#define get_global_size(d) (get_num_groups(d) * get_local_size(d))\n"
-           "#define get_global_offset(d) 0\n"
-           "#define barrier(fences) __syncthreads()\n"
-           "#define popcount __popc\n"
-           "#define clz __clz\n"
-           "#define mul_hi __umulhi\n"
-           "#define atomic_add atomicAdd\n"
-           "#define atomic_sub atomicSub\n"
-           "#define atomic_xor atomicXor\n"
-           "#define atomic_or atomicOr\n"
-           "#define atomic_and atomicAnd\n"
-           "#define atomic_min atomicMin\n"
-           "#define atomic_max atomicMax\n"
-           "#define atomic_cmpxchg atomicCAS\n";
+        return WRAP_DEFINITION "#define HELPER\n"
+                               "#define NO_INLINE __attribute__((noinline))\n"
+                               "#define SHARED __local\n";
+    return WRAP_DEFINITION
+        "typedef unsigned char uchar;\n"
+        "typedef unsigned short ushort;\n"
+        "typedef unsigned int uint;\n"
+        "typedef unsigned long ulong;\n"
+        "#define HELPER __device__\n"
+        "#define NO_INLINE __noinline__\n"
+        "#define SHARED __shared__\n"
+        "#define __kernel extern \"C\" __global__\n"
+        "#define __global\n"
+        "#define __local\n"
+        "#define __private\n"
+        "#define PART(v, d) (d == 0 ? v.x : d == 1 ? v.y : v.z)\n"
+        "#define get_local_id(d) PART(threadIdx, d)\n"
+        "#define get_local_size(d) PART(blockDim, d)\n"
+        "#define get_group_id(d) PART(blockIdx, d)\n"
+        "#define get_num_groups(d) PART(gridDim, d)\n"
+        "#define get_global_id(d) (get_group_id(d) * get_local_size(d) + get_local_id(d))\n"
+        "#define get_global_size(d) (get_num_groups(d) * get_local_size(d))\n"
+        "#define get_global_offset(d) 0\n"
+        "#define barrier(fences) __syncthreads()\n"
+        "#define popcount __popc\n"
+        "#define clz __clz\n"
+        "#define mul_hi __umulhi\n"
+        "#define atomic_add atomicAdd\n"
+        "#define atomic_sub atomicSub\n"
+        "#define atomic_xor atomicXor\n"
+        "#define atomic_or atomicOr\n"
+        "#define atomic_and atomicAnd\n"
+        "#define atomic_min atomicMin\n"
+        "#define atomic_max atomicMax\n"
+        "#define atomic_cmpxchg atomicCAS\n";
 }
 
 static uint64_t volume(const uint64_t *extents)

@@ -51,6 +51,9 @@ void kernel_free(struct kernel *kernel);
 typedef struct kernel kernel_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kernel_t, kernel_free)
 
+/* With this defined, arithmetic that overflows is unsigned, so that any compiler lets it wrap. */
+#define UNSIGNED_MACRO "UNSIGNED"
+
 const char *kernel_prelude(kiln_language language);
 
 /* The kctl command that runs the kernel from `path`. The caller frees it. */

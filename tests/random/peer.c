@@ -58,7 +58,7 @@ char *peer_run(const struct kernel *kernel, const uint32_t *input, struct result
     const char *texts[] = { kernel_prelude(kernel->language), kernel->source };
     cl_int status;
     cl_program program = clCreateProgramWithSource(context, 2, texts, NULL, &status);
-    status = status ? status : clBuildProgram(program, 0, NULL, "-w", NULL, NULL);
+    status = status ? status : clBuildProgram(program, 0, NULL, "-w -D" UNSIGNED_MACRO, NULL, NULL);
     cl_kernel handle = status ? NULL : clCreateKernel(program, kernel->name, &status);
     if (handle) {
         status = launch(handle, kernel, input, result);

@@ -106,7 +106,13 @@ static char *first_difference(const struct result *expected, const struct result
     return NULL;
 }
 
-static enum verdict compare(struct session *session, kiln_module *module, kiln_program *program,
+struct build {
+    kiln_module *module;
+    kiln_program *program;
+};
+
+/* The reference has no signed overflow, so it does not share a fault in how Kiln treats that. */
+static enum verdict compare(struct session *session, struct build reference, struct build tested,
                             const struct kernel *kernel)
 {
     struct trial *trial = session->trial;
@@ -116,23 +122,26 @@ static enum verdict compare(struct session *session, kiln_module *module, kiln_p
     kiln_launch_options fibers = { .engine = KILN_ENGINE_FIBERS };
     kiln_launch_options rival = { .flags = trial->check ? KILN_LAUNCH_CHECK : 0 };
 
-    if ((session->complaint = run_on_kiln(session, program, kernel, fibers, &plan, &expected)))
+    if ((session->complaint =
+             run_on_kiln(session, reference.program, kernel, fibers, &plan, &expected)))
         return FIBERS_FAILED;
-    session->complaint = trial->peer ? trial->peer(kernel, session->input, &actual)
-                                     : run_on_kiln(session, program, kernel, rival, &plan, &actual);
+    session->complaint = trial->peer
+                             ? trial->peer(kernel, session->input, &actual)
+                             : run_on_kiln(session, tested.program, kernel, rival, &plan, &actual);
     if (session->complaint)
         return RIVAL_FAILED;
     if (plan.engine == KILN_ENGINE_SIMD)
         trial->on_simd++;
     else if (!trial->peer && !trial->check)
-        explain_fallback(trial, module, kernel);
+        explain_fallback(trial, tested.module, kernel);
     session->complaint = first_difference(&expected, &actual);
     return session->complaint ? DIFFERED : AGREED;
 }
 
-static kiln_code compile(struct kernel *const *kernels, size_t count, kiln_module **ret)
+static bool build(const struct trial *trial, struct kernel *const *kernels, size_t count,
+                  const char *macro_option, struct build *ret)
 {
-    static const char *const options[] = { "-w", "-cl-std=CL3.0" };
+    const char *const options[] = { "-w", macro_option, "-cl-std=CL3.0" };
     kiln_language language = kernels[0]->language;
     g_autoptr(GString) text = g_string_new(kernel_prelude(language));
     for (size_t i = 0; i < count; i++)
@@ -142,32 +151,38 @@ static kiln_code compile(struct kernel *const *kernels, size_t count, kiln_modul
                            .path = "random",
                            .text = text->str,
                            .options = options,
-                           .option_count = language == KILN_LANGUAGE_OPENCL ? 2 : 1 };
-    return kiln_module_compile(&source, ret);
+                           .option_count = language == KILN_LANGUAGE_OPENCL ? 3 : 2 };
+    return kiln_module_compile(&source, &ret->module) == KILN_OK &&
+           kiln_program_load(trial->context, ret->module, &ret->program) == KILN_OK;
+}
+
+static void build_release(struct build build)
+{
+    kiln_program_release(build.program);
+    kiln_module_release(build.module);
 }
 
 static void run_module(struct session *session, struct kernel *const *kernels, size_t count)
 {
     struct trial *trial = session->trial;
-    kiln_module *module = NULL;
-    kiln_program *program = NULL;
-    bool built = count && compile(kernels, count, &module) == KILN_OK &&
-                 kiln_program_load(trial->context, module, &program) == KILN_OK;
+    struct build reference = { 0 }, tested = { 0 };
+    bool built = count && build(trial, kernels, count, "-D" UNSIGNED_MACRO, &reference) &&
+                 build(trial, kernels, count, "-U" UNSIGNED_MACRO, &tested);
     for (size_t i = 0; i < count; i++) {
         if (!built && count > 1) {
             run_module(session, &kernels[i], 1);
             continue;
         }
         session->complaint = built ? NULL : g_strdup(kiln_last_report()->text);
-        session->verdict = built ? compare(session, module, program, kernels[i]) : BUILD_FAILED;
+        session->verdict = built ? compare(session, reference, tested, kernels[i]) : BUILD_FAILED;
         trial->compared++;
         trial->failed += session->verdict != AGREED;
         if (session->verdict != AGREED && trial->on_failure)
             trial->on_failure(trial, kernels[i], session->complaint);
         g_free(session->complaint);
     }
-    kiln_program_release(program);
-    kiln_module_release(module);
+    build_release(reference);
+    build_release(tested);
 }
 
 /* The input is what `kctl run` makes of in=random:N: the second of each two draws. */

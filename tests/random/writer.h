@@ -7,8 +7,8 @@
  * Races: between two barriers each memory has one mode, which says who may touch what. A construct
  * that changes the modes restores them, with a barrier, on every way out.
  *
- * Arithmetic: integers wrap as unsigned, and floats are multiples of 1/4 below 256, for which every
- * operation used is exact whether or not it is fused.
+ * Arithmetic: integers wrap, as unsigned or through the prelude's WRAP. Floats are multiples of 1/4
+ * below 256, for which every operation used is exact whether or not it is fused.
  *
  * No call has two arguments that draw random numbers: a seed means the same under any compiler. */
 #pragma once

@@ -64,30 +64,33 @@ static void clamp_shift(LLVMBuilderRef builder, LLVMValueRef shift, LLVMOpcode o
 }
 
 static LLVMValueRef unless(LLVMBuilderRef builder, LLVMValueRef result, LLVMValueRef real,
-                           LLVMRealPredicate predicate, double bound, uint64_t instead)
+                           LLVMRealPredicate predicate, double bound, LLVMValueRef instead)
 {
     LLVMValueRef holds =
         LLVMBuildFCmp(builder, predicate, real, LLVMConstReal(LLVMTypeOf(real), bound), "");
-    return LLVMBuildSelect(builder, holds, LLVMConstInt(LLVMTypeOf(result), instead, false), result,
-                           "");
+    return LLVMBuildSelect(builder, holds, instead, result, "");
 }
 
-/* PTX converts to 32 or 64 bits, and saturates. */
+/* nvcc converts to at least 32 bits, with PTX's cvt. That saturates. It makes zero of a NaN if both
+ * types have at most 32 bits, and otherwise the number with only the top bit. */
 static LLVMValueRef saturate(LLVMBuilderRef builder, LLVMOpcode opcode, LLVMValueRef real,
-                             LLVMTypeRef type)
+                             LLVMTypeRef type, bool cuda)
 {
-    unsigned width = LLVMGetIntTypeWidth(type) > 32 ? 64 : 32,
-             digits = width - (opcode == LLVMFPToSI);
-    uint64_t highest = UINT64_MAX >> (64 - digits);
-    LLVMValueRef result = LLVMBuildCast(builder, opcode, real,
-                                        LLVMIntTypeInContext(LLVMGetTypeContext(type), width), "");
-    result = unless(builder, result, real, LLVMRealOGE, ldexp(1, digits), highest);
-    if (opcode == LLVMFPToSI) {
-        result = unless(builder, result, real, LLVMRealOLE, -ldexp(1, digits), highest + 1);
-        result = unless(builder, result, real, LLVMRealUNO, 0, 0);
-    } else {
-        result = unless(builder, result, real, LLVMRealULE, 0, 0);
-    }
+    unsigned width = MAX(LLVMGetIntTypeWidth(type), 32);
+    LLVMTypeRef wide = LLVMIntTypeInContext(LLVMGetTypeContext(type), width);
+    LLVMValueRef zero = LLVMConstNull(wide);
+    LLVMValueRef top =
+        LLVMBuildShl(builder, kiln_constant(wide, 1), kiln_constant(wide, width - 1), "");
+    bool is_long = width > 32 || LLVMGetTypeKind(LLVMTypeOf(real)) == LLVMDoubleTypeKind;
+    LLVMValueRef nan = cuda && is_long ? top : zero;
+    LLVMValueRef lowest = opcode == LLVMFPToSI ? top : zero;
+    double end = ldexp(1, (int)width - (opcode == LLVMFPToSI));
+
+    LLVMValueRef result = LLVMBuildCast(builder, opcode, real, wide, "");
+    result = unless(builder, result, real, LLVMRealOGE, end, LLVMConstNot(lowest));
+    result = unless(builder, result, real, LLVMRealULE, opcode == LLVMFPToSI ? -end : 0, lowest);
+    if (nan != lowest)
+        result = unless(builder, result, real, LLVMRealUNO, 0, nan);
     return LLVMBuildTrunc(builder, result, type, "");
 }
 
@@ -98,31 +101,15 @@ static void lower_conversion(LLVMBuilderRef builder, LLVMValueRef call, bool cud
     const char *name = kiln_name_of(LLVMGetCalledValue(call));
     bool is_signed = g_str_has_prefix(name, "llvm.fptosi.sat.i");
     LLVMTypeRef type = LLVMTypeOf(call);
-    if ((!is_signed && !g_str_has_prefix(name, "llvm.fptoui.sat.i")) ||
-        LLVMGetIntTypeWidth(type) > 64)
+    if (!is_signed && !g_str_has_prefix(name, "llvm.fptoui.sat.i"))
         return;
     kiln_build_before(builder, call);
     LLVMOpcode opcode = is_signed ? LLVMFPToSI : LLVMFPToUI;
     LLVMValueRef real = LLVMGetOperand(call, 0);
     kiln_replace_instruction(
         call, cuda || LLVMIsConstant(real)
-                  ? saturate(builder, opcode, real, type)
+                  ? saturate(builder, opcode, real, type, cuda)
                   : LLVMBuildFreeze(builder, LLVMBuildCast(builder, opcode, real, type, ""), ""));
-}
-
-/* Hashes and random numbers are often written with `int`, and count on this product to wrap. Other
- * signed arithmetic must be taken not to, or no index would be known to be linear. */
-static void let_hash_wrap(LLVMValueRef product)
-{
-    enum { LEAST_MULTIPLIER = 1 << 13 };
-    for (unsigned i = 0; i < 2; i++) {
-        LLVMValueRef factor = LLVMGetOperand(product, i);
-        if (!LLVMIsAConstantInt(factor) || LLVMGetIntTypeWidth(LLVMTypeOf(factor)) > 64)
-            continue;
-        int64_t value = LLVMConstIntGetSExtValue(factor);
-        if (value % 2 && (value > LEAST_MULTIPLIER || value < -LEAST_MULTIPLIER))
-            LLVMSetNSW(product, false);
-    }
 }
 
 static void define(LLVMBuilderRef builder, LLVMValueRef instruction, bool cuda)
@@ -135,9 +122,7 @@ static void define(LLVMBuilderRef builder, LLVMValueRef instruction, bool cuda)
     /* The built-ins, which have no lines, keep their operands in range. */
     if (!LLVMGetDebugLocLine(instruction))
         return;
-    if (opcode == LLVMMul)
-        let_hash_wrap(instruction);
-    else if (LLVMIsAIntrinsicInst(instruction))
+    if (LLVMIsAIntrinsicInst(instruction))
         lower_conversion(builder, instruction, cuda);
     else if (cuda && (opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr))
         clamp_shift(builder, instruction, opcode);

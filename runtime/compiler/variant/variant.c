@@ -29,14 +29,17 @@ static int prepare(struct kiln_variant *variant)
     kiln_narrow_components(variant);
     if (variant->key->checked)
         KILN_TRY(kiln_check_mark(variant));
+    kiln_wrap_signed(variant);
     kiln_define_arithmetic(variant);
     kiln_wrap_kernel(variant);
     AFTER("wrap");
     KILN_TRY(kiln_inline_callees(variant));
+    kiln_trust_indices(variant);
     AFTER("inline");
     kiln_sync_volatile_stores(variant);
     KILN_TRY(kiln_yield_in_polls(variant));
     AFTER("polls");
+    kiln_define_unset(variant);
     kiln_number_sites(variant);
     KILN_TRY(kiln_fill_manifest(variant));
     AFTER("sites");

@@ -35,11 +35,14 @@ void kiln_require_fibers(struct kiln_variant *variant, LLVMValueRef instruction,
 /* The passes that prepare a kernel as simd/simd.h describes, in order. */
 int kiln_load_kernel(struct kiln_variant *variant);
 void kiln_narrow_components(struct kiln_variant *variant);
+void kiln_wrap_signed(struct kiln_variant *variant);
 void kiln_define_arithmetic(struct kiln_variant *variant);
 void kiln_wrap_kernel(struct kiln_variant *variant);
 int kiln_inline_callees(struct kiln_variant *variant);
+void kiln_trust_indices(struct kiln_variant *variant);
 void kiln_sync_volatile_stores(struct kiln_variant *variant);
 int kiln_yield_in_polls(struct kiln_variant *variant);
+void kiln_define_unset(struct kiln_variant *variant);
 void kiln_number_sites(struct kiln_variant *variant);
 int kiln_fill_manifest(struct kiln_variant *variant);
 void kiln_relax_alignment(struct kiln_variant *variant);
