@@ -1,0 +1,239 @@
+/* Waits on plain reads. These are data races, but programs have them.
+ *
+ * Nearly every loop reads memory. A read is watched if the cycle does not write there itself, and a
+ * value moves if each trip computes it from the last. The cycle polls if its exit hangs on a
+ * watched read and on nothing that moves. If it has a fence or reads the clock, the first is
+ * enough. */
+#include "runtime/compiler/calls.h"
+#include "runtime/compiler/variant/polls/polls.h"
+
+#include <string.h>
+
+enum { MAX_DEPTH = 8 };
+
+/* Done again with the same operands, it changes nothing more, as in `seen |= *flag`. */
+static bool settles(LLVMValueRef instruction)
+{
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    LLVMValueRef callee = kiln_callee(instruction);
+    const char *name = callee && LLVMGetIntrinsicID(callee) ? kiln_name_of(callee) : "";
+    return opcode == LLVMPHI || opcode == LLVMSelect || opcode == LLVMAnd || opcode == LLVMOr ||
+           opcode == LLVMICmp || LLVMIsACastInst(instruction) || strstr(name, "max") ||
+           strstr(name, "min");
+}
+
+/* Whether each trip computes the phi's next value from its last. */
+static bool advances(const struct poll_cycle *cycle, LLVMValueRef phi)
+{
+    g_autoptr(GPtrArray) copies = g_ptr_array_new();
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+    g_autoptr(GHashTable) seen_copies = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) seen_sources = g_hash_table_new(NULL, NULL);
+    g_ptr_array_add(copies, phi);
+    FOR_EACH_VALUE (copy, copies) {
+        for (int i = 0; i < LLVMGetNumOperands(copy); i++) {
+            LLVMValueRef operand = LLVMGetOperand(copy, i);
+            if (poll_cycle_has(cycle, operand) && g_hash_table_add(seen_copies, operand))
+                g_ptr_array_add(settles(operand) ? copies : sources, operand);
+        }
+    }
+    FOR_EACH_VALUE (source, sources) {
+        for (int i = 0; i < LLVMGetNumOperands(source); i++) {
+            LLVMValueRef operand = LLVMGetOperand(source, i);
+            if (operand == phi)
+                return true;
+            if (poll_cycle_has(cycle, operand) && g_hash_table_add(seen_sources, operand))
+                g_ptr_array_add(sources, operand);
+        }
+    }
+    return false;
+}
+
+/* Whether the value is computed in the same way each time. */
+static bool is_fixed(const struct poll_cycle *cycle, LLVMValueRef value, unsigned depth)
+{
+    if (!poll_cycle_has(cycle, value))
+        return true;
+    if (depth == MAX_DEPTH || LLVMIsAPHINode(value) || poll_is_atomic_update(value))
+        return false;
+    for (int i = 0; i < LLVMGetNumOperands(value); i++)
+        if (!is_fixed(cycle, LLVMGetOperand(value, i), depth + 1))
+            return false;
+    return true;
+}
+
+static bool has_literal_offset(LLVMValueRef pointer)
+{
+    for (; pointer != kiln_pointer_root(pointer); pointer = LLVMGetOperand(pointer, 0))
+        for (int i = 1; i < LLVMGetNumOperands(pointer); i++)
+            if (!LLVMIsAConstant(LLVMGetOperand(pointer, i)))
+                return false;
+    return true;
+}
+
+struct search {
+    const struct poll_cycle *cycle;
+    bool synchronises; /* So what other units write in this cycle is its own progress too. */
+};
+
+static bool may_write(const struct search *search, LLVMValueRef writer, LLVMValueRef source)
+{
+    for (int i = 0; i < LLVMGetNumOperands(writer); i++) {
+        LLVMValueRef target = LLVMGetOperand(writer, i);
+        if (!poll_writes_through(writer, i) || !poll_share_root(target, source))
+            continue;
+        if (LLVMIsACallInst(writer) || poll_computed_alike(target, source) ||
+            LLVMIsAAllocaInst(kiln_pointer_root(source)) || !is_fixed(search->cycle, target, 0) ||
+            !is_fixed(search->cycle, source, 0) ||
+            (search->synchronises && !(has_literal_offset(target) && has_literal_offset(source))))
+            return true;
+    }
+    return false;
+}
+
+static bool is_watched(const struct search *search, LLVMValueRef read)
+{
+    LLVMValueRef source = poll_source(read);
+    if (!source || !poll_cycle_has(search->cycle, read) || poll_is_fresh_read(read))
+        return false;
+    LLVMValueRef root = kiln_pointer_root(source);
+    if (LLVMIsAAllocaInst(root) || kiln_space_of(root) == KILN_SPACE_CONSTANT ||
+        (LLVMIsAGlobalVariable(root) && LLVMIsGlobalConstant(root)))
+        return false;
+    FOR_EACH_VALUE (writer, search->cycle->accesses)
+        if (may_write(search, writer, source))
+            return false;
+    return true;
+}
+
+/* Whether it only passes on what a watched read gave. */
+static bool relays(const struct search *search, LLVMValueRef writer)
+{
+    return is_watched(search, LLVMIsAStoreInst(writer) ? poll_unconverted(LLVMGetOperand(writer, 0))
+                                                       : writer);
+}
+
+/* Marks the reads of what an earlier trip has computed. */
+static void mark_carried_reads(const struct search *search, poll_spread *moving)
+{
+    const GPtrArray *accesses = search->cycle->accesses;
+    for (unsigned i = 0; i < accesses->len; i++) {
+        LLVMValueRef read = accesses->pdata[i], source = poll_source(read);
+        for (unsigned k = i + 1; source && k < accesses->len; k++) {
+            if (g_hash_table_contains(moving->marked, read))
+                break;
+            if (may_write(search, accesses->pdata[k], source) &&
+                !relays(search, accesses->pdata[k]))
+                poll_mark(moving, read);
+        }
+    }
+}
+
+static void mark_changing_parameters(const struct poll_cycle *cycle, poll_spread *moving)
+{
+    FOR_EACH_VALUE (call, cycle->recursions) {
+        LLVMValueRef function = kiln_function_of(call);
+        for (unsigned i = 0; i < LLVMCountParams(function); i++)
+            if (kiln_callee(call) != function ||
+                LLVMGetOperand(call, i) != LLVMGetParam(function, i))
+                poll_mark(moving, LLVMGetParam(function, i));
+    }
+}
+
+static bool moves_by_itself(const struct poll_cycle *cycle, LLVMValueRef instruction)
+{
+    if (LLVMIsAPHINode(instruction))
+        return LLVMGetInstructionParent(instruction) == cycle->loop->header &&
+               advances(cycle, instruction);
+    enum kiln_op op = kiln_op_of(instruction);
+    if (op == KILN_OP_WARP_SHUFFLE) /* The lanes may take turns. */
+        return !is_fixed(cycle, LLVMGetOperand(instruction, 2), 0);
+    return op == KILN_OP_CLOCK || poll_is_fresh_read(instruction) ||
+           poll_calls_function(instruction);
+}
+
+static void mark_moving(const struct search *search, poll_spread *moving)
+{
+    if (search->cycle->recursions)
+        mark_changing_parameters(search->cycle, moving);
+    FOR_EACH_VALUE (instruction, search->cycle->instructions)
+        if (moves_by_itself(search->cycle, instruction))
+            poll_mark(moving, instruction);
+    mark_carried_reads(search, moving);
+    poll_spread_through_data(moving);
+}
+
+static void mark_watched(const struct search *search, poll_spread *watched)
+{
+    FOR_EACH_VALUE (read, search->cycle->accesses)
+        if (is_watched(search, read))
+            poll_mark(watched, read);
+}
+
+/* The answer for nearly all loops, which is quick to find. */
+static bool is_counted(const struct poll_cycle *cycle)
+{
+    g_auto(poll_spread) counters = poll_spread_new(cycle);
+    for (LLVMValueRef phi = LLVMGetFirstInstruction(cycle->loop->header); LLVMIsAPHINode(phi);
+         phi = LLVMGetNextInstruction(phi)) {
+        if (!advances(cycle, phi))
+            continue;
+        poll_mark(&counters, phi);
+        if (poll_spread_to_exit(&counters))
+            return true;
+    }
+    return false;
+}
+
+static LLVMValueRef find_bare_wait(const struct search *search)
+{
+    if (is_counted(search->cycle))
+        return NULL;
+    g_auto(poll_spread) moving = poll_spread_new(search->cycle);
+    mark_moving(search, &moving);
+    if (poll_spread_to_exit(&moving))
+        return NULL;
+    g_auto(poll_spread) watched = poll_spread_new(search->cycle);
+    mark_watched(search, &watched);
+    return poll_spread_to_exit(&watched);
+}
+
+/* Whether the reads lead the cycle on, as through a tree. */
+static bool follows_links(const struct search *search)
+{
+    g_auto(poll_spread) watched = poll_spread_new(search->cycle);
+    mark_watched(search, &watched);
+    poll_spread_through_data(&watched);
+    FOR_EACH_VALUE (value, watched.values)
+        if (LLVMIsAPHINode(value) && moves_by_itself(search->cycle, value))
+            return true;
+    return false;
+}
+
+/* It may count its tries, or look at several flags in turn. But what it compares with a value that
+ * moves, as in `i < ends[row]`, is a limit and no flag. */
+static LLVMValueRef find_fenced_wait(const struct search *search)
+{
+    g_auto(poll_spread) watched = poll_spread_new(search->cycle);
+    g_auto(poll_spread) moving = poll_spread_new(search->cycle);
+    mark_watched(search, &watched);
+    if (!follows_links(search))
+        FOR_EACH_VALUE (read, watched.values)
+            g_hash_table_add(moving.barred, read);
+    mark_moving(search, &moving);
+    FOR_EACH_VALUE (value, moving.values)
+        if (LLVMIsACmpInst(value))
+            g_hash_table_add(watched.barred, value);
+    return poll_spread_to_exit(&watched);
+}
+
+LLVMValueRef poll_find_plain(const struct poll_cycle *cycle)
+{
+    bool has_fence = false, synchronises = false;
+    FOR_EACH_VALUE (instruction, cycle->instructions) {
+        has_fence |= LLVMIsAFenceInst(instruction) || kiln_op_of(instruction) == KILN_OP_CLOCK;
+        synchronises |= kiln_level_of(instruction) != KILN__LEVEL__LEVEL_NONE;
+    }
+    return has_fence ? find_fenced_wait(&(struct search){ cycle })
+                     : find_bare_wait(&(struct search){ cycle, synchronises });
+}

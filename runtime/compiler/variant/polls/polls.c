@@ -1,0 +1,102 @@
+/* Makes a unit yield before each further trip of a loop, or each further call of a recursion, whose
+ * end hangs on what another unit writes. No read is moved across a yield. */
+#include "runtime/compiler/variant/polls/polls.h"
+
+#include "runtime/compiler/calls.h"
+#include "runtime/compiler/variant/variant.h"
+
+#include <llvm-c/DebugInfo.h>
+
+/* The instruction at which it polls, or NULL. */
+static LLVMValueRef find_poll(const struct kiln_loop *loop, const GPtrArray *all_loops,
+                              GPtrArray *recursions)
+{
+    g_autoptr(GPtrArray) instructions = g_ptr_array_new();
+    g_autoptr(GPtrArray) accesses = g_ptr_array_new();
+    struct poll_cycle cycle = { loop, all_loops, recursions, instructions, accesses };
+    for (unsigned i = 0; i < loop->blocks->len; i++) {
+        FOR_EACH_INSTRUCTION (instruction, loop->blocks->pdata[i]) {
+            g_ptr_array_add(instructions, instruction);
+            if (kiln_is_load_or_store(instruction) || poll_is_atomic_update(instruction) ||
+                LLVMIsAMemIntrinsic(instruction) ||
+                (poll_calls_function(instruction) && !poll_is_recursion(&cycle, instruction)))
+                g_ptr_array_add(accesses, instruction);
+        }
+    }
+    return accesses->len ? poll_find_fresh(&cycle) ?: poll_find_plain(&cycle) : NULL;
+}
+
+static void yield_before(LLVMBuilderRef builder, LLVMValueRef instruction, LLVMValueRef poll)
+{
+    LLVMPositionBuilderBefore(builder, instruction);
+    LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(poll));
+    kiln_build_dialect_op(builder, KILN_OP_YIELD, NULL);
+}
+
+static bool visit_loop(const struct kiln_loop *loop, const GPtrArray *all_loops,
+                       LLVMBuilderRef builder)
+{
+    LLVMValueRef poll = find_poll(loop, all_loops, NULL);
+    FOR_EACH_USE (use, LLVMBasicBlockAsValue(loop->header))
+        if (poll && builder && kiln_loop_has(loop, LLVMGetInstructionParent(LLVMGetUser(use))))
+            yield_before(builder, LLVMGetUser(use), poll);
+    return poll;
+}
+
+static bool leads_to(LLVMValueRef call, LLVMValueRef function)
+{
+    g_auto(kiln_calls) calls = kiln_calls_from(kiln_callee(call));
+    return g_ptr_array_find(calls.functions, function, NULL);
+}
+
+static bool visit_recursion(LLVMValueRef function, const GPtrArray *all_loops,
+                            LLVMBuilderRef builder)
+{
+    g_autoptr(GPtrArray) recursions = g_ptr_array_new();
+    FOR_EACH_IN_FUNCTION (call, function)
+        if (poll_calls_function(call) && leads_to(call, function))
+            g_ptr_array_add(recursions, call);
+    if (recursions->len == 0)
+        return false;
+
+    g_autoptr(GPtrArray) blocks = g_ptr_array_new();
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    FOR_EACH_BLOCK (block, function) {
+        g_hash_table_insert(places, block, GUINT_TO_POINTER(blocks->len));
+        g_ptr_array_add(blocks, block);
+    }
+    struct kiln_loop body = { LLVMGetEntryBasicBlock(function), blocks, places };
+    LLVMValueRef poll = find_poll(&body, all_loops, recursions);
+    FOR_EACH_VALUE (call, recursions)
+        if (poll && builder)
+            yield_before(builder, call, poll);
+    return poll;
+}
+
+/* Says whether anything polls. With a builder, also puts the yields in. */
+static bool visit_polls(const struct kiln_variant *variant, LLVMBuilderRef builder)
+{
+    bool any = false;
+    FOR_EACH_FUNCTION (function, variant->module) {
+        if (LLVMIsDeclaration(function))
+            continue;
+        g_autoptr(GPtrArray) loops = kiln_find_loops(function);
+        for (unsigned i = 0; i < loops->len; i++)
+            any |= visit_loop(loops->pdata[i], loops, builder);
+        if (variant->deep_stack && function != variant->kernel)
+            any |= visit_recursion(function, loops, builder);
+    }
+    return any;
+}
+
+int kiln_yield_in_polls(struct kiln_variant *variant)
+{
+    if (!visit_polls(variant, NULL))
+        return 0;
+    /* A back edge gets a block of its own, so a unit that need not wait does not yield. */
+    KILN_TRY(kiln_run_passes(variant->module, variant->machine, "function(break-crit-edges)",
+                             &variant->build->failure));
+    g_auto(LLVMBuilderRef) builder = kiln_new_builder(variant->module);
+    visit_polls(variant, builder);
+    return 0;
+}
