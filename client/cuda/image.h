@@ -1,4 +1,5 @@
-/* What kcc embeds in an object file for the runtime to find: this header, then a module. */
+/* What kcc embeds in an object file for the runtime to find: this header, a module, then the
+ * aliases. */
 #pragma once
 
 #include <stdint.h>
@@ -11,5 +12,8 @@ struct kiln_image_header {
     uint64_t architecture; /* A tenth of __CUDA_ARCH__. Libraries tune their host code by it. */
     /* Empty unless the file was compiled with -rdc, and must be linked with its like. Then the
      * symbols that are private to the file end in a dot and this. */
-    char tag[24];
+    char tag[20];
+    /* Kernels that host and device code have different symbols for: the host's and then the
+     * device's, each with a NUL. */
+    uint32_t alias_bytes;
 };

@@ -1,7 +1,10 @@
 /* Copies and fills. Each is checked first, since a wrong one is no fault in CUDA. */
 #include "client/cuda/cudart/memory.h"
 #include "client/cuda/cudart/registry.h"
-#include "client/cuda/cudart/stream.h"
+#include "client/cuda/cudart/watch.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
 
 /* Slices of rows. A zero pitch leaves no gap. */
 struct side {
@@ -32,23 +35,47 @@ static bool span_of(const struct side *side, const kiln_extent *extent, uint64_t
            !__builtin_add_overflow(*ret, extent->row_bytes, ret);
 }
 
-static cudaError_t resolve(const struct side *side, const kiln_extent *extent, bool on_device,
-                           kiln_region *ret, enum cudaMemoryType *ret_type)
+/* Registered memory is the program's own, so a copy may go on into what lies beside it. */
+static bool overruns_registration(const void *start, uint64_t span)
 {
+    size_t offset;
+    const struct host_range *range = host_range_at(start, &offset);
+    return range && range->type == cudaMemoryTypeHost && start == range->start + offset &&
+           span > range->size - offset;
+}
+
+/* `role` is such as "a copy's source". */
+static cudaError_t resolve(const struct side *side, const kiln_extent *extent, bool on_device,
+                           const char *role, kiln_region *ret, enum cudaMemoryType *ret_type)
+{
+    uint64_t span;
+    if (!side->start)
+        return REFUSE(cudaErrorInvalidValue, "%s is NULL", role);
+    if (!span_of(side, extent, &span) || span > UINTPTR_MAX - (uintptr_t)side->start)
+        return REFUSE(cudaErrorInvalidValue, "the size of %s overflows", role);
     struct place place = memory_locate(side->start);
-    uint64_t span, room = place.buffer ? kiln_buffer_size(place.buffer) - place.offset
-                                       : UINTPTR_MAX - (uintptr_t)side->start;
-    *ret = (kiln_region){ place.buffer, place.buffer ? NULL : (void *)side->start,
-                          place.buffer ? place.offset : 0, side->row_pitch, side->slice_pitch };
+    if (overruns_registration(side->start, span))
+        place = (struct place){ cudaMemoryTypeUnregistered, .room = span };
+    *ret = (kiln_region){ place.buffer, place.buffer ? NULL : (void *)side->start, place.offset,
+                          side->row_pitch, side->slice_pitch };
     *ret_type = place.type;
-    return require_value(side->start && (place.type != cudaMemoryTypeUnregistered || !on_device) &&
-                         span_of(side, extent, &span) && span <= room);
+    return REQUIRE(place.type != cudaMemoryTypeUnregistered || !on_device,
+                   "%s should be device memory, but %p is in no live allocation", role, side->start)
+               ?: REQUIRE(span <= place.room,
+                          "%s takes %" PRIu64 " bytes, but its allocation has only %" PRIu64
+                          " from %p on",
+                          role, span, place.room, side->start);
+}
+
+static bool is_on_host(enum cudaMemoryType type)
+{
+    return type == cudaMemoryTypeUnregistered || type == cudaMemoryTypeHost;
 }
 
 static cudaError_t submit(const struct copy *copy)
 {
     if ((unsigned)copy->kind > cudaMemcpyDefault)
-        return session_fail(cudaErrorInvalidMemcpyDirection);
+        return REFUSE(cudaErrorInvalidMemcpyDirection, "%d is no kind of copy", copy->kind);
     const kiln_extent *extent = &copy->extent;
     if (is_empty(extent))
         return stream_check(copy->stream);
@@ -56,23 +83,28 @@ static cudaError_t submit(const struct copy *copy)
     bool between_devices = copy->kind == cudaMemcpyDeviceToDevice;
     kiln_region to, from;
     enum cudaMemoryType to_type, from_type;
-    kiln_stream *queue;
+    cudaStream_t stream;
     cudaError_t error =
-        resolve(&copy->to, extent, between_devices || copy->kind == cudaMemcpyHostToDevice, &to,
-                &to_type)
+        resolve(&copy->to, extent, between_devices || copy->kind == cudaMemcpyHostToDevice,
+                "a copy's destination", &to, &to_type)
             ?: resolve(&copy->from, extent, between_devices || copy->kind == cudaMemcpyDeviceToHost,
-                       &from, &from_type)
-            ?: stream_prepare(copy->stream, &queue);
+                       "a copy's source", &from, &from_type)
+            ?: stream_prepare(copy->stream, &stream);
     if (error)
         return error;
 
-    /* Even an asynchronous copy is done with pageable memory when it returns. */
+    /* Even an asynchronous copy is done with pageable memory when it returns, and one within the
+     * host is done altogether. */
+    bool within_host =
+        copy->kind == cudaMemcpyHostToHost || (is_on_host(to_type) && is_on_host(from_type));
+    bool async = copy->async && !within_host;
     bool from_pageable = from_type == cudaMemoryTypeUnregistered;
-    if (copy->async && from_pageable && to.buffer && extent->rows * extent->slices == 1)
+    kiln_stream *queue = stream->queue;
+    if (async && from_pageable && extent->rows * extent->slices == 1)
         return session_check(kiln_write(queue, to.buffer, to.offset, from.host, extent->row_bytes));
-    if (copy->async && !from_pageable && to_type != cudaMemoryTypeUnregistered)
+    if (async && !from_pageable && to_type != cudaMemoryTypeUnregistered)
         return session_check(kiln_transfer(queue, &to, &from, extent, false));
-    return session_check(SESSION_UNLOCKED(kiln_transfer(queue, &to, &from, extent, true)));
+    return WATCHED_DRAIN(stream, kiln_transfer(queue, &to, &from, extent, true)) ?: watch_look();
 }
 
 static cudaError_t copy_bytes(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
@@ -96,14 +128,14 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMe
 
 cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t size)
 {
-    return require_device(to_device | from_device)
+    return require_device(to_device) ?: require_device(from_device)
                ?: cudaMemcpy(to, from, size, cudaMemcpyDeviceToDevice);
 }
 
 cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
                                 size_t size, cudaStream_t stream)
 {
-    return require_device(to_device | from_device)
+    return require_device(to_device) ?: require_device(from_device)
                ?: cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToDevice, stream);
 }
 
@@ -112,7 +144,9 @@ static cudaError_t copy_rows(const struct copy *copy)
     SESSION_ENTER();
     if (copy->extent.row_bytes > copy->to.row_pitch ||
         copy->extent.row_bytes > copy->from.row_pitch)
-        return session_fail(cudaErrorInvalidPitchValue);
+        return REFUSE(cudaErrorInvalidPitchValue,
+                      "a copy's rows of %" PRIu64 " bytes are wider than its pitch of %zu",
+                      copy->extent.row_bytes, MIN(copy->to.row_pitch, copy->from.row_pitch));
     return submit(copy);
 }
 
@@ -139,14 +173,16 @@ static cudaError_t side_at(struct cudaPitchedPtr pitched, struct cudaPos positio
                  (extent.depth <= 1 || extent.height <= pitched.ysize);
     uintptr_t offset = position.z * slice_pitch + position.y * pitched.pitch + position.x;
     *ret = (struct side){ (void *)((uintptr_t)pitched.ptr + offset), pitched.pitch, slice_pitch };
-    return require_value(valid);
+    return REQUIRE(valid, "slices of %zu rows do not fit memory with %zu rows of %zu bytes in each",
+                   extent.height, pitched.ysize, pitched.pitch);
 }
 
 static cudaError_t copy_slices(const struct cudaMemcpy3DParms *given, cudaStream_t stream,
                                bool async)
 {
     if (!given || given->srcArray || given->dstArray)
-        return require_value(false);
+        return REFUSE(cudaErrorInvalidValue, "a 3-D copy %s",
+                      given ? "names an array, and Kiln has none" : "was given NULL");
     struct cudaExtent extent = given->extent;
     struct copy copy = { .extent = { extent.width, extent.height, extent.depth },
                          .kind = given->kind,
@@ -176,9 +212,12 @@ static cudaError_t symbol_part(const void *symbol, size_t size, size_t offset,
     if (error)
         return error;
     if (kind == wrong || kind == cudaMemcpyHostToHost)
-        return session_fail(cudaErrorInvalidMemcpyDirection);
+        return REFUSE(cudaErrorInvalidMemcpyDirection,
+                      "a copy of kind %d would have its symbol on the host", kind);
     *ret += offset <= whole ? offset : 0;
-    return require_value(offset <= whole && size <= whole - offset);
+    return REQUIRE(offset <= whole && size <= whole - offset,
+                   "a copy of %zu bytes at offset %zu overruns a variable of %zu", size, offset,
+                   whole);
 }
 
 static cudaError_t copy_to_symbol(const void *symbol, const void *from, size_t size, size_t offset,
@@ -231,14 +270,13 @@ static cudaError_t fill(struct side to, int byte, kiln_extent extent, cudaStream
         return stream_check(stream);
     kiln_region region;
     enum cudaMemoryType type;
-    kiln_stream *queue;
-    cudaError_t error = resolve(&to, &extent, true, &region, &type)
-                            ?: require_value(region.buffer && to.row_pitch >= extent.row_bytes)
-                            ?: stream_prepare(stream, &queue)
-                            ?: session_check(kiln_fill(queue, &region, &extent, &(char){ byte }, 1));
-    if (error || async || type == cudaMemoryTypeDevice)
-        return error;
-    return session_check(SESSION_UNLOCKED(kiln_stream_sync(queue)));
+    cudaError_t error =
+        resolve(&to, &extent, true, "a memset's destination", &region, &type)
+            ?: REQUIRE(region.buffer, "a memset can reach the registered memory at %p only after cudaHostGetDevicePointer()", to.start)
+            ?: REQUIRE(to.row_pitch >= extent.row_bytes, "a memset's rows of %" PRIu64 " bytes are wider than its pitch of %zu", extent.row_bytes, to.row_pitch)
+            ?: stream_prepare(stream, &stream)
+            ?: session_check(kiln_fill(stream->queue, &region, &extent, &(char){ byte }, 1));
+    return error || async || type == cudaMemoryTypeDevice ? error : stream_synchronize(stream);
 }
 
 cudaError_t cudaMemset(void *to, int byte, size_t size)

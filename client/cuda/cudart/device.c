@@ -1,5 +1,6 @@
 #include "client/cuda/cudart/device.h"
 
+#include "client/cuda/cudart/exit.h"
 #include "client/cuda/cudart/memory.h"
 #include "client/cuda/cudart/registry.h"
 #include "client/cuda/cudart/stream.h"
@@ -70,7 +71,7 @@ static void describe(struct cudaDeviceProp *ret)
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device)
 {
     SESSION_ENTER();
-    cudaError_t error = require_value(properties) ?: require_device(device);
+    cudaError_t error = REQUIRE_POINTER(properties) ?: require_device(device);
     if (!error)
         describe(properties);
     return error;
@@ -82,10 +83,10 @@ KILN_API cudaError_t cudaGetDeviceProperties_v2(void);
 
 cudaError_t refuse_foreign_properties(void)
 {
-    return session_explain(cudaErrorNotSupported,
-                           "cudaGetDeviceProperties() was compiled with NVIDIA's headers, whose "
-                           "struct differs; compile its caller with kcc, or with "
-                           "-I\"$(kcc --print-toolkit)/include\"");
+    return REFUSE(cudaErrorNotSupported,
+                  "cudaGetDeviceProperties() was compiled with NVIDIA's headers, whose "
+                  "struct differs; compile its caller with kcc, or with "
+                  "-I\"$(kcc --print-toolkit)/include\"");
 }
 
 cudaError_t cudaGetDeviceProperties_v2(void)
@@ -105,7 +106,7 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
     switch (attribute) {
         __KILN_FOR_EACH_ATTRIBUTE(CASE)
     }
-    return require_value(false);
+    return REQUIRE_NUMBER(attribute, false);
 }
 
 cudaError_t cudaRuntimeGetVersion(int *version)
@@ -137,7 +138,7 @@ cudaError_t cudaSetDevice(int device)
 
 cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *wanted)
 {
-    return require_value(wanted) ?: cudaGetDevice(device);
+    return REQUIRE_POINTER(wanted) ?: cudaGetDevice(device);
 }
 
 cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags)
@@ -148,7 +149,7 @@ cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags)
 cudaError_t cudaSetDeviceFlags(unsigned flags)
 {
     SESSION_ENTER();
-    cudaError_t error = require_value(flags <= cudaDeviceMask);
+    cudaError_t error = REQUIRE_NUMBER(flags, flags <= cudaDeviceMask);
     if (!error)
         settings.flags = flags;
     return error;
@@ -162,7 +163,7 @@ cudaError_t cudaGetDeviceFlags(unsigned *flags)
 
 cudaError_t cudaDeviceGetPCIBusId(char *text, int length, int device)
 {
-    cudaError_t error = require_value(text && length > 0) ?: require_device(device);
+    cudaError_t error = REQUIRE_POINTER(text) ?: REQUIRE_NUMBER(length, length > 0) ?: require_device(device);
     if (!error)
         (void)snprintf(text, length, "0000:00:00.0");
     return error;
@@ -187,7 +188,8 @@ static size_t fixed_limit(enum cudaLimit limit)
 static cudaError_t require_limit(enum cudaLimit limit)
 {
     bool known = (unsigned)limit <= cudaLimitPersistingL2CacheSize;
-    return known ? cudaSuccess : session_fail(cudaErrorUnsupportedLimit);
+    return known ? cudaSuccess
+                 : REFUSE(cudaErrorUnsupportedLimit, "there is no limit with the number %d", limit);
 }
 
 cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit)
@@ -221,7 +223,7 @@ cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *config)
 cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache config)
 {
     SESSION_ENTER();
-    cudaError_t error = require_value((unsigned)config <= cudaFuncCachePreferEqual);
+    cudaError_t error = REQUIRE_NUMBER(config, (unsigned)config <= cudaFuncCachePreferEqual);
     if (!error)
         settings.cache = config;
     return error;
@@ -234,7 +236,7 @@ cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *config)
 
 cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig config)
 {
-    return require_value((unsigned)config <= cudaSharedMemBankSizeEightByte);
+    return REQUIRE_NUMBER(config, (unsigned)config <= cudaSharedMemBankSizeEightByte);
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest)
@@ -246,33 +248,34 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest)
     return cudaSuccess;
 }
 
-/* There is one device, and it is not its own peer. */
+#define NO_PEERS "there is one device, and it is not its own peer"
 
 cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer)
 {
-    return require_device(device | peer) ?: ANSWER(can, false);
+    return require_device(device) ?: require_device(peer) ?: ANSWER(can, false);
 }
 
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags)
 {
     (void)peer, (void)flags;
-    return session_fail(cudaErrorInvalidDevice);
+    return REFUSE(cudaErrorInvalidDevice, NO_PEERS);
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peer)
 {
-    return require_device(peer) ?: session_fail(cudaErrorPeerAccessNotEnabled);
+    return require_device(peer) ?: REFUSE(cudaErrorPeerAccessNotEnabled, NO_PEERS);
 }
 
 cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int from,
                                       int to)
 {
     (void)value, (void)attribute, (void)from, (void)to;
-    return session_fail(cudaErrorInvalidDevice);
+    return REFUSE(cudaErrorInvalidDevice, NO_PEERS);
 }
 
 cudaError_t cudaDeviceReset(void)
 {
+    exit_bound_wait();
     SESSION_ENTER();
     cudaError_t error = streams_synchronize();
     if (error)

@@ -1,5 +1,5 @@
 /* A CUDA event can be recorded again and again, so it points to the latest of libkiln's. */
-#include "client/cuda/cudart/stream.h"
+#include "client/cuda/cudart/watch.h"
 
 /* Shared with the threads that wait for it. */
 struct recording {
@@ -28,7 +28,10 @@ static cudaError_t check(cudaEvent_t handle)
 {
     cudaEvent_t event;
     HASH_FIND_PTR(events, &handle, event);
-    return event ? cudaSuccess : session_fail(cudaErrorInvalidResourceHandle);
+    if (event)
+        return cudaSuccess;
+    return REFUSE(cudaErrorInvalidResourceHandle, "%p is no event, or one that was destroyed",
+                  (void *)handle);
 }
 
 static void destroy(cudaEvent_t event)
@@ -48,18 +51,21 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t *ret, unsigned flags)
 {
     SESSION_ENTER();
     if (flags & cudaEventInterprocess)
-        return session_explain(cudaErrorNotSupported, "processes cannot share an event");
-    if (!ret || flags & ~(cudaEventBlockingSync | cudaEventDisableTiming))
-        return require_value(false);
+        return REFUSE(cudaErrorNotSupported, "processes cannot share an event");
+    cudaError_t error =
+        REQUIRE_NUMBER(flags, !(flags & ~(cudaEventBlockingSync | cudaEventDisableTiming)))
+            ?: ANSWER(ret, NULL);
+    if (error)
+        return error;
     cudaEvent_t event = malloc(sizeof *event);
     if (!event)
-        return session_fail(cudaErrorMemoryAllocation);
+        return refuse_for_lack_of_memory();
     *event = (struct CUevent_st){ event, flags };
     HASH_ADD_PTR(events, self, event);
     if (event->hh.tbl)
         return ANSWER(ret, event);
     free(event);
-    return session_fail(cudaErrorMemoryAllocation);
+    return refuse_for_lack_of_memory();
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t *event)
@@ -79,17 +85,16 @@ cudaError_t cudaEventDestroy(cudaEvent_t event)
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags)
 {
     SESSION_ENTER();
-    kiln_stream *queue;
-    cudaError_t error = check(event) ?: require_value(flags == 0) ?: stream_prepare(stream, &queue);
+    cudaError_t error = check(event) ?: REQUIRE_NUMBER(flags, flags == 0) ?: stream_prepare(stream, &stream);
     if (error)
         return error;
     struct recording *recording = calloc(1, sizeof *recording);
     if (!recording)
-        return session_fail(cudaErrorMemoryAllocation);
+        return refuse_for_lack_of_memory();
     recording->references = 1;
     release(event->latest);
     event->latest = recording;
-    return session_check(kiln_event_record(queue, &recording->event));
+    return session_check(kiln_event_record(stream->queue, &recording->event));
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
@@ -100,11 +105,10 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags)
 {
     SESSION_ENTER();
-    kiln_stream *queue;
-    cudaError_t error = check(event) ?: require_value(flags == 0) ?: stream_prepare(stream, &queue);
+    cudaError_t error = check(event) ?: REQUIRE_NUMBER(flags, flags == 0) ?: stream_prepare(stream, &stream);
     if (error || !event->latest)
         return error;
-    return session_check(kiln_stream_wait_event(queue, event->latest->event));
+    return session_check(kiln_stream_wait_event(stream->queue, event->latest->event));
 }
 
 /* cudaErrorNotReady is an answer, and never the last error. */
@@ -119,7 +123,7 @@ static cudaError_t query(cudaEvent_t event)
 cudaError_t cudaEventQuery(cudaEvent_t event)
 {
     SESSION_ENTER();
-    return check(event) ?: query(event);
+    return check(event) ?: query(event) ?: watch_look();
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event)
@@ -132,14 +136,15 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event)
     recording->references++;
     error = session_check(SESSION_UNLOCKED(kiln_event_wait(recording->event)));
     release(recording);
-    return error;
+    return error ?: watch_look();
 }
 
 static cudaError_t check_timed(cudaEvent_t event)
 {
     cudaError_t error = check(event);
     if (!error && (!event->latest || event->flags & cudaEventDisableTiming))
-        return session_fail(cudaErrorInvalidResourceHandle);
+        return REFUSE(cudaErrorInvalidResourceHandle, "an event has no time: it was %s",
+                      event->latest ? "created with cudaEventDisableTiming" : "never recorded");
     return error;
 }
 
@@ -152,10 +157,10 @@ cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEve
 {
     SESSION_ENTER();
     uint64_t start_ns, end_ns;
-    return require_value(milliseconds)
+    return REQUIRE_POINTER(milliseconds)
                ?: check_timed(start)
                ?: check_timed(end)
                ?: time_of(start, &start_ns)
-               ?: time_of(end, &end_ns)
+               ?: time_of(end, &end_ns) ?: watch_look()
                ?: ANSWER(milliseconds, (int64_t)(end_ns - start_ns) / 1e6);
 }

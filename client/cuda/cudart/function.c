@@ -2,6 +2,7 @@
 
 #include "client/cuda/cudart/device.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/param.h>
 
@@ -32,7 +33,7 @@ cudaError_t function_resident_blocks(const struct function *function, dim3 block
     kiln_launch_plan plan = { .size = sizeof plan };
     if (kiln_plan_launch(function->kernel, &options, &plan)) {
         (void)fputs(kiln_last_report()->text, stderr);
-        return session_fail(cudaErrorInvalidKernelImage);
+        return refuse_quietly(cudaErrorInvalidKernelImage);
     }
     *ret = plan.max_resident_blocks;
     return cudaSuccess;
@@ -53,7 +54,7 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
 {
     SESSION_ENTER();
     struct function *function;
-    cudaError_t error = require_value(attributes) ?: registry_function(kernel, &function);
+    cudaError_t error = REQUIRE_POINTER(attributes) ?: registry_function(kernel, &function);
     if (error)
         return error;
     const uint32_t *cluster = function->signature->required_cluster ?: (uint32_t[3]){ 0 };
@@ -83,7 +84,11 @@ cudaError_t cudaFuncGetName(const char **name, const void *kernel)
 
 static cudaError_t set_within(int *field, int value, int64_t lowest, int64_t highest)
 {
-    return require_value(value >= lowest && value <= highest) ?: ANSWER(field, value);
+    return REQUIRE(value >= lowest && value <= highest,
+                   "that attribute of the kernel goes from %" PRId64 " to %" PRId64
+                   ", and cannot be %d",
+                   lowest, highest, value)
+               ?: ANSWER(field, value);
 }
 
 cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attribute, int value)
@@ -106,7 +111,7 @@ cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attr
     case cudaFuncAttributeClusterSchedulingPolicyPreference:
         return cudaSuccess;
     }
-    return require_value(false);
+    return REQUIRE_NUMBER(attribute, false);
 }
 
 cudaError_t cudaFuncSetCacheConfig(const void *kernel, enum cudaFuncCache config)
@@ -114,7 +119,7 @@ cudaError_t cudaFuncSetCacheConfig(const void *kernel, enum cudaFuncCache config
     SESSION_ENTER();
     struct function *function;
     return registry_function(kernel, &function)
-               ?: require_value((unsigned)config <= cudaFuncCachePreferEqual);
+               ?: REQUIRE_NUMBER(config, (unsigned)config <= cudaFuncCachePreferEqual);
 }
 
 cudaError_t cudaFuncSetSharedMemConfig(const void *kernel, enum cudaSharedMemConfig config)
@@ -131,7 +136,7 @@ static cudaError_t count_active_blocks(const struct function *function, dim3 blo
     uint64_t threads = volume_of(block), resident;
     *ret = 0;
     if (threads == 0)
-        return require_value(false);
+        return REFUSE(cudaErrorInvalidValue, "a block of no threads has no occupancy");
     if (threads > function_max_threads(function) ||
         shared_bytes > (size_t)function->max_dynamic_shared_bytes)
         return cudaSuccess;
@@ -155,7 +160,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, 
     SESSION_ENTER();
     struct function *function;
     uint64_t count;
-    return require_value(block_size > 0 && flags <= cudaOccupancyDisableCachingOverride)
+    return REQUIRE_NUMBER(block_size, block_size > 0) ?: REQUIRE_NUMBER(flags, flags <= cudaOccupancyDisableCachingOverride)
                ?: registry_function(kernel, &function)
                ?: count_active_blocks(function, (dim3){ block_size, 1, 1 }, shared_bytes, &count)
                ?: ANSWER(blocks, count);
@@ -174,7 +179,7 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, cons
     SESSION_ENTER();
     struct function *function;
     cudaError_t error =
-        require_value(blocks > 0 && block_size > 0) ?: registry_function(kernel, &function);
+        REQUIRE_NUMBER(blocks, blocks > 0) ?: REQUIRE_NUMBER(block_size, block_size > 0) ?: registry_function(kernel, &function);
     if (error)
         return error;
     uint64_t share = DEVICE_PROCESSOR_SHARED_BYTES / blocks;
@@ -187,7 +192,7 @@ cudaError_t cudaOccupancyMaxPotentialClusterSize(int *blocks, const void *kernel
 {
     SESSION_ENTER();
     struct function *function;
-    return require_value(config)
+    return REQUIRE_POINTER(config)
                ?: registry_function(kernel, &function)
                ?: ANSWER(blocks, function_max_cluster_blocks(function));
 }
@@ -200,13 +205,15 @@ cudaError_t cudaOccupancyMaxActiveClusters(int *clusters, const void *kernel,
     struct function *function;
     uint64_t blocks;
     cudaError_t error =
-        require_value(config)
+        REQUIRE_POINTER(config)
             ?: registry_function(kernel, &function)
             ?: count_active_blocks(function, config->blockDim, config->dynamicSmemBytes, &blocks);
     if (error)
         return error;
     uint64_t size = volume_of(function_cluster(function, config));
     if (size == 0 || size > function_max_cluster_blocks(function))
-        return session_fail(cudaErrorInvalidClusterSize);
+        return REFUSE(cudaErrorInvalidClusterSize,
+                      "a cluster has from 1 to %u blocks, not %" PRIu64,
+                      function_max_cluster_blocks(function), size);
     return ANSWER(clusters, howmany(blocks, size) * kiln_context_device(session_context)->workers);
 }

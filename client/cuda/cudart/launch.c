@@ -6,8 +6,6 @@
 #include "client/cuda/cudart/stream.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <sys/param.h>
 
 #define SIZE_FORMAT "%u x %u x %u"
@@ -20,21 +18,10 @@ static _Thread_local struct {
     unsigned count;
 } pending;
 
-/* Many programs never look at a launch's result, so a kernel's first refusal is also printed. */
-__attribute__((format(printf, 3, 4))) static cudaError_t
-refuse(struct function *function, cudaError_t error, const char *format, ...)
-{
-    if (function->refused)
-        return session_fail(error);
-    function->refused = true;
-    char reason[256];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(reason, sizeof reason, format, arguments);
-    va_end(arguments);
-    return session_explain(error, "kernel '%.500s' was not launched: %s", function->signature->name,
-                           reason);
-}
+/* Each kernel's refusals are counted apart, so that none hides another's. */
+#define NOT_LAUNCHED(function, error, reason, ...)                                                 \
+    refuse(&(function)->refusals, error, "kernel '%.500s' was not launched: " reason,              \
+           (function)->signature->name, __VA_ARGS__)
 
 static bool fits(dim3 size, dim3 limit)
 {
@@ -48,22 +35,23 @@ static cudaError_t check_shape(struct function *function, const cudaLaunchConfig
     dim3 grid = config->gridDim, block = config->blockDim;
     dim3 max_grid = { device->max_blocks_per_dimension, DEVICE_MAX_GRID_YZ, DEVICE_MAX_GRID_YZ };
     if (!fits(grid, max_grid))
-        return refuse(function, cudaErrorInvalidConfiguration,
-                      "a grid has from 1 to " SIZE_FORMAT " blocks, not " SIZE_FORMAT,
-                      SIZE_OF(max_grid), SIZE_OF(grid));
+        return NOT_LAUNCHED(function, cudaErrorInvalidConfiguration,
+                            "a grid has from 1 to " SIZE_FORMAT " blocks, not " SIZE_FORMAT,
+                            SIZE_OF(max_grid), SIZE_OF(grid));
     if (!fits(block, (dim3){ units, units, DEVICE_MAX_BLOCK_Z }) || volume_of(block) > units)
-        return refuse(function, cudaErrorInvalidConfiguration,
-                      "a block has from 1 to %u threads, at most %d along z, not " SIZE_FORMAT,
-                      units, DEVICE_MAX_BLOCK_Z, SIZE_OF(block));
+        return NOT_LAUNCHED(
+            function, cudaErrorInvalidConfiguration,
+            "a block has from 1 to %u threads, at most %d along z, not " SIZE_FORMAT, units,
+            DEVICE_MAX_BLOCK_Z, SIZE_OF(block));
     if (volume_of(block) > function_max_threads(function))
-        return refuse(function, cudaErrorInvalidValue,
-                      "a block of %" PRIu64 " threads is over its __launch_bounds__ of %u",
-                      volume_of(block), function_max_threads(function));
+        return NOT_LAUNCHED(function, cudaErrorInvalidValue,
+                            "a block of %" PRIu64 " threads is over its __launch_bounds__ of %u",
+                            volume_of(block), function_max_threads(function));
     if (config->dynamicSmemBytes > (size_t)function->max_dynamic_shared_bytes)
-        return refuse(function, cudaErrorInvalidValue,
-                      "%zu bytes of dynamic shared memory are over its limit of %d, which "
-                      "cudaFuncSetAttribute() can raise",
-                      config->dynamicSmemBytes, function->max_dynamic_shared_bytes);
+        return NOT_LAUNCHED(function, cudaErrorInvalidValue,
+                            "%zu bytes of dynamic shared memory are over its limit of %d, which "
+                            "cudaFuncSetAttribute() can raise",
+                            config->dynamicSmemBytes, function->max_dynamic_shared_bytes);
     return cudaSuccess;
 }
 
@@ -72,17 +60,17 @@ static cudaError_t check_cluster(struct function *function, dim3 grid, dim3 clus
     unsigned limit = function_max_cluster_blocks(function);
     dim3 own = function_cluster(function, &(cudaLaunchConfig_t){ 0 });
     if (!fits(cluster, (dim3){ limit, limit, limit }) || volume_of(cluster) > limit)
-        return refuse(function, cudaErrorInvalidClusterSize,
-                      "a cluster has from 1 to %u blocks, not " SIZE_FORMAT, limit,
-                      SIZE_OF(cluster));
+        return NOT_LAUNCHED(function, cudaErrorInvalidClusterSize,
+                            "a cluster has from 1 to %u blocks, not " SIZE_FORMAT, limit,
+                            SIZE_OF(cluster));
     if (grid.x % cluster.x || grid.y % cluster.y || grid.z % cluster.z)
-        return refuse(function, cudaErrorInvalidClusterSize,
-                      "clusters of " SIZE_FORMAT " do not divide a grid of " SIZE_FORMAT,
-                      SIZE_OF(cluster), SIZE_OF(grid));
+        return NOT_LAUNCHED(function, cudaErrorInvalidClusterSize,
+                            "clusters of " SIZE_FORMAT " do not divide a grid of " SIZE_FORMAT,
+                            SIZE_OF(cluster), SIZE_OF(grid));
     if (function->signature->required_cluster && memcmp(&own, &cluster, sizeof own) != 0)
-        return refuse(function, cudaErrorInvalidClusterSize,
-                      "its __cluster_dims__ are " SIZE_FORMAT ", not " SIZE_FORMAT, SIZE_OF(own),
-                      SIZE_OF(cluster));
+        return NOT_LAUNCHED(function, cudaErrorInvalidClusterSize,
+                            "its __cluster_dims__ are " SIZE_FORMAT ", not " SIZE_FORMAT,
+                            SIZE_OF(own), SIZE_OF(cluster));
     return cudaSuccess;
 }
 
@@ -93,9 +81,9 @@ static cudaError_t check_residence(struct function *function, const cudaLaunchCo
         function_resident_blocks(function, config->blockDim, config->dynamicSmemBytes, &limit);
     if (error || volume_of(config->gridDim) <= limit)
         return error;
-    return refuse(function, cudaErrorCooperativeLaunchTooLarge,
-                  "%" PRIu64 " blocks are over the %" PRIu64 " that can be live at once",
-                  volume_of(config->gridDim), limit);
+    return NOT_LAUNCHED(function, cudaErrorCooperativeLaunchTooLarge,
+                        "%" PRIu64 " blocks are over the %" PRIu64 " that can be live at once",
+                        volume_of(config->gridDim), limit);
 }
 
 static bool is_cooperative(const cudaLaunchConfig_t *config)
@@ -108,28 +96,33 @@ static bool is_cooperative(const cudaLaunchConfig_t *config)
 
 /* The struct's layout is not known, but only a small number could be mistaken for the address of
  * a managed variable or of registered memory. */
-static void translate_pointers(char *fields, size_t size)
+static cudaError_t translate_pointers(char *fields, size_t size)
 {
-    for (size_t at = 0; at + sizeof(uintptr_t) <= size; at += sizeof(uintptr_t)) {
-        uintptr_t word;
+    cudaError_t error = cudaSuccess;
+    uintptr_t word, previous = 0;
+    for (size_t at = 0; at + sizeof word <= size && !error; at += sizeof word) {
         memcpy(&word, fields + at, sizeof word);
-        word = word > UINT32_MAX ? argument_address(word) : word;
+        bool ends_previous = host_range_spans(previous, word);
+        previous = word;
+        error = word > UINT32_MAX ? translate_argument(&word, ends_previous) : cudaSuccess;
         memcpy(fields + at, &word, sizeof word);
     }
+    return error;
 }
 
 /* The argument may refer to `copy`, which has room for the value. */
-static kiln_argument argument_for(const kiln_parameter *parameter, const void *value, char *copy)
+static cudaError_t make_argument(const kiln_parameter *parameter, const void *value, char *copy,
+                                 kiln_argument *ret)
 {
     if (parameter->kind == KILN_PARAMETER_POINTER) {
-        uintptr_t pointer;
-        memcpy(&pointer, value, sizeof pointer);
-        return (kiln_argument){ KILN_ARGUMENT_ADDRESS, .address = argument_address(pointer) };
+        *ret = (kiln_argument){ KILN_ARGUMENT_ADDRESS };
+        memcpy(&ret->address, value, sizeof ret->address);
+        return translate_argument(&ret->address, true);
     }
     memcpy(copy, value, parameter->size);
-    if (parameter->scalar == KILN_SCALAR_OTHER)
-        translate_pointers(copy, parameter->size);
-    return (kiln_argument){ .value = copy, .size = parameter->size };
+    *ret = (kiln_argument){ .value = copy, .size = parameter->size };
+    return parameter->scalar == KILN_SCALAR_OTHER ? translate_pointers(copy, parameter->size)
+                                                  : cudaSuccess;
 }
 
 static size_t argument_bytes(const kiln_signature *signature)
@@ -156,17 +149,20 @@ static bool may_wait_for_later_blocks(const struct function *function,
            blocks <= plan.max_resident_blocks;
 }
 
-static cudaError_t submit(const struct function *function, const cudaLaunchConfig_t *config,
-                          dim3 cluster, void **values)
+static cudaError_t submit(struct function *function, const cudaLaunchConfig_t *config, dim3 cluster,
+                          void **values)
 {
     size_t count = function->signature->parameter_count;
     kiln_argument arguments[count + 1];
     char copies[argument_bytes(function->signature) + 1], *copy = copies;
     for (size_t i = 0; i < count; i++) {
         if (!values || !values[i])
-            return require_value(false);
+            return NOT_LAUNCHED(function, cudaErrorInvalidValue,
+                                "the pointer to its argument %zu is NULL", i + 1);
         const kiln_parameter *parameter = function->signature->parameters[i];
-        arguments[i] = argument_for(parameter, values[i], copy);
+        cudaError_t error = make_argument(parameter, values[i], copy, &arguments[i]);
+        if (error)
+            return error;
         copy += parameter->size;
     }
     kiln_launch_options options = {
@@ -181,9 +177,9 @@ static cudaError_t submit(const struct function *function, const cudaLaunchConfi
     };
     if (is_cooperative(config) || may_wait_for_later_blocks(function, config, &options))
         options.placement = KILN_PLACEMENT_COOPERATIVE;
-    kiln_stream *queue;
-    return stream_prepare(config->stream, &queue)
-               ?: session_check(kiln_launch(queue, function->kernel, &options));
+    cudaStream_t stream;
+    return stream_prepare(config->stream, &stream)
+               ?: session_check(kiln_launch(stream->queue, function->kernel, &options));
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel,
@@ -191,7 +187,8 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *ke
 {
     SESSION_ENTER();
     struct function *function;
-    cudaError_t error = require_value(config && (config->attrs || config->numAttrs == 0))
+    cudaError_t error = REQUIRE(config && (config->attrs || config->numAttrs == 0),
+                                "a launch was given NULL for its configuration or its attributes")
                             ?: registry_function(kernel, &function);
     if (error)
         return error;
@@ -223,9 +220,8 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
                                      cudaStream_t stream)
 {
     if (pending.count == MAX_NESTING)
-        return session_explain(cudaErrorInvalidConfiguration,
-                               "launches are nested in each other's arguments over %d deep",
-                               MAX_NESTING);
+        return REFUSE(cudaErrorInvalidConfiguration,
+                      "launches are nested in each other's arguments over %d deep", MAX_NESTING);
     pending.configs[pending.count++] = (cudaLaunchConfig_t){ grid, block, shared_bytes, stream };
     return cudaSuccess;
 }

@@ -1,5 +1,6 @@
 #include "client/cuda/cudart/memory.h"
 
+#include "client/cuda/cudart/exit.h"
 #include "client/cuda/cudart/stream.h"
 
 #include <sys/param.h>
@@ -21,6 +22,12 @@ static struct CUmemPoolHandle_st {
     char unused;
 } pool;
 
+static cudaError_t require_pool(cudaMemPool_t handle)
+{
+    return REQUIRE(handle == &pool, "%p is no memory pool; there is only the default one",
+                   (void *)handle);
+}
+
 static struct allocation *allocation_of(kiln_buffer *buffer)
 {
     struct allocation *allocation;
@@ -32,43 +39,53 @@ struct place memory_locate(const void *pointer)
 {
     uint64_t address = (uintptr_t)kernel_address(pointer);
     kiln_buffer *buffer = kiln_buffer_at(session_context, address);
-    struct place place = { buffer ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered, buffer,
-                           address - kiln_buffer_address(buffer) };
-    const struct host_range *range = host_range_at(pointer);
+    struct place place = { cudaMemoryTypeUnregistered, .room = UINTPTR_MAX - address };
+    if (buffer) {
+        uint64_t offset = address - kiln_buffer_address(buffer);
+        place = (struct place){ cudaMemoryTypeDevice, buffer, offset,
+                                kiln_buffer_size(buffer) - offset };
+    }
+    size_t into_range;
+    const struct host_range *range = host_range_at(pointer, &into_range);
     const struct allocation *allocation = allocation_of(buffer);
     if (range || allocation) {
         place.type = range ? range->type : allocation->type;
         place.flags = range ? range->flags : allocation->flags;
     }
+    if (range)
+        place.room = range->size - into_range;
     return place;
 }
 
 static cudaError_t allocate(void **ret, size_t size, enum cudaMemoryType type, unsigned flags)
 {
     if (!ret)
-        return require_value(false);
+        return REFUSE(cudaErrorInvalidValue, "an allocation was given NULL for its result");
     *ret = NULL;
     if (size == 0)
         return cudaSuccess;
-    if (type != cudaMemoryTypeDevice && !kiln_context_device(session_context)->shares_memory)
-        return session_explain(cudaErrorNotSupported, "this daemon shares no memory with clients");
+    cudaError_t error = type == cudaMemoryTypeDevice ? cudaSuccess : require_shared_memory();
+    if (error)
+        return error;
 
+    /* It may wait for memory that was freed in stream order. */
+    kiln_buffer *buffer;
+    kiln_code code = SESSION_UNLOCKED(kiln_buffer_create(session_context, size, &buffer));
+    if (code)
+        return SESSION_REFUSE(code, cudaErrorMemoryAllocation, "cannot allocate %zu bytes", size);
     struct allocation *allocation = malloc(sizeof *allocation);
-    if (!allocation)
-        return session_fail(cudaErrorMemoryAllocation);
-    *allocation = (struct allocation){ .type = type, .flags = flags };
-    kiln_code code = kiln_buffer_create(session_context, size, &allocation->buffer);
-    if (!code)
+    if (allocation) {
+        *allocation = (struct allocation){ buffer, type, flags };
         HASH_ADD_PTR(allocations, buffer, allocation);
-    if (allocation->hh.tbl) {
-        allocated_bytes += size;
-        return ANSWER(ret, (void *)kiln_buffer_address(allocation->buffer));
     }
-    kiln_buffer_free(allocation->buffer);
+    if (allocation && allocation->hh.tbl) {
+        allocated_bytes += size;
+        *ret = (void *)kiln_buffer_address(buffer);
+        return cudaSuccess;
+    }
+    kiln_buffer_free(buffer);
     free(allocation);
-    if (code == KILN_ERROR_DISCONNECTED)
-        return session_check(code);
-    return session_fail(cudaErrorMemoryAllocation);
+    return refuse_for_lack_of_memory();
 }
 
 static void release(struct allocation *allocation)
@@ -90,8 +107,12 @@ static cudaError_t free_pointer(void *pointer, bool on_host)
 {
     struct place place = memory_locate(pointer);
     struct allocation *allocation = allocation_of(place.buffer);
-    if (!allocation || place.offset != 0 || (place.type == cudaMemoryTypeHost) != on_host)
-        return require_value(false);
+    if (!allocation || place.offset != 0)
+        return REFUSE(cudaErrorInvalidValue, "%p was not freed: no live allocation starts there",
+                      pointer);
+    if ((place.type == cudaMemoryTypeHost) != on_host)
+        return REFUSE(cudaErrorInvalidValue, "%p was not freed: that memory needs %s()", pointer,
+                      on_host ? "cudaFree" : "cudaFreeHost");
     release(allocation);
     return cudaSuccess;
 }
@@ -107,7 +128,8 @@ cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t 
     SESSION_ENTER();
     size_t row = roundup(width, PITCH_ALIGNMENT), size;
     if (row < width || __builtin_mul_overflow(row, height, &size))
-        return session_fail(cudaErrorMemoryAllocation);
+        return REFUSE(cudaErrorMemoryAllocation,
+                      "cannot allocate %zu rows of %zu bytes: the size overflows", height, width);
     return ANSWER(pitch, row) ?: allocate(pointer, size, cudaMemoryTypeDevice, 0);
 }
 
@@ -115,9 +137,11 @@ cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pointer, struct cudaExtent exten
 {
     size_t rows;
     if (__builtin_mul_overflow(extent.height, extent.depth, &rows))
-        return session_fail(cudaErrorMemoryAllocation);
+        return REFUSE(cudaErrorMemoryAllocation,
+                      "cannot allocate %zu slices of %zu rows: the size overflows", extent.depth,
+                      extent.height);
     struct cudaPitchedPtr pitched = { .xsize = extent.width, .ysize = extent.height };
-    return require_value(pointer)
+    return REQUIRE_POINTER(pointer)
                ?: cudaMallocPitch(&pitched.ptr, &pitched.pitch, extent.width, rows)
                ?: ANSWER(pointer, pitched);
 }
@@ -125,14 +149,14 @@ cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pointer, struct cudaExtent exten
 cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags)
 {
     SESSION_ENTER();
-    return require_value(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost)
+    return REQUIRE_NUMBER(flags, flags == cudaMemAttachGlobal || flags == cudaMemAttachHost)
                ?: allocate(pointer, size, cudaMemoryTypeManaged, flags);
 }
 
 cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags)
 {
     SESSION_ENTER();
-    return require_value(flags < 2 * cudaHostAllocWriteCombined)
+    return REQUIRE_NUMBER(flags, flags < 2 * cudaHostAllocWriteCombined)
                ?: allocate(pointer, size, cudaMemoryTypeHost, flags);
 }
 
@@ -150,17 +174,19 @@ cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream)
 cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t from,
                                     cudaStream_t stream)
 {
-    return require_value(from == &pool) ?: cudaMallocAsync(pointer, size, stream);
+    return require_pool(from) ?: cudaMallocAsync(pointer, size, stream);
 }
 
 cudaError_t cudaFree(void *pointer)
 {
+    exit_bound_wait();
     SESSION_ENTER();
     return pointer ? streams_synchronize() ?: free_pointer(pointer, false) : cudaSuccess;
 }
 
 cudaError_t cudaFreeHost(void *pointer)
 {
+    exit_bound_wait();
     SESSION_ENTER();
     return pointer ? streams_synchronize() ?: free_pointer(pointer, true) : cudaSuccess;
 }
@@ -176,7 +202,9 @@ cudaError_t cudaHostGetFlags(unsigned *flags, void *pointer)
 {
     SESSION_ENTER();
     struct place place = memory_locate(pointer);
-    return require_value(place.type == cudaMemoryTypeHost) ?: ANSWER(flags, place.flags);
+    /* Programs ask this to learn whether memory is pinned. */
+    return place.type == cudaMemoryTypeHost ? ANSWER(flags, place.flags)
+                                            : refuse_quietly(cudaErrorInvalidValue);
 }
 
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer)
@@ -189,6 +217,10 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
         .devicePointer = place.buffer ? (void *)kernel_address(pointer) : NULL,
         .hostPointer = place.type == cudaMemoryTypeDevice ? NULL : (void *)pointer,
     };
+    size_t offset;
+    const struct host_range *range = host_range_at(pointer, &offset);
+    if (range)
+        found.hostPointer = range->start + offset;
     return ANSWER(attributes, found);
 }
 
@@ -208,8 +240,8 @@ cudaError_t cudaMemGetInfo(size_t *available, size_t *total)
 static cudaError_t require_managed(const void *pointer, size_t size)
 {
     struct place place = memory_locate(pointer);
-    return require_value(place.type == cudaMemoryTypeManaged &&
-                         size <= kiln_buffer_size(place.buffer) - place.offset);
+    return REQUIRE(place.type == cudaMemoryTypeManaged && size <= place.room,
+                   "the %zu bytes at %p are not all managed memory", size, pointer);
 }
 
 cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, int device, cudaStream_t stream)
@@ -227,7 +259,7 @@ cudaError_t cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvis
     bool names_device =
         advice >= cudaMemAdviseSetAccessedBy || advice == cudaMemAdviseSetPreferredLocation;
     return require_managed(pointer, size)
-               ?: require_value(advice > 0 && advice <= cudaMemAdviseUnsetAccessedBy)
+               ?: REQUIRE_NUMBER(advice, advice > 0 && advice <= cudaMemAdviseUnsetAccessedBy)
                ?: require_device(names_device && device != cudaCpuDeviceId ? device : 0);
 }
 
@@ -242,7 +274,7 @@ cudaError_t cudaMemPrefetchAsync_v2(const void *pointer, size_t size,
                                     struct cudaMemLocation location, unsigned flags,
                                     cudaStream_t stream)
 {
-    return require_value(flags == 0)
+    return REQUIRE_NUMBER(flags, flags == 0)
                ?: cudaMemPrefetchAsync(pointer, size, device_at(location), stream);
 }
 
@@ -258,7 +290,7 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t 
     SESSION_ENTER();
     return stream_check(stream)
                ?: require_managed(pointer, size)
-               ?: require_value(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
+               ?: REQUIRE_NUMBER(flags, flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
                                 flags == cudaMemAttachSingle);
 }
 
@@ -274,12 +306,12 @@ cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *ret, int device)
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t of, enum cudaMemPoolAttr attribute, void *value)
 {
-    return require_value(of == &pool && value && attribute > 0 &&
+    return require_pool(of) ?: REQUIRE_POINTER(value) ?: REQUIRE_NUMBER(attribute, attribute > 0 &&
                          attribute <= cudaMemPoolAttrReleaseThreshold);
 }
 
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t of, size_t keep)
 {
     (void)keep;
-    return require_value(of == &pool);
+    return require_pool(of);
 }

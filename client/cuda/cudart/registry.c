@@ -1,6 +1,7 @@
 #include "client/cuda/cudart/registry.h"
 
 #include "client/cuda/cudart/device.h"
+#include "client/cuda/cudart/exit.h"
 #include "client/cuda/cudart/memory.h"
 #include "client/cuda/image.h"
 
@@ -13,7 +14,8 @@
  * the same executable or library. */
 struct unit {
     const struct kiln_image_header **images;
-    size_t image_count, registrations;
+    size_t image_count;
+    _Atomic size_t registrations;
     const void *linked_into; /* With -rdc, the address of that executable or library. */
     kiln_program *program;
     cudaError_t error; /* Why it cannot be loaded. */
@@ -74,17 +76,17 @@ static cudaError_t require_program(struct unit *unit)
         (void)fputs(kiln_last_report()->text, stderr);
         unit->error = cudaErrorInvalidKernelImage;
     }
-    return unit->error ? session_fail(unit->error) : cudaSuccess;
+    return unit->error ? refuse_quietly(unit->error) : cudaSuccess;
 }
 
 static cudaError_t bind_kernel(struct symbol *symbol, const char *tagged)
 {
     kiln_kernel *kernel;
     if (kiln_program_kernel(symbol->unit->program, tagged, &kernel))
-        return session_explain(cudaErrorInvalidDeviceFunction,
-                               "the device code has no kernel '%s'; is it, or its launch, under "
-                               "an #if on __CUDA_ARCH__?",
-                               symbol->name);
+        return REFUSE(cudaErrorInvalidDeviceFunction,
+                      "the device code has no kernel '%s'; is it, or its launch, under "
+                      "an #if on __CUDA_ARCH__?",
+                      symbol->name);
     const kiln_signature *signature = kiln_kernel_signature(kernel);
     symbol->function = (struct function){
         kernel,
@@ -103,12 +105,23 @@ static cudaError_t bind_variable(struct symbol *symbol, const char *tagged)
     kiln_program *program = symbol->unit->program;
     if (kiln_program_global(program, tagged, &buffer, &offset, &symbol->size) &&
         kiln_program_global(program, symbol->name, &buffer, &offset, &symbol->size))
-        return session_explain(cudaErrorInvalidSymbol, "the device code has no variable '%s'",
-                               symbol->name);
+        return REFUSE(cudaErrorInvalidSymbol, "the device code has no variable '%s'", symbol->name);
     symbol->device_address = (char *)kiln_buffer_address(buffer) + offset;
     if (symbol->kind != MANAGED)
         return cudaSuccess;
     return host_range_manage((char *)symbol->address, symbol->size, symbol->device_address);
+}
+
+static const char *name_on_device(const struct symbol *symbol)
+{
+    const char *alias = (const char *)(symbol->image + 1) + symbol->image->module_bytes;
+    for (const char *end = alias + symbol->image->alias_bytes; alias < end;) {
+        const char *name = alias + strlen(alias) + 1;
+        if (strcmp(alias, symbol->name) == 0)
+            return name;
+        alias = name + strlen(name) + 1;
+    }
+    return symbol->name;
 }
 
 static cudaError_t bind(struct symbol *symbol)
@@ -118,9 +131,9 @@ static cudaError_t bind(struct symbol *symbol)
     cudaError_t error = require_program(symbol->unit);
     if (error)
         return error;
-    const char *tag = symbol->image->tag;
-    char tagged[strlen(symbol->name) + 1 + strlen(tag) + 1];
-    (void)snprintf(tagged, sizeof tagged, "%s%s%s", symbol->name, *tag ? "." : "", tag);
+    const char *name = name_on_device(symbol), *tag = symbol->image->tag;
+    char tagged[strlen(name) + 1 + strlen(tag) + 1];
+    (void)snprintf(tagged, sizeof tagged, "%s%s%s", name, *tag ? "." : "", tag);
     return (symbol->kind == KERNEL ? bind_kernel : bind_variable)(symbol, tagged);
 }
 
@@ -172,7 +185,8 @@ cudaError_t registry_function(const void *stub, struct function **ret)
 {
     struct symbol *symbol = find(stub);
     if (!symbol || symbol->kind != KERNEL)
-        return session_fail(cudaErrorInvalidDeviceFunction);
+        return REFUSE(cudaErrorInvalidDeviceFunction,
+                      "%p is no __global__ function of a file that kcc compiled", stub);
     *ret = &symbol->function;
     return bind(symbol);
 }
@@ -181,7 +195,10 @@ cudaError_t registry_variable(const void *shadow, char **ret_address, size_t *re
 {
     struct symbol *symbol = find(shadow);
     if (!symbol || symbol->kind == KERNEL)
-        return session_fail(cudaErrorInvalidSymbol);
+        return REFUSE(cudaErrorInvalidSymbol,
+                      "%p is no __device__, __constant__ or __managed__ variable; pass the "
+                      "variable itself, not its name or a part of it",
+                      shadow);
     cudaError_t error = bind(symbol);
     *ret_address = symbol->device_address;
     *ret_size = symbol->size;
@@ -217,17 +234,26 @@ static struct unit *unit_for(const void *linked_into)
 
 static void add_image(struct unit *unit, const struct kiln_image_header *image)
 {
-    unit->registrations++;
     unload(unit);
     void *images = reallocarray(unit->images, unit->image_count + 1, sizeof *unit->images);
     if (!images) {
-        unit->error = cudaErrorMemoryAllocation;
+        unit->error = refuse_for_lack_of_memory();
         return;
     }
     unit->images = images;
     unit->images[unit->image_count++] = image;
 }
 
+static struct unit *unit_with(const struct kiln_image_header *image)
+{
+    for (struct unit *unit = units; unit; unit = unit->next)
+        for (size_t i = 0; i < unit->image_count; i++)
+            if (unit->images[i] == image)
+                return unit;
+    return NULL;
+}
+
+/* A file registers twice: see kiln/program.h. */
 void *__cudaRegisterFatBinary(const struct fat_binary *binary)
 {
     const struct kiln_image_header *image = binary->image;
@@ -237,12 +263,14 @@ void *__cudaRegisterFatBinary(const struct fat_binary *binary)
         dladdr(binary, &file);
 
     session_lock();
-    struct unit *unit = unit_for(file.dli_fbase);
-    if (unit)
+    struct unit *unit = unit_with(image);
+    if (!unit && (unit = unit_for(file.dli_fbase)))
         add_image(unit, image);
+    if (unit)
+        unit->registrations++;
     if (unit && !ours)
-        unit->error = session_explain(cudaErrorNoKernelImageForDevice,
-                                      "part of the program has device code that kcc did not build");
+        unit->error = REFUSE(cudaErrorNoKernelImageForDevice,
+                             "part of the program has device code that kcc did not build");
     session_unlock();
     return unit;
 }
@@ -305,11 +333,13 @@ static void remove_unit(struct unit *unit)
     free(unit);
 }
 
+/* It is for dlclose(). At exit, destructors that run later may still use the file's kernels. */
 void __cudaUnregisterFatBinary(void *handle)
 {
     struct unit *unit = handle;
+    if (!unit || exit_has_begun() || session_in_call || --unit->registrations > 0)
+        return;
     session_lock();
-    if (unit && --unit->registrations == 0)
-        remove_unit(unit);
+    remove_unit(unit);
     session_unlock();
 }

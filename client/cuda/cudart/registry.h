@@ -10,7 +10,7 @@ struct function {
     int architecture;
     int max_dynamic_shared_bytes, carveout;
     bool large_clusters;
-    bool refused; /* A launch has been, and standard error has been told why. */
+    struct refusals refusals; /* Of its launches. */
 };
 
 cudaError_t registry_function(const void *stub, struct function **ret);

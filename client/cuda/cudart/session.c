@@ -1,67 +1,57 @@
 #include "client/cuda/cudart/session.h"
 
+#include "client/cuda/cudart/exit.h"
 #include "client/cuda/cudart/memory.h"
-#include "client/cuda/cudart/stream.h"
+#include "client/cuda/cudart/sentry.h"
+#include "client/cuda/cudart/watch.h"
 
-#include <pthread.h>
-#include <stdarg.h>
+#include <errno.h>
 #include <stdio.h>
 
 kiln_context *session_context;
+pthread_mutex_t session_mutex = PTHREAD_MUTEX_INITIALIZER;
 _Thread_local bool session_in_callback;
+_Thread_local volatile bool session_in_call;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic cudaError_t fault;
-static _Thread_local cudaError_t last_error;
+static bool inherited;
 
 void session_lock(void)
 {
-    pthread_mutex_lock(&lock);
+    session_in_call = true;
+    pthread_mutex_lock(&session_mutex);
 }
 
 void session_unlock(void)
 {
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&session_mutex);
+    session_in_call = false;
+}
+
+static void before_fork(void)
+{
+    session_lock();
+    host_ranges_prepare_fork();
+}
+
+static void after_fork_in_parent(void)
+{
+    host_ranges_finish_fork(false);
+    session_unlock();
 }
 
 /* As in CUDA, a child can use the device only if its parent had not begun to. */
-static void disown_context(void)
+static void after_fork_in_child(void)
 {
-    if (session_context)
+    host_ranges_finish_fork(true);
+    if ((inherited = session_context))
         fault = cudaErrorInitializationError;
     session_unlock();
 }
 
 __attribute__((constructor)) static void prepare_for_fork(void)
 {
-    pthread_atfork(session_lock, session_unlock, disown_context);
-}
-
-/* A program that never waits for its last kernel still gets its output and hears of its fault. */
-__attribute__((destructor)) static void finish_work(void)
-{
-    if (session_in_callback)
-        return;
-    session_lock();
-    if (session_context && !fault)
-        streams_synchronize();
-    session_unlock();
-}
-
-cudaError_t session_fail(cudaError_t error)
-{
-    return last_error = error;
-}
-
-cudaError_t session_explain(cudaError_t error, const char *format, ...)
-{
-    char sentence[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(sentence, sizeof sentence, format, arguments);
-    va_end(arguments);
-    (void)fprintf(stderr, "kiln: %s: %s\n", cudaGetErrorName(error), sentence);
-    return session_fail(error);
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 cudaError_t session_fault(void)
@@ -69,25 +59,55 @@ cudaError_t session_fault(void)
     return fault;
 }
 
+void session_end(cudaError_t error)
+{
+    fault = error;
+}
+
+static cudaError_t open_context(void)
+{
+    /* Not cudaErrorNoDevice, at which test suites skip their tests and pass. */
+    if (kiln_context_open(NULL, &session_context) != KILN_OK) {
+        (void)fputs(kiln_last_report()->text, stderr);
+        return cudaErrorInitializationError;
+    }
+    if ((errno = atexit(exit_note_start) ? ENOMEM : sentry_start()))
+        return REFUSE(cudaErrorInitializationError, "cannot start the runtime's thread: %m");
+    return cudaSuccess;
+}
+
 cudaError_t session_open(void)
 {
-    if (!fault && !session_context && kiln_context_open(NULL, &session_context) != KILN_OK) {
-        (void)fputs(kiln_last_report()->text, stderr);
-        /* Not cudaErrorNoDevice, at which test suites skip their tests and pass. */
-        fault = cudaErrorInitializationError;
-    }
-    return fault ? session_fail(fault) : cudaSuccess;
+    if (!fault && !session_context)
+        fault = open_context();
+    return session_check(KILN_OK);
 }
 
 cudaError_t session_enter(void)
 {
+    if (inherited)
+        return REFUSE(fault, "a forked child cannot use CUDA, since its parent had begun to");
+    if (fault)
+        return refuse_quietly(fault);
     if (session_in_callback)
-        return session_fail(cudaErrorNotPermitted);
+        return REFUSE(cudaErrorNotPermitted, "a stream's callback cannot make CUDA calls");
+    if (session_in_call && exit_has_begun())
+        return refuse_quietly(cudaErrorCudartUnloading);
+    if (session_in_call)
+        return REFUSE(cudaErrorNotPermitted,
+                      "a signal handler that interrupts a CUDA call cannot make another");
     session_lock();
-    cudaError_t error = session_open();
+    cudaError_t error = session_open() ?: session_check(watch_mark_drains());
     if (error)
         session_unlock();
     return error;
+}
+
+cudaError_t require_shared_memory(void)
+{
+    if (kiln_context_device(session_context)->shares_memory)
+        return cudaSuccess;
+    return REFUSE(cudaErrorNotSupported, "this daemon shares no memory with clients");
 }
 
 static cudaError_t fault_for(kiln_code code)
@@ -149,45 +169,15 @@ cudaError_t session_check(kiln_code code)
 {
     if (code && !fault)
         end_all_work(code);
-    return fault ? session_fail(fault) : cudaSuccess;
+    return fault ? refuse_quietly(fault) : cudaSuccess;
 }
 
 cudaError_t cudaPeekAtLastError(void)
 {
-    return fault ?: last_error;
+    return fault ?: refusal_last(false);
 }
 
 cudaError_t cudaGetLastError(void)
 {
-    cudaError_t error = cudaPeekAtLastError();
-    last_error = cudaSuccess;
-    return error;
-}
-
-struct description {
-    cudaError_t error;
-    const char *name, *text;
-};
-
-static const struct description *describe(cudaError_t error)
-{
-#define DESCRIBE(name, number, text) { number, "cudaError" #name, text },
-    static const struct description known[] = { { cudaSuccess, "cudaSuccess", "no error" },
-                                                __KILN_FOR_EACH_ERROR(DESCRIBE) };
-    static const struct description unknown = { .name = "unrecognized error code",
-                                                .text = "unrecognized error code" };
-    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
-        if (known[i].error == error)
-            return &known[i];
-    return &unknown;
-}
-
-const char *cudaGetErrorName(cudaError_t error)
-{
-    return describe(error)->name;
-}
-
-const char *cudaGetErrorString(cudaError_t error)
-{
-    return describe(error)->text;
+    return fault ?: refusal_last(true);
 }

@@ -1,20 +1,26 @@
-/* The process's one context, and its errors.
+/* The process's one context, and the fault that ends it.
  *
  * One lock guards all of the runtime's state. Every internal function expects it to be held, and
- * those that wait for the device release it meanwhile. An error becomes the thread's last where it
- * is made, so callers only pass it up. */
+ * those that wait for the device release it meanwhile. */
 #pragma once
 
-#include "cuda_runtime_api.h"
+#include "client/cuda/cudart/refusal.h"
 #include "kiln.h"
+
+#include <pthread.h>
 
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
 
 extern kiln_context *session_context;
+extern pthread_mutex_t session_mutex;
 
 /* Set while a host callback runs, which may make no call. */
 extern _Thread_local bool session_in_callback;
+
+/* Set from session_lock() to session_unlock(). Code of the program's that finds it set runs in a
+ * signal handler, and the interrupted call may hold any lock of the runtime or of libkiln. */
+extern _Thread_local volatile bool session_in_call;
 
 void session_lock(void);
 void session_unlock(void);
@@ -37,38 +43,29 @@ static inline void session_leave(const cudaError_t *refusal)
     if (refusal_)                                                                                  \
     return refusal_
 
-/* Makes a libkiln call without the lock. */
+/* Makes a call that may wait, without the lock. */
 #define SESSION_UNLOCKED(call)                                                                     \
     ({                                                                                             \
-        session_unlock();                                                                          \
-        kiln_code code_ = (call);                                                                  \
-        session_lock();                                                                            \
-        code_;                                                                                     \
+        pthread_mutex_unlock(&session_mutex);                                                      \
+        __auto_type result_ = (call);                                                              \
+        pthread_mutex_lock(&session_mutex);                                                        \
+        result_;                                                                                   \
     })
-
-/* Makes `error` the thread's last, and returns it. */
-cudaError_t session_fail(cudaError_t error);
-
-/* Likewise, with a sentence on standard error for what the code alone would not explain. */
-__attribute__((format(printf, 2, 3))) cudaError_t session_explain(cudaError_t error,
-                                                                  const char *format, ...);
 
 /* Takes the result of a call on a stream or an event. A failure there is a fault: it is printed,
  * ends all work and stays for the life of the process. */
 cudaError_t session_check(kiln_code code);
 
-/* The fault, if one has been seen. Needs no lock. */
+/* Refuses with the sentence of libkiln's latest report after `what`, unless the daemon is lost. */
+#define SESSION_REFUSE(code, error, what, ...)                                                     \
+    ((code) == KILN_ERROR_DISCONNECTED                                                             \
+         ? session_check(code)                                                                     \
+         : REFUSE(error, what ": %s", ##__VA_ARGS__, kiln_last_report()->errors[0]->sentence))
+
+/* The fault, if one has been seen. This and the next need no lock. */
 cudaError_t session_fault(void);
 
-static inline cudaError_t require_value(bool valid)
-{
-    return valid ? cudaSuccess : session_fail(cudaErrorInvalidValue);
-}
+/* Makes every later call fail with `error`. */
+void session_end(cudaError_t error);
 
-static inline cudaError_t require_device(int device)
-{
-    return device == 0 ? cudaSuccess : session_fail(cudaErrorInvalidDevice);
-}
-
-/* Gives a query's answer, unless the place for it is NULL. */
-#define ANSWER(place, value) ((place) ? (*(place) = (value), cudaSuccess) : require_value(false))
+cudaError_t require_shared_memory(void);

@@ -1,6 +1,8 @@
 #include "client/cuda/cudart/stream.h"
 
-#include <pthread.h>
+#include "client/cuda/cudart/exit.h"
+#include "client/cuda/cudart/sentry.h"
+#include "client/cuda/cudart/watch.h"
 
 _Thread_local bool stream_null_is_per_thread;
 
@@ -40,7 +42,7 @@ static cudaError_t add_stream(cudaStream_t *ret)
 {
     cudaStream_t stream = calloc(1, sizeof *stream);
     if (!stream)
-        return session_fail(cudaErrorMemoryAllocation);
+        return refuse_for_lack_of_memory();
     stream->self = stream;
     kiln_code code = kiln_stream_open(session_context, &stream->queue);
     if (!code)
@@ -51,10 +53,8 @@ static cudaError_t add_stream(cudaStream_t *ret)
     }
     kiln_stream_close(stream->queue);
     free(stream);
-    if (code == KILN_ERROR_LIMIT)
-        return session_explain(cudaErrorMemoryAllocation, "%s",
-                               kiln_last_report()->errors[0]->sentence);
-    return session_check(code) ?: session_fail(cudaErrorMemoryAllocation);
+    return code ? SESSION_REFUSE(code, cudaErrorMemoryAllocation, "cannot create a stream")
+                : refuse_for_lack_of_memory();
 }
 
 static cudaError_t create(unsigned flags, cudaStream_t *ret)
@@ -93,7 +93,10 @@ static cudaError_t find(cudaStream_t handle, cudaStream_t *ret)
         return error;
     }
     HASH_FIND_PTR(streams, &handle, *ret);
-    return *ret && !(*ret)->destroyed ? cudaSuccess : session_fail(cudaErrorInvalidResourceHandle);
+    if (*ret && !(*ret)->destroyed)
+        return cudaSuccess;
+    return REFUSE(cudaErrorInvalidResourceHandle, "%p is no stream, or one that was destroyed",
+                  (void *)handle);
 }
 
 cudaError_t stream_check(cudaStream_t handle)
@@ -137,26 +140,33 @@ static kiln_code order_next_command(cudaStream_t stream)
     return follow(stream, default_stream);
 }
 
-cudaError_t stream_prepare(cudaStream_t handle, kiln_stream **ret)
+cudaError_t stream_prepare(cudaStream_t handle, cudaStream_t *ret)
 {
-    cudaStream_t stream;
-    cudaError_t error = find(handle, &stream) ?: session_check(order_next_command(stream));
-    if (!error)
-        *ret = stream->queue;
-    return error;
+    cudaError_t error = find(handle, ret) ?: session_check(order_next_command(*ret));
+    if (error)
+        return error;
+    watch_note_work(*ret);
+    sentry_wake();
+    exit_is_cleaning_up = false;
+    return cudaSuccess;
 }
 
-static cudaError_t synchronize(cudaStream_t stream)
+static cudaError_t drain(cudaStream_t stream)
 {
-    return session_check(SESSION_UNLOCKED(kiln_stream_sync(stream->queue)));
+    return WATCHED_DRAIN(stream, kiln_stream_sync(stream->queue));
+}
+
+cudaError_t stream_synchronize(cudaStream_t stream)
+{
+    return drain(stream) ?: watch_look();
 }
 
 cudaError_t streams_synchronize(void)
 {
     cudaError_t error = cudaSuccess;
     for (cudaStream_t stream = streams; stream && !error; stream = stream->hh.next)
-        error = synchronize(stream);
-    return error;
+        error = drain(stream);
+    return error ?: watch_look();
 }
 
 void streams_destroy(void)
@@ -168,7 +178,7 @@ void streams_destroy(void)
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags)
 {
     SESSION_ENTER();
-    return require_value(stream && flags <= cudaStreamNonBlocking) ?: create(flags, stream);
+    return REQUIRE_POINTER(stream) ?: REQUIRE_NUMBER(flags, flags <= cudaStreamNonBlocking) ?: create(flags, stream);
 }
 
 cudaError_t cudaStreamCreate(cudaStream_t *stream)
@@ -191,7 +201,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t handle)
     if (error)
         return error;
     if (stream->implicit)
-        return session_fail(cudaErrorInvalidResourceHandle);
+        return REFUSE(cudaErrorInvalidResourceHandle, "a default stream cannot be destroyed");
     stream->destroyed = true;
     return cudaSuccess;
 }
@@ -228,8 +238,7 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribu
 {
     SESSION_ENTER();
     return stream_check(stream)
-               ?: require_value(value && (attribute == cudaLaunchAttributeAccessPolicyWindow ||
-                                          attribute == cudaLaunchAttributePriority));
+               ?: REQUIRE_POINTER(value) ?: REQUIRE_NUMBER(attribute, attribute == cudaLaunchAttributeAccessPolicyWindow || attribute == cudaLaunchAttributePriority);
 }
 
 /* Waiting for the default stream also waits for the blocking ones. */
@@ -243,7 +252,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t handle)
 {
     SESSION_ENTER();
     cudaStream_t stream;
-    return find_to_await(handle, &stream) ?: synchronize(stream);
+    return find_to_await(handle, &stream) ?: stream_synchronize(stream);
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t handle)
@@ -253,7 +262,7 @@ cudaError_t cudaStreamQuery(cudaStream_t handle)
     bool idle = false;
     cudaError_t error =
         find_to_await(handle, &stream) ?: session_check(kiln_stream_is_idle(stream->queue, &idle));
-    return error ?: idle ? synchronize(stream) : cudaErrorNotReady;
+    return error ?: idle ? stream_synchronize(stream) : cudaErrorNotReady;
 }
 
 cudaError_t cudaDeviceSynchronize(void)
@@ -285,15 +294,15 @@ static kiln_code run_callback(void *data, bool skipped)
 
 static cudaError_t submit_callback(struct callback callback)
 {
-    kiln_stream *queue;
-    cudaError_t error = stream_prepare(callback.stream, &queue);
+    cudaStream_t stream;
+    cudaError_t error = stream_prepare(callback.stream, &stream);
     if (error)
         return error;
     struct callback *copy = malloc(sizeof *copy);
     if (!copy)
-        return session_fail(cudaErrorMemoryAllocation);
+        return refuse_for_lack_of_memory();
     *copy = callback;
-    kiln_code code = kiln_host_step(queue, run_callback, copy);
+    kiln_code code = kiln_host_step(stream->queue, run_callback, copy);
     if (code)
         free(copy);
     return session_check(code);
@@ -302,7 +311,7 @@ static cudaError_t submit_callback(struct callback callback)
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data)
 {
     SESSION_ENTER();
-    return require_value(function)
+    return REQUIRE_POINTER(function)
                ?: submit_callback((struct callback){ function, NULL, stream, data });
 }
 
@@ -310,6 +319,6 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
                                   unsigned flags)
 {
     SESSION_ENTER();
-    return require_value(callback && flags == 0)
+    return REQUIRE_POINTER(callback) ?: REQUIRE_NUMBER(flags, flags == 0)
                ?: submit_callback((struct callback){ NULL, callback, stream, data });
 }

@@ -1,7 +1,10 @@
 /* The runtime API as a program sees it. Every case must exit with 0. */
 #include "check.h"
 
+#include <initializer_list>
 #include <pthread.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 __global__ void add(int *data, int amount)
@@ -237,9 +240,10 @@ CASE(managed_and_pinned_memory_have_one_address)
     CHECK(*pinned == 42 && seen == pinned && attributes.type == cudaMemoryTypeManaged);
 }
 
+static const size_t page = getpagesize(), page_ints = page / sizeof(int);
+
 CASE(registered_pages_can_be_lent_to_kernels)
 {
-    size_t page = getpagesize();
     int *host = (int *)aligned_alloc(page, page), *device;
     *host = 21;
     OK(cudaHostRegister(host, 100, cudaHostRegisterMapped));
@@ -255,6 +259,137 @@ CASE(registered_pages_can_be_lent_to_kernels)
     OK(cudaHostUnregister(host));
     CHECK(*host == 42);
     free(host);
+}
+
+static int *map_pages(size_t count, int flags, int protection = PROT_READ | PROT_WRITE, int fd = -1)
+{
+    void *start = mmap(nullptr, count * page, protection, flags | (fd < 0 ? MAP_ANONYMOUS : 0), fd, 0);
+    CHECK(start != MAP_FAILED);
+    return (int *)start;
+}
+
+static int *lend(int *host, size_t pages = 1)
+{
+    int *device;
+    OK(cudaHostRegister(host, pages * page, cudaHostRegisterMapped));
+    OK(cudaHostGetDevicePointer(&device, host, 0));
+    return device;
+}
+
+CASE(registering_cuts_no_mapping_off_from_its_file)
+{
+    int fd = memfd_create("data", 0), value = 21, *device, *data = new_ints(1);
+    CHECK(ftruncate(fd, page) == 0 && write(fd, &value, 4) == 4);
+    int *file = map_pages(1, MAP_SHARED, PROT_READ | PROT_WRITE, fd);
+    for (int *shared : { file, map_pages(1, MAP_SHARED) }) {
+        OK(cudaHostRegister(shared, page, cudaHostRegisterMapped));
+        FAILS(cudaHostGetDevicePointer(&device, shared, 0), cudaErrorNotSupported);
+        OK(cudaMemcpy(shared + 1, &value, 4, cudaMemcpyDefault));
+        OK(cudaHostUnregister(shared));
+    }
+    CHECK(pread(fd, &value, 4, 4) == 4 && value == 21);
+
+    int *own = map_pages(1, MAP_PRIVATE, PROT_READ | PROT_WRITE, fd);
+    twice<<<1, 1>>>(lend(own));
+    OK(cudaHostUnregister(own));
+    CHECK(*own == 42 && *file == 21);
+
+    int *fixed = map_pages(1, MAP_PRIVATE, PROT_READ, fd);
+    OK(cudaMemcpy(data, lend(fixed), 4, cudaMemcpyDeviceToDevice));
+    OK(cudaHostUnregister(fixed));
+    *file = 22;
+    CHECK(fetch(data) == 21 && *fixed == 22 && pread(fd, fixed, 4, 0) < 0);
+    twice<<<1, 1>>>(lend(fixed));
+    FAILS(cudaHostUnregister(fixed), cudaErrorIllegalAddress);
+}
+
+CASE(registering_loses_none_of_the_programs_bytes)
+{
+    int *host = map_pages(4, MAP_PRIVATE), *data = new_ints(2), pair[] = { 1, 2 };
+    lend(host, 3);
+    host[0] = 7;
+    OK(cudaMemcpy(data, pair, sizeof pair, cudaMemcpyDefault));
+    OK(cudaMemcpy(host + 3 * page_ints - 1, data, sizeof pair, cudaMemcpyDeviceToHost));
+    int *middle = host + page_ints;
+    CHECK(mmap(middle, page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == middle);
+    *middle = 8;
+    OK(cudaHostUnregister(host));
+    CHECK(*host == 7 && *middle == 8 && host[3 * page_ints - 1] == 1 && host[3 * page_ints] == 2);
+
+    alignas(65536) int on_stack[65536 / 4] = { 4 };
+    twice<<<1, 1>>>(lend(on_stack));
+    OK(cudaHostUnregister(on_stack));
+    CHECK(*on_stack == 8);
+}
+
+CASE(the_end_of_a_registered_range_is_not_taken_for_its_neighbour)
+{
+    int *host = map_pages(2, MAP_PRIVATE), *end = host + page_ints, *device;
+    lend(host);
+    OK(cudaHostRegister(end, page, 0));
+    measure<<<1, 1>>>({ 's', host, end }, host, end);
+    OK(cudaHostGetDevicePointer(&device, end, 0));
+    CHECK(host[0] == page_ints && host[1] == page_ints);
+    measure<<<1, 1>>>({ 's', host, end }, host, host);
+    FAILS(cudaPeekAtLastError(), cudaErrorInvalidValue);
+    measure<<<1, 1>>>({ 's', host, host }, host, end);
+    FAILS(cudaPeekAtLastError(), cudaErrorInvalidValue);
+}
+
+CASE(a_forked_child_has_its_own_copy_of_the_memory_that_the_host_can_read)
+{
+    int *host = map_pages(1, MAP_PRIVATE), *device = lend(host), status;
+    int *pinned, *managed;
+    OK(cudaMallocHost(&pinned, 4));
+    OK(cudaMallocManaged(&managed, 4));
+    *host = *pinned = *managed = 4;
+    twice<<<1, 1>>>(device);
+    twice<<<1, 1>>>(&counter);
+    OK(cudaDeviceSynchronize());
+    if (fork() == 0)
+        exit((*host)++ != 8 || counter++ != 14 || (*pinned)++ != 4 || (*managed)++ != 4 ||
+             cudaFree(nullptr) != cudaErrorInitializationError);
+    CHECK(wait(&status) > 0 && status == 0);
+    twice<<<1, 1>>>(device);
+    OK(cudaDeviceSynchronize());
+    CHECK(*host == 16 && counter == 14 && *pinned == 4 && *managed == 4);
+}
+
+/* A call that returns too early finds the stream held. */
+#define IS_SYNCHRONOUS(call, target)                                                               \
+    (*(target) = 0, OK(cudaLaunchHostFunc(0, [](void *) { usleep(10000); }, nullptr)), OK(call),   \
+     CHECK(*(target) == 0x07070707))
+
+CASE(copies_and_memsets_that_the_reference_calls_synchronous_are_so)
+{
+    int pageable[2] = { 0x07070707 }, *pinned, *managed, *variable, *data = new_ints(1);
+    int *registered = map_pages(1, MAP_PRIVATE), *lent = map_pages(1, MAP_PRIVATE);
+    int *lent_to_kernels = lend(lent);
+    OK(cudaMallocHost(&pinned, 8));
+    OK(cudaMallocManaged(&managed, 8));
+    OK(cudaHostRegister(registered, page, 0));
+    OK(cudaGetSymbolAddress((void **)&variable, counter));
+    OK(cudaMemset(data, 7, 4));
+    *pinned = *registered = *managed = *pageable;
+    for (int *to : { pageable + 1, pinned + 1, registered + 1, lent }) {
+        for (int *from : { pageable, pinned, registered })
+            IS_SYNCHRONOUS(cudaMemcpyAsync(to, from, 4, cudaMemcpyDefault), to);
+        IS_SYNCHRONOUS(cudaMemcpy2DAsync(to, 2, pinned, 2, 2, 2, cudaMemcpyHostToHost), to);
+        IS_SYNCHRONOUS(cudaMemcpy(to, data, 4, cudaMemcpyDeviceToHost), to);
+    }
+    cudaMemcpy3DParms copy = {};
+    copy.srcPtr = make_cudaPitchedPtr(pinned, 2, 2, 1);
+    copy.dstPtr = make_cudaPitchedPtr(lent_to_kernels, 2, 2, 1);
+    copy.extent = make_cudaExtent(2, 1, 2);
+    copy.kind = cudaMemcpyDefault;
+    IS_SYNCHRONOUS(cudaMemcpy3DAsync(&copy), lent);
+    IS_SYNCHRONOUS(cudaMemcpyAsync(managed + 1, managed, 4, cudaMemcpyHostToHost), managed + 1);
+    IS_SYNCHRONOUS(cudaMemcpyAsync(pageable + 1, data, 4, cudaMemcpyDeviceToHost), pageable + 1);
+    IS_SYNCHRONOUS(cudaMemcpyToSymbol(counter, pinned, 4), &counter);
+    IS_SYNCHRONOUS(cudaMemset(pinned, 7, 4), pinned);
+    IS_SYNCHRONOUS(cudaMemset(managed, 7, 4), managed);
+    IS_SYNCHRONOUS(cudaMemset(variable, 7, 4), &counter);
+    IS_SYNCHRONOUS(cudaMemset2D(lent_to_kernels, 2, 7, 2, 2), lent);
 }
 
 CASE(the_default_stream_and_blocking_streams_wait_for_each_other)

@@ -1,0 +1,17 @@
+/* The end of the program. Work that is left gets a short time, so that its output and its faults
+ * are still heard, and is then abandoned with a message. */
+#pragma once
+
+#include "client/cuda/cudart/session.h"
+
+/* Set in the thread that runs exit()'s handlers, until one of them submits work of its own. */
+extern _Thread_local bool exit_is_cleaning_up;
+
+/* For atexit(), which is all that tells of an exit() in another thread than the main one. */
+void exit_note_start(void);
+
+bool exit_has_begun(void);
+
+/* Comes before SESSION_ENTER() in calls such as cudaFree(), which wait for all work only as a side
+ * effect. In a destructor, they must not hold up the program's end. */
+void exit_bound_wait(void);
