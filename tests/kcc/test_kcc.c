@@ -40,23 +40,101 @@ static void write_file(const char *path, const char *text)
     cr_assert(g_file_set_contents(path, text, -1, NULL));
 }
 
-Test(kcc, the_runtime_behaves_as_cuda_documents)
+static void run_each_case(const char *build)
 {
-    g_auto(GStrv) cases =
-        g_strsplit(succeed("kcc \"$SOURCE/programs/runtime.cu\" && ./a.out").out, "\n", -1);
-    cr_assert_gt(g_strv_length(cases), 10);
+    succeed(build);
+    g_auto(GStrv) cases = g_strsplit(succeed("./a.out").out, "\n", -1);
+    cr_assert_gt(g_strv_length(cases), 5);
     for (char **name = cases; **name; name++) {
         struct run_result result = run_program((const char *[]){ "./a.out", *name, NULL });
         cr_expect_eq(result.status, 0, "%s: %s", *name, result.err);
     }
 }
 
+Test(kcc, the_runtime_behaves_as_cuda_documents)
+{
+    run_each_case("kcc \"$SOURCE/programs/runtime.cu\"");
+}
+
+Test(kcc, host_and_device_code_agree_on_macros_and_lambdas)
+{
+    succeed("mkdir path quote; echo '#define BY_PATH 1' >path/found_by_path.h\n"
+            "echo '#define BY_QUOTE 1' >quote/found_by_quote.h");
+    run_each_case("CPATH=path kcc -w -c \"$SOURCE/programs/sides.cu\" -Xcompiler \"-march=native"
+                  " -fopenmp -pthread -ffast-math -DFROM_FLAG -iquote quote"
+                  " -ffile-prefix-map=$SOURCE=there\" -Xcompiler '-Wp,-DFROM_WP(x)=x'\n"
+                  "kcc sides.o");
+}
+
+Test(kcc, what_host_and_device_code_cannot_agree_on_is_an_error)
+{
+    struct run_result result = shell("kcc -w -c \"$SOURCE/programs/disagreements.cu\"");
+    cr_assert_eq(result.status, 1);
+    cr_expect_not(g_file_test("disagreements.o", G_FILE_TEST_EXISTS));
+    g_auto(GStrv) parts = g_strsplit(
+        succeed("sed -n 's|.*// -> ||p' \"$SOURCE/programs/disagreements.cu\"").out, "\n", -1);
+    cr_assert_gt(g_strv_length(parts), 10);
+    for (char **part = parts; **part; part++)
+        cr_expect(strstr(result.err, *part), "'%s' is not in: %s", *part, result.err);
+
+    write_file("a.cu", "__global__ void scale(long double *x) {}\n");
+    expect_once(shell("kcc -c a.cu").err,
+                "a.cu:1: error: host and device code disagree on argument 1 of 'scale'");
+}
+
+Test(kcc, constructors_and_destructors_of_any_file_can_use_the_device)
+{
+    succeed("echo 'int main() {}' >main.c; L=$SOURCE/programs/lifetime.cu\n"
+            "kcc -O2 -g -dc -DOWN=a -DOTHER=b \"$L\" -o a.o\n"
+            "kcc -dc -DOWN=b -DOTHER=a \"$L\" -o b.o\n"
+            "kcc -c -MMD -DOWN=c -DOTHER=c \"$L\" -o c.o; grep -q '^c.o:' c.d\n"
+            "kcc -shared c.o -o libc_user.so\n"
+            "kcc main.c a.o b.o c.o -o forwards; kcc main.c c.o b.o a.o -o backwards\n"
+            "kcc main.c a.o b.o ./libc_user.so -o with_library");
+    cr_assert_str_eq(
+        succeed("for p in forwards backwards with_library; do ./$p; done | uniq -c | tr -d ' '")
+            .out,
+        "63right\n");
+}
+
+Test(kcc, exit_ends_a_program_whatever_is_running)
+{
+    succeed("kcc -o faults \"$SOURCE/programs/faults.cu\"");
+    expect_once(succeed("./faults exit_beside_an_endless_kernel").err, "abandoned");
+    expect_once(succeed("./faults exit_from_another_thread").err, "abandoned");
+    expect_once(succeed("./faults exit_from_a_signal_handler").err, "abandoned");
+    expect_once(succeed("./faults exit_from_a_callback").err, "abandoned");
+}
+
+static void expect_refusals(const char *text)
+{
+    expect_once(text, "a copy's source takes 64 bytes, but its allocation has only 32");
+    expect_once(text, "further refusals of this kind");
+    expect_once(text, "cannot allocate 1152921504606846976 bytes: ");
+    expect_once(text, "cudaErrorInvalidSymbol: ");
+    expect_once(text, "is no stream");
+    expect_once(text, "cudaGetDeviceCount() was given NULL");
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    cr_expect_eq(g_strv_length(lines) - 1, 11, "%s", text);
+}
+
 Test(kcc, a_fault_stays_and_is_printed_once_whether_or_not_the_program_looks)
 {
     succeed("kcc -o faults \"$SOURCE/programs/faults.cu\"");
     expect_once(succeed("./faults seen_by_a_copy_in_another_stream").err, ": memory-fault: ");
-    expect_once(succeed("./faults seen_by_an_event").err, "faults.cu:14:5: assertion: ");
+    expect_once(succeed("./faults seen_by_an_event").err, "faults.cu:16:5: assertion: ");
     expect_once(succeed("./faults seen_beside_a_callback_that_waits").err, ": memory-fault: ");
+    static const char *const unrelated[] = {
+        "./faults seen_by_a_program_that_only_asks",
+        "./faults seen_by_a_wait_for_an_unrelated_stream",
+        "./faults seen_by_a_query_of_an_unrelated_event",
+        "./faults seen_by_an_unrelated_symbol_copy",
+        "./faults seen_by_every_thread_that_waits",
+        "./faults seen_while_waiting_for_what_the_failed_kernel_would_write",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(unrelated); i++)
+        expect_once(succeed(unrelated[i]).err, ": memory-fault: ");
+    expect_refusals(succeed("./faults refusals_that_nobody_looks_at").err);
     struct run_result result = succeed("./faults never_checked");
     expect_once(result.err, "value < 3");
     cr_expect_str_eq(result.out, "value 3\n");

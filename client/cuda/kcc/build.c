@@ -9,6 +9,22 @@ const char *temporary(struct build *build, const char *extension)
     return path;
 }
 
+char *read_text(const char *path)
+{
+    char *text = NULL;
+    g_autoptr(GError) error = NULL;
+    if (!g_file_get_contents(path, &text, NULL, &error))
+        complain("%s", error->message);
+    return text;
+}
+
+bool write_text(const char *path, const char *text, gssize length)
+{
+    g_autoptr(GError) error = NULL;
+    return g_file_set_contents_full(path, text, length, G_FILE_SET_CONTENTS_NONE, 0600, &error) ||
+           complain("%s", error->message);
+}
+
 static enum kind kind_of(const struct job *job, const char *path)
 {
     if (g_regex_match_simple("\\.(o|obj|a|so[.0-9]*)$", path, 0, 0))
@@ -84,6 +100,17 @@ static bool check_files(const struct job *job)
     return true;
 }
 
+/* A host flag such as -MD leaves files beside the temporary ones. */
+static void remove_folder(const char *path)
+{
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *file = g_build_filename(path, name, NULL);
+        g_remove(file);
+    }
+    g_rmdir(path);
+}
+
 int job_run(const struct job *job)
 {
     if (!check_files(job))
@@ -97,8 +124,6 @@ int job_run(const struct job *job)
     g_autoptr(GPtrArray) temporaries = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) objects = g_ptr_array_new_with_free_func(g_free);
     int status = run_steps(&(struct build){ job, folder, temporaries, objects });
-    for (guint i = 0; i < temporaries->len; i++)
-        g_remove(temporaries->pdata[i]);
-    g_rmdir(folder);
+    remove_folder(folder);
     return status;
 }

@@ -19,6 +19,11 @@ struct build {
 /* A new path whose file is removed when the build ends. */
 const char *temporary(struct build *build, const char *extension);
 
+/* The caller g_free()s the text. */
+char *read_text(const char *path);
+/* A negative `length` is up to the NUL. */
+bool write_text(const char *path, const char *text, gssize length);
+
 /* Where a result goes that the command line may not have named. The caller g_free()s it. */
 char *output_path(const struct job *job, const char *default_name);
 

@@ -1,5 +1,7 @@
 #include "client/cuda/kcc/chevrons.h"
 
+#include "client/cuda/kcc/command.h"
+
 /* The first group is what must stay as it is: comments, literals, numbers with separators, and the
  * name of a template's operator. */
 #define TOKENS                                                                                     \
@@ -35,11 +37,7 @@ static char *mended_text(const char *path)
 bool mend_chevrons(const char *messages, GHashTable *mended)
 {
     guint before = g_hash_table_size(mended);
-    g_autoptr(GRegex) place =
-        g_regex_new("^(.+?):\\d+:\\d+: (error|note): ", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(place, messages, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    FOR_EACH_MATCH (match, "^(.+?):\\d+:\\d+: (error|note): ", messages) {
         g_autofree char *name = g_match_info_fetch(match, 1);
         g_autofree char *path = g_canonicalize_filename(name, NULL);
         char *text = g_hash_table_contains(mended, path) ? NULL : mended_text(path);

@@ -20,16 +20,21 @@ void add_list(GPtrArray *list, const GPtrArray *words)
         add_word(list, words->pdata[i]);
 }
 
+GMatchInfo *first_match(const char *pattern, const char *text)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    GMatchInfo *match;
+    g_regex_match(regex, text, 0, &match);
+    return match;
+}
+
 void add_for_symbols(GPtrArray *command, const char *file, const char *pattern, const char *form)
 {
     g_autofree char *symbols = NULL;
     g_spawn_sync(NULL, (char *[]){ "nm", "--", (char *)file, NULL }, NULL,
                  G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &symbols, NULL, NULL,
                  NULL);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, symbols ?: "", 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL))
+    FOR_EACH_MATCH (match, pattern, symbols ?: "")
         g_ptr_array_add(command, g_match_info_expand_references(match, form, NULL));
 }
 

@@ -6,6 +6,14 @@
 G_GNUC_NULL_TERMINATED void add_words(GPtrArray *list, ...);
 void add_list(GPtrArray *list, const GPtrArray *words);
 
+/* For FOR_EACH_MATCH(), which goes through a text with a pattern whose ^ and $ are those of lines.
+ */
+GMatchInfo *first_match(const char *pattern, const char *text);
+
+#define FOR_EACH_MATCH(match, pattern, text)                                                       \
+    for (g_autoptr(GMatchInfo) match = first_match(pattern, text); g_match_info_matches(match);    \
+         g_match_info_next(match, NULL))
+
 /* Adds `form`, with the pattern's group in it, for each line of `nm FILE` that matches. */
 void add_for_symbols(GPtrArray *command, const char *file, const char *pattern, const char *form);
 

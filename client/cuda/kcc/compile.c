@@ -1,55 +1,29 @@
 /* A .cu file's device side becomes a Kiln module, which clang embeds in the host side's object file
  * together with the calls that register it. */
 #include "client/cuda/image.h"
-#include "client/cuda/kcc/build.h"
+#include "client/cuda/kcc/agreement.h"
 #include "client/cuda/kcc/chevrons.h"
-#include "client/cuda/kcc/toolkit.h"
-#include "config.h"
+#include "client/cuda/kcc/macros.h"
+#include "client/cuda/kcc/managed.h"
+#include "client/cuda/kcc/survey.h"
 #include "kiln.h"
 
+#include <glib/gstdio.h>
 #include <stdio.h>
 
-/* What nvcc lets pass with at most a warning. */
-static const char *const lenient_flags[] = {
-    "-Wno-c++11-narrowing",
-    "-Wno-register",
-    "-Wno-reserved-user-defined-literal",
-    "-Wno-unknown-pragmas",
-    "-Wno-pass-failed",
-    "-Wno-missing-template-arg-list-after-template-kw",
-    "-Wno-vla-extension",
-    "-Wno-enum-constexpr-conversion",
-    NULL,
-};
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(kiln_module, kiln_module_release)
 
-static void add_standard(GPtrArray *flags, const struct job *job)
-{
-    g_ptr_array_add(flags, g_strconcat("-std=", job->standard ?: "gnu++17", NULL));
-}
-
-/* For both sides of a .cu file. */
-static void add_cuda_flags(GPtrArray *flags, const struct job *job)
-{
-    add_words(flags, "-include", "kiln/program.h", job->relocatable ? "-D__CUDACC_RDC__" : NULL,
-              NULL);
-    g_ptr_array_add(flags, g_strdup_printf("-D__CUDA_ARCH_LIST__=%u0", job->architecture));
-    add_standard(flags, job);
-    for (const char *const *flag = lenient_flags; *flag; flag++)
-        add_word(flags, *flag);
-}
-
-static bool write_image(const struct build *build, const kiln_module *module, const char *path)
+static bool write_image(const struct build *build, const kiln_module *module,
+                        const GString *aliases, const char *path)
 {
     const kiln_module_info *info = kiln_module_describe(module);
     struct kiln_image_header header = { KILN_IMAGE_MAGIC, info->byte_count,
-                                        build->job->architecture };
+                                        build->job->architecture, .alias_bytes = aliases->len };
     g_strlcpy(header.tag, build->tag, sizeof header.tag);
     g_autoptr(GString) image = g_string_new_len((char *)&header, sizeof header);
     g_string_append_len(image, info->bytes, info->byte_count);
-    g_autoptr(GError) error = NULL;
-    return g_file_set_contents_full(path, image->str, image->len, G_FILE_SET_CONTENTS_NONE, 0600,
-                                    &error) ||
-           complain("%s", error->message);
+    g_string_append_len(image, aliases->str, aliases->len);
+    return write_text(path, image->str, image->len);
 }
 
 static kiln_code compile_module(kiln_source source, GHashTable *mended, kiln_module **ret)
@@ -63,56 +37,34 @@ static kiln_code compile_module(kiln_source source, GHashTable *mended, kiln_mod
     return kiln_module_compile(&source, ret);
 }
 
-/* The host side reads the whole file too, and gives its warnings. */
-static bool compile_device_side(const struct build *build, const char *input, const char *image,
-                                GHashTable *mended)
+/* A dry run gives no module. */
+static bool compile_device_side(const struct source *source, kiln_module **ret)
 {
-    const struct job *job = build->job;
+    const struct job *job = source->build->job;
     g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
-    add_cuda_flags(flags, job);
-    add_word(flags, "-w");
-    g_ptr_array_add(flags, g_strdup_printf("-arch=sm_%u", job->architecture));
-    add_list(flags, job->source_flags);
-    add_list(flags, job->device_flags);
-    if (job->relocatable)
-        g_ptr_array_add(flags, g_strconcat("--file-tag=", build->tag, NULL));
+    add_device_flags(flags, source);
     if (job->verbose) {
-        g_autofree char *step = g_strdup_printf(" (device code of %s)", input);
+        g_autofree char *step = g_strdup_printf(" (device code of %s)", source->path);
         show_step(step, flags);
     }
     if (job->dry_run)
         return true;
 
-    kiln_source source = {
-        .size = sizeof source,
+    kiln_source device_side = {
+        .size = sizeof device_side,
         .language = KILN_LANGUAGE_CUDA,
         .kind = job->relocatable ? KILN_MODULE_OBJECT : KILN_MODULE_EXECUTABLE,
-        .path = input,
+        .path = source->path,
         .options = (const char *const *)flags->pdata,
         .option_count = flags->len,
     };
-    kiln_module *module;
-    while (compile_module(source, mended, &module) != KILN_OK) {
-        if (mend_chevrons(kiln_last_report()->text, mended))
+    while (compile_module(device_side, source->mended, ret) != KILN_OK) {
+        if (mend_chevrons(kiln_last_report()->text, source->mended))
             continue;
         (void)fputs(kiln_last_report()->text, stderr);
         return false;
     }
-    bool written = write_image(build, module, image);
-    kiln_module_release(module);
-    return written;
-}
-
-static void add_host_side(GPtrArray *command, const struct build *build, const char *image)
-{
-    add_words(command, "-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib",
-              "--cuda-gpu-arch=sm_90", "-Xclang", "-target-sdk-version=12.5", "-Xclang",
-              "-fcuda-allow-variadic-functions", "-include", "kiln_device.h", NULL);
-    if (image)
-        add_words(command, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", image, NULL);
-    g_ptr_array_add(command,
-                    g_strconcat("-D__KILN_FILE_SYMBOL=" FILE_SYMBOL_PREFIX, build->tag, NULL));
-    add_cuda_flags(command, build->job);
+    return true;
 }
 
 /* clang keeps the host's stand-in for a device variable local, but with -rdc other files may name
@@ -137,73 +89,60 @@ static void choose_tag(struct build *build, const char *input)
     g_strlcpy(build->tag, digest, sizeof build->tag);
 }
 
-static bool add_mended_files(GPtrArray *command, struct build *build, GHashTable *mended)
+/* `step` is such as "-c". */
+static bool compile_host_side(const struct source *source, const char *image, const char *step,
+                              const char *output)
 {
-    GHashTableIter files;
-    g_hash_table_iter_init(&files, mended);
-    for (void *path, *text; g_hash_table_iter_next(&files, &path, &text);) {
-        const char *copy = temporary(build, ".cu");
-        g_autoptr(GError) error = NULL;
-        if (!g_file_set_contents(copy, text, -1, &error))
-            return complain("%s", error->message);
-        add_words(command, "-Xclang", "-remap-file", "-Xclang", NULL);
-        g_ptr_array_add(command, g_strconcat(path, ";", copy, NULL));
-    }
-    return true;
+    const struct job *job = source->build->job;
+    g_autoptr(GPtrArray) command = new_source_command(source, SIDE_HOST, image);
+    add_list(command, job->dependency_flags);
+    add_words(command, step, output ? "-o" : NULL, output, NULL);
+    return status_of(job, command) == 0;
 }
 
-/* Kiln's own, and none of a toolkit in the system's folders. */
-static bool add_headers(GPtrArray *command, struct build *build)
+/* The assembly goes by the object's name, which a dependency file or a profile takes from it. */
+static bool compile_with_gaps(const struct source *source, const char *image, const char *output)
 {
-    const char *overlay = temporary(build, ".yaml");
-    g_autofree char *headers = installed_path(KILN_DATADIR "/include/cuda");
-    add_words(command, "-isystem", headers, "-ivfsoverlay", overlay, NULL);
-    g_autoptr(GPtrArray) script = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(script, installed_path(KILN_DATADIR "/hide-toolkit"));
-    add_word(script, overlay);
-    return status_of(build->job, script) == 0;
+    if (!compile_host_side(source, image, "-S", output))
+        return false;
+    if (assemble_with_gaps(source->build, output))
+        return true;
+    if (g_file_test(output, G_FILE_TEST_IS_REGULAR))
+        g_remove(output);
+    return false;
 }
 
-/* Programs are written against GCC, which lets more pass. It also links position-independent
- * executables by default, and such code suits a library too. */
-static void add_language(GPtrArray *command, const struct build *build, enum kind kind,
-                         const char *image)
+static bool compile_both_sides(struct source *source, const char *output)
 {
-    add_words(command, "-fPIC", "-fno-strict-return", NULL);
-    if (kind == KIND_CUDA) {
-        add_host_side(command, build, image);
-    } else if (kind == KIND_CXX) {
-        add_words(command, "-x", "c++", "-D__NVCC__", "-Wno-c++11-narrowing", "-Wno-register",
-                  NULL);
-        add_standard(command, build->job);
-    } else {
-        add_words(command, "-x", "c", "-D__NVCC__", "-Wno-error=implicit-function-declaration",
-                  "-Wno-error=implicit-int", "-Wno-error=int-conversion",
-                  "-Wno-error=return-mismatch", "-Wno-error=incompatible-function-pointer-types",
-                  NULL);
-    }
+    struct build *build = source->build;
+    g_autoptr(kiln_module) module = NULL;
+    struct survey survey;
+    if (!adopt_host_macros(source) || !compile_device_side(source, &module) ||
+        !prepare_files(source) || !survey_source(source, &survey))
+        return false;
+    const char *image = temporary(build, ".kiln");
+    if (build->job->dry_run)
+        return compile_host_side(source, image, "-c", output);
+
+    g_autoptr(GString) aliases = g_string_new("");
+    return (!survey.sides_may_differ || reconcile_sides(source, aliases)) &&
+           write_image(build, module, aliases, image) &&
+           (survey.has_managed_variables ? compile_with_gaps(source, image, output)
+                                         : compile_host_side(source, image, "-c", output)) &&
+           (!build->job->relocatable || export_variables(build->job, output));
 }
 
 bool compile(struct build *build, const char *input, enum kind kind, const char *output)
 {
-    const struct job *job = build->job;
-    bool preprocess = job->goal == GOAL_PREPROCESS;
-    const char *image = kind == KIND_CUDA && !preprocess ? temporary(build, ".kiln") : NULL;
-    if (job->relocatable)
-        choose_tag(build, input);
     g_autoptr(GHashTable) mended = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    if (image && !compile_device_side(build, input, image, mended))
-        return false;
-
-    g_autoptr(GPtrArray) command = new_clang_command(kind != KIND_C);
-    if (!add_headers(command, build))
-        return false;
-    add_language(command, build, kind, image);
-    add_list(command, job->source_flags);
-    add_list(command, job->host_flags);
-    add_list(command, job->dependency_flags);
-    add_words(command, preprocess ? "-E" : "-c", input, output ? "-o" : NULL, output, NULL);
-    if (!add_mended_files(command, build, mended) || status_of(job, command) != 0)
-        return false;
-    return !image || !job->relocatable || job->dry_run || export_variables(job, output);
+    g_autoptr(GPtrArray) as_host = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    struct source source = { build, input, kind, mended, as_host, files };
+    if (build->job->relocatable)
+        choose_tag(build, input);
+    bool preprocess = build->job->goal == GOAL_PREPROCESS;
+    if (kind == KIND_CUDA && !preprocess)
+        return compile_both_sides(&source, output);
+    return prepare_files(&source) &&
+           compile_host_side(&source, NULL, preprocess ? "-E" : "-c", output);
 }

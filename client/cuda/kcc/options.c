@@ -22,10 +22,9 @@ static bool parse_words(struct job *job, char **words);
 
 static GPtrArray **list_at(struct job *job, size_t index)
 {
-    GPtrArray **lists[] = { &job->inputs,           &job->source_flags,
-                            &job->device_flags,     &job->host_flags,
-                            &job->link_flags,       &job->run_arguments,
-                            &job->dependency_flags, NULL };
+    GPtrArray **lists[] = { &job->inputs,           &job->source_flags,   &job->device_flags,
+                            &job->host_flags,       &job->link_flags,     &job->run_arguments,
+                            &job->dependency_flags, &job->device_folders, NULL };
     return lists[index];
 }
 
@@ -239,11 +238,28 @@ static bool split_words(const char *text, char ***ret)
 
 static const struct option *find_option(const char *word, const char **ret_value);
 
+/* libkiln's compiler has fewer kinds of folder than the host's. */
+static void note_host_folder(struct job *job, char **word)
+{
+    static const char *const kinds[][2] = { { "-iquote", "-I" },
+                                            { "-idirafter", "-isystem" },
+                                            { "-isystem", "-isystem" } };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (!g_str_has_prefix(*word, kinds[i][0]))
+            continue;
+        const char *folder =
+            g_str_equal(*word, kinds[i][0]) ? word[1] : *word + strlen(kinds[i][0]);
+        if (folder && !is_toolkit_include(folder))
+            pass(job->device_folders, kinds[i][1], folder);
+    }
+}
+
 /* Both sides of a .cu file must read it alike, so what the preprocessor needs goes to both. */
 static bool add_host_words(struct job *job, char **words)
 {
     for (char **word = words; *word; word++) {
-        if (is_one_of(*word, "-m32 -mx32 -fshort-enums -fshort-wchar -funsigned-char") ||
+        if (is_one_of(*word, "-m32 -mx32 -fshort-enums -fshort-wchar -funsigned-char "
+                             "-fno-signed-char -mms-bitfields") ||
             g_str_has_prefix(*word, "-fpack-struct"))
             return complain("'%s' is not supported: host and device code would disagree on types",
                             *word);
@@ -256,10 +272,10 @@ static bool add_host_words(struct job *job, char **words)
             return complain("'%s' needs a value", word[-1]);
         if (ours && !option->handle(job, option, value))
             return false;
-        if (!ours)
-            add_word(job->host_flags, *word);
-        if (g_str_equal(*word, "-fopenmp"))
-            add_word(job->device_flags, "-D_OPENMP=202011");
+        if (ours)
+            continue;
+        add_word(job->host_flags, *word);
+        note_host_folder(job, word);
     }
     return true;
 }

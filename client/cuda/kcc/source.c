@@ -1,0 +1,165 @@
+#include "client/cuda/kcc/source.h"
+
+#include "client/cuda/kcc/toolkit.h"
+#include "config.h"
+
+/* What nvcc lets pass with at most a warning. */
+static const char *const lenient_flags[] = {
+    "-Wno-c++11-narrowing",
+    "-Wno-register",
+    "-Wno-reserved-user-defined-literal",
+    "-Wno-unknown-pragmas",
+    "-Wno-pass-failed",
+    "-Wno-missing-template-arg-list-after-template-kw",
+    "-Wno-vla-extension",
+    "-Wno-enum-constexpr-conversion",
+    NULL,
+};
+
+void add_standard(GPtrArray *flags, const struct job *job)
+{
+    g_ptr_array_add(flags, g_strconcat("-std=", job->standard ?: "gnu++17", NULL));
+}
+
+/* For both sides of a .cu file. */
+static void add_cuda_flags(GPtrArray *flags, const struct job *job)
+{
+    add_words(flags, "-include", "kiln/program.h", job->relocatable ? "-D__CUDACC_RDC__" : NULL,
+              NULL);
+    g_ptr_array_add(flags, g_strdup_printf("-D__CUDA_ARCH_LIST__=%u0", job->architecture));
+    add_standard(flags, job);
+    for (const char *const *flag = lenient_flags; *flag; flag++)
+        add_word(flags, *flag);
+}
+
+static void add_folders_of(GPtrArray *flags, const char *variable, const char *option)
+{
+    g_auto(GStrv) folders = g_strsplit(g_getenv(variable) ?: "", ":", -1);
+    for (char **folder = folders; *folder; folder++)
+        add_words(flags, option, **folder ? *folder : ".", NULL);
+}
+
+/* libkiln's compiler reads no folders from the environment, as the host's does. */
+static void add_preprocessor_flags(GPtrArray *flags, const struct source *source)
+{
+    const struct job *job = source->build->job;
+    add_cuda_flags(flags, job);
+    add_list(flags, source->as_host);
+    add_list(flags, job->device_folders);
+    add_list(flags, job->source_flags);
+    add_folders_of(flags, "CPATH", "-I");
+    add_folders_of(flags, "CPLUS_INCLUDE_PATH", "-isystem");
+}
+
+/* The host side reads the whole file too, and gives its warnings. */
+void add_device_flags(GPtrArray *flags, const struct source *source)
+{
+    const struct job *job = source->build->job;
+    add_word(flags, "-w");
+    g_ptr_array_add(flags, g_strdup_printf("-arch=sm_%u", job->architecture));
+    add_preprocessor_flags(flags, source);
+    add_list(flags, job->device_flags);
+    if (job->relocatable)
+        g_ptr_array_add(flags, g_strconcat("--file-tag=", source->build->tag, NULL));
+}
+
+static bool add_mended_files(struct source *source)
+{
+    GHashTableIter files;
+    g_hash_table_iter_init(&files, source->mended);
+    for (void *path, *text; g_hash_table_iter_next(&files, &path, &text);) {
+        const char *copy = temporary(source->build, ".cu");
+        if (!write_text(copy, text, -1))
+            return false;
+        add_words(source->files, "-Xclang", "-remap-file", "-Xclang", NULL);
+        g_ptr_array_add(source->files, g_strconcat(path, ";", copy, NULL));
+    }
+    return true;
+}
+
+/* Kiln's own headers, and none of a toolkit in the system's folders. */
+bool prepare_files(struct source *source)
+{
+    const char *overlay = temporary(source->build, ".yaml");
+    g_autofree char *headers = installed_path(KILN_DATADIR "/include/cuda");
+    add_words(source->files, "-isystem", headers, "-ivfsoverlay", overlay, NULL);
+    g_autoptr(GPtrArray) script = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(script, installed_path(KILN_DATADIR "/hide-toolkit"));
+    add_word(script, overlay);
+    return status_of(source->build->job, script) == 0 && add_mended_files(source);
+}
+
+/* The host's code suits a library too, and GCC links position-independent executables by default.
+ * The device's flags are those of libkiln's compiler that define macros. */
+GPtrArray *new_cuda_command(enum side side)
+{
+    GPtrArray *command = new_clang_command(true);
+    add_words(command, "-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-gpu-arch=sm_90", "-Xclang",
+              "-target-sdk-version=12.5", "-Xclang", "-fcuda-allow-variadic-functions", NULL);
+    if (side == SIDE_HOST)
+        add_words(command, "--cuda-host-only", "-fPIC", NULL);
+    else
+        add_words(command, "--cuda-device-only", "--cuda-feature=+ptx80", "-O2", "-fno-math-errno",
+                  NULL);
+    return command;
+}
+
+static void add_host_side(GPtrArray *command, const struct build *build, const char *image)
+{
+    if (image)
+        add_words(command, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", image, NULL);
+    g_ptr_array_add(command,
+                    g_strconcat("-D__KILN_FILE_SYMBOL=" FILE_SYMBOL_PREFIX, build->tag, NULL));
+    add_cuda_flags(command, build->job);
+}
+
+/* Programs are written against GCC, which lets more pass. */
+static GPtrArray *new_plain_command(const struct source *source)
+{
+    GPtrArray *command = new_clang_command(source->kind == KIND_CXX);
+    add_words(command, "-fPIC", "-D__NVCC__", NULL);
+    if (source->kind == KIND_CXX) {
+        add_words(command, "-x", "c++", "-Wno-c++11-narrowing", "-Wno-register", NULL);
+        add_standard(command, source->build->job);
+    } else {
+        add_words(command, "-x", "c", "-Wno-error=implicit-function-declaration",
+                  "-Wno-error=implicit-int", "-Wno-error=int-conversion",
+                  "-Wno-error=return-mismatch", "-Wno-error=incompatible-function-pointer-types",
+                  NULL);
+    }
+    return command;
+}
+
+GPtrArray *new_source_command(const struct source *source, enum side side, const char *image)
+{
+    const struct job *job = source->build->job;
+    bool cuda = source->kind == KIND_CUDA;
+    GPtrArray *command = cuda ? new_cuda_command(side) : new_plain_command(source);
+    add_words(command, "-fno-strict-return", source->path, NULL);
+    add_list(command, source->files);
+    if (cuda)
+        add_words(command, "-D__KILN__", "-include", "kiln_device.h", NULL);
+    if (side == SIDE_DEVICE) {
+        add_word(command, "-U__CUDA_ARCH__");
+        g_ptr_array_add(command, g_strdup_printf("-D__CUDA_ARCH__=%u0", job->architecture));
+        add_preprocessor_flags(command, source);
+        return command;
+    }
+    if (cuda)
+        add_host_side(command, source->build, image);
+    add_list(command, job->source_flags);
+    add_list(command, job->host_flags);
+    /* kiln/program.h names a local function in assembly, which a link-time optimiser may rename. */
+    if (cuda)
+        add_word(command, "-fno-lto");
+    return command;
+}
+
+char *output_of(struct build *build, GPtrArray *command)
+{
+    const char *path = temporary(build, ".txt");
+    add_words(command, "-w", "-o", path, NULL);
+    if (status_of(build->job, command) != 0)
+        return NULL;
+    return build->job->dry_run ? g_strdup("") : read_text(path);
+}
