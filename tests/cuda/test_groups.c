@@ -42,6 +42,12 @@ CUDA_TEST(warps, run_in_lock_step_over_volatile_memory)
 
 CUDA_SUITE(cooperative_groups);
 
+CUDA_TEST(cooperative_groups, have_the_ranks_and_results_of_nvcc)
+{
+    assert_passes(COOPERATIVE("places_and_wrapping", .block = { 32 }, .engines = FIBERS_WILL_DO));
+    assert_passes(COOPERATIVE("partial_tiles", .block = { 37 }, .engines = SIMD_IF_FORCED));
+}
+
 CUDA_TEST(cooperative_groups, tiles_within_a_warp_have_all_collectives)
 {
     assert_passes(COOPERATIVE("tiles_within_a_warp", .block = { 16, 4 }));

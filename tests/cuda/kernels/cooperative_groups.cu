@@ -7,12 +7,13 @@
 
 namespace cg = cooperative_groups;
 
-/* Joining is associative but not commutative, so it shows a scan's order. */
+/* Joining is associative but not commutative, so it shows that a scan's first operand is the later
+ * one. */
 struct range {
     unsigned first, end;
 };
 
-static __device__ range join(range left, range right)
+static __device__ range join(range right, range left)
 {
     return { left.first, left.end == right.first ? right.end : 0 };
 }
@@ -87,6 +88,41 @@ CASE(coalesced_groups)
         assert(cg::tiled_partition(active, 8).size() == (lane == 31 ? 1 : 8));
         check_lanes(active);
     }
+}
+
+CASE(places_and_wrapping)
+{
+    unsigned lane = threadIdx.x;
+    auto warp = cg::tiled_partition<32>(cg::this_thread_block());
+    assert(cg::labeled_partition(warp, lane < 5).meta_group_rank() == (lane < 5));
+    assert(cg::labeled_partition(warp, (int)(lane < 5)).meta_group_rank() == (lane >= 5));
+    cg::coalesced_group all = cg::coalesced_threads();
+    assert(all.shfl(lane, lane + 1) == (lane + 1) % 32 &&
+           all.shfl(lane, lane - 1) == (lane - 1) % 32);
+    assert(all.shfl_down(lane, 33) == min(lane + 1, 31u) &&
+           all.shfl_up(lane, 33) == max(lane, 1u) - 1);
+
+    cg::coalesced_group thirds = cg::labeled_partition(warp, lane % 3);
+    cg::coalesced_group whole = cg::tiled_partition(thirds, 16);
+    assert(whole.meta_group_rank() == lane % 3 && whole.meta_group_size() == 3);
+    /* Every member gets the same answer, though the operation does not commute. */
+    range joined = cg::reduce(thirds, range{ lane / 3, lane / 3 + 1 }, join);
+    assert(joined.first == 0 && joined.end == thirds.size());
+}
+
+/* Launched with 37 units, so that the last tiles have five. */
+CASE(partial_tiles)
+{
+    cg::thread_block block = cg::this_thread_block();
+    auto warp = cg::tiled_partition<32>(block);
+    auto eight = cg::tiled_partition<8>(block);
+    unsigned rank = threadIdx.x, first = rank & ~7;
+    int all_equal;
+    assert(cg::reduce(warp, 1, cg::plus<int>()) == (rank < 32 ? 32 : 5));
+    assert(cg::reduce(eight, rank, cg::plus<unsigned>()) ==
+           sum_of_range(first, min(first + 8, 37u)));
+    assert(cg::reduce(eight, rank, cg::less<unsigned>()) == first);
+    assert(warp.all(true) == (rank < 32) && warp.match_all(7, all_equal) != 0 && all_equal);
 }
 
 static __device__ unsigned tree_sum(cg::thread_group group, unsigned *cells, unsigned value)

@@ -18,7 +18,9 @@ template <class Group, class Element, class ToCount, class FromCount>
 __KILN_DEVICE void memcpy_async(const Group &group, Element *to, const ToCount &to_count,
                                 const Element *from, const FromCount &from_count)
 {
-    memcpy_async(group, to, from, min((size_t)to_count, (size_t)from_count) * sizeof(Element));
+    cooperative_groups::memcpy_async(
+        group, to, from,
+        __builtin_elementwise_min((size_t)to_count, (size_t)from_count) * sizeof(Element));
 }
 
 template <class Group> __KILN_DEVICE void wait(const Group &group)

@@ -11,30 +11,24 @@ template <class Value> struct __prefixes {
     Value exclusive; /* Not meant for the first thread. */
 };
 
-template <unsigned Most, class Group, class Value, class Operation>
-__KILN_DEVICE __prefixes<Value> __scan_lanes(const Group &group, Value value, Operation &operation)
+template <class Group, class Value>
+__KILN_DEVICE __prefixes<Value> __prefixes_from(const Group &group, Value inclusive)
 {
-#pragma unroll
-    for (unsigned step = 1; step < Most; step *= 2) {
-        Value earlier = group.shfl_up(value, step);
-        if (group.thread_rank() >= step)
-            value = operation(earlier, value);
-    }
-    return { value, group.shfl_up(value, 1) };
+    return { inclusive, group.shfl_up(inclusive, 1) };
 }
 
 template <class Value, class Operation>
 __KILN_DEVICE __prefixes<Value> __scan(const coalesced_group &group, Value value,
                                        Operation &operation)
 {
-    return __scan_lanes<32>(group, value, operation);
+    return __prefixes_from(group, __scan_lanes<32>(group, value, operation));
 }
 
 template <unsigned Size, class Value, class Operation>
 __KILN_DEVICE __prefixes<Value> __scan(const __tile<Size, true> &tile, Value value,
                                        Operation &operation)
 {
-    return __scan_lanes<Size>(tile, value, operation);
+    return __prefixes_from(tile, __scan_lanes<Size>(tile, value, operation));
 }
 
 template <unsigned Size, class Value, class Operation>
@@ -46,8 +40,8 @@ __KILN_DEVICE __prefixes<Value> __scan(const __tile<Size, false> &tile, Value va
     Value earlier = tile.__fold_warps(own.inclusive, warp, operation);
     if (warp == 0)
         return own;
-    return { (Value)operation(earlier, own.inclusive),
-             __kiln::lane() == 0 ? earlier : (Value)operation(earlier, own.exclusive) };
+    return { (Value)operation(own.inclusive, earlier),
+             __kiln::lane() == 0 ? earlier : (Value)operation(own.exclusive, earlier) };
 }
 
 template <class Group, class Value, class Operation = plus<Value>>
@@ -88,7 +82,10 @@ __KILN_DEVICE Value exclusive_scan_update(const Group &group, Atomic &&atomic, V
 {
     __prefixes<Value> own = __scan(group, value, operation);
     Value old = __update_by_last(group, atomic, own.inclusive, operation);
-    return group.thread_rank() == 0 ? old : (Value)operation(old, own.exclusive);
+    if (group.thread_rank() > 0)
+        return operation(old, own.exclusive);
+    /* Within a warp, CUDA combines the old value with the first thread's zero. */
+    return group.size() <= 32 ? (Value)operation(old, Value{}) : old;
 }
 
 } // namespace cooperative_groups

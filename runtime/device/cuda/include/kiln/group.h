@@ -243,7 +243,7 @@ __KILN_DEVICE __part __run_of_ranks(const Parent &parent, group_size_t first, gr
     if (parent.rank() >= covered)
         return { 0, 0, 0, parts, covered, 0 };
     group_size_t warp_first = parent.rank() - __kiln::rank_among(parent.__lanes());
-    group_size_t start = max(first, warp_first);
+    group_size_t start = first > warp_first ? first : warp_first;
     return { parent.rank() - first,
              count,
              index,

@@ -224,7 +224,7 @@ __KILN_DEVICE void tile_map(Tile &to, Function &&function, const Sources &...fro
 
 template <class Tile> __KILN_DEVICE void tile_fill(Tile &to, typename Tile::element value)
 {
-    tile_map(to, [&]() __KILN_FLAT { return value; });
+    kiln::tile_map(to, [&]() __KILN_FLAT { return value; });
 }
 
 template <class Tile> __KILN_DEVICE unsigned __own_index()
@@ -240,7 +240,7 @@ template <class Tile>
 __KILN_DEVICE void tile_from_units(Tile &to, typename Tile::element value,
                                    typename Tile::element padding = {})
 {
-    tile_fill(to, padding);
+    kiln::tile_fill(to, padding);
     to.data[__own_index<Tile>()] = value;
 }
 

@@ -53,9 +53,10 @@ template <class Group> class __lane_group : public thread_group
         return __kiln_warp_ballot(__lanes, vote != 0) != 0;
     }
 
+    /* As on a GPU, a member that does not exist or has returned votes against. */
     __KILN_DEVICE int all(int vote) const
     {
-        return !any(!vote);
+        return __kiln_warp_ballot(__lanes, vote != 0) == __lanes;
     }
 
     __KILN_DEVICE unsigned ballot(int vote) const
@@ -70,7 +71,8 @@ template <class Group> class __lane_group : public thread_group
 
     template <class Value> __KILN_DEVICE unsigned match_all(Value value, int &all_equal) const
     {
-        all_equal = __kiln::match_any(__lanes, value) == __lanes;
+        unsigned equal = __kiln::match_any(__lanes, value);
+        all_equal = equal == __kiln_warp_ballot(__lanes, true);
         return all_equal ? __kiln::lanes_below(__count) : 0;
     }
 
@@ -102,16 +104,18 @@ class coalesced_group : public __lane_group<coalesced_group>, public __partition
 
     template <class Value> __KILN_DEVICE Value shfl(Value value, unsigned rank) const
     {
-        return __kiln::shuffle(__lanes, value, __kiln::lane_of_rank(__lanes, rank));
+        return __kiln::shuffle(__lanes, value, __kiln::lane_of_rank(__lanes, __wrap(rank)));
     }
 
     template <class Value> __KILN_DEVICE Value shfl_up(Value value, unsigned delta) const
     {
+        delta = __wrap(delta);
         return shfl(value, delta <= thread_rank() ? thread_rank() - delta : thread_rank());
     }
 
     template <class Value> __KILN_DEVICE Value shfl_down(Value value, unsigned delta) const
     {
+        delta = __wrap(delta);
         return shfl(value, delta < size() - thread_rank() ? thread_rank() + delta : thread_rank());
     }
 
@@ -123,6 +127,13 @@ class coalesced_group : public __lane_group<coalesced_group>, public __partition
             packed |= (lanes >> lane & 1)
                       << __builtin_popcount(__lanes & __kiln::lanes_below(lane));
         return packed;
+    }
+
+  private:
+    /* A whole warp's shuffles are the plain ones, which look at five bits of their operand. */
+    __KILN_DEVICE unsigned __wrap(unsigned operand) const
+    {
+        return __count == 32 ? operand % 32 : operand;
     }
 };
 
@@ -173,7 +184,7 @@ template <unsigned Size> class __tile<Size, false>
     template <class Value> static __KILN_DEVICE Value shfl(Value value, unsigned rank)
     {
         return __fold_warps(__kiln::shuffle(__kiln::all_lanes, value, rank), rank % Size / 32 + 1,
-                            [](Value, Value later) __KILN_FLAT { return later; });
+                            [](Value later, Value) __KILN_FLAT { return later; });
     }
 
     static __KILN_DEVICE int any(int vote)
@@ -192,7 +203,8 @@ template <unsigned Size> class __tile<Size, false>
         return { thread_rank(), Size, false, __kiln::all_lanes, sync };
     }
 
-    /* Combines what the last lanes of the tile's first `warps` warps pass, one warp at least. */
+    /* Combines what the last lanes of the tile's first `warps` warps pass, one warp at least.
+     * The later warp's value is the first operand. */
     template <class Value, class Operation>
     static __KILN_DEVICE Value __fold_warps(Value value, unsigned warps, Operation &&operation)
     {
@@ -201,7 +213,7 @@ template <unsigned Size> class __tile<Size, false>
         sync();
         value = __kiln::warp_slot(__first_warp(), value);
         for (unsigned warp = 1; warp < warps; warp++)
-            value = operation(value, __kiln::warp_slot(__first_warp() + warp, value));
+            value = operation(__kiln::warp_slot(__first_warp() + warp, value), value);
         sync();
         return value;
     }
@@ -275,9 +287,12 @@ __KILN_DEVICE coalesced_group __tile_of_lanes(unsigned lanes, unsigned rank, uns
                            { rank / size, (count + size - 1) / size });
 }
 
+/* A parent that fits one tile is that tile, and keeps its own place. */
 __KILN_DEVICE coalesced_group tiled_partition(const coalesced_group &parent, unsigned size)
 {
-    return __tile_of_lanes(parent.__lanes, parent.thread_rank(), parent.size(), size);
+    coalesced_group tile =
+        __tile_of_lanes(parent.__lanes, parent.thread_rank(), parent.size(), size);
+    return parent.size() <= size ? parent : tile;
 }
 
 __KILN_DEVICE thread_group tiled_partition(const thread_group &parent, unsigned size)
@@ -285,7 +300,7 @@ __KILN_DEVICE thread_group tiled_partition(const thread_group &parent, unsigned 
     return __tile_of_lanes(parent.__lanes, parent.thread_rank(), parent.size(), size);
 }
 
-/* The parts are ranked by their first lanes. */
+/* The parts are ranked by their first lanes, unless the label is a bool. */
 template <class Group, class Label>
 __KILN_DEVICE coalesced_group labeled_partition(const __lane_group<Group> &parent, Label label)
 {
@@ -302,6 +317,12 @@ __KILN_DEVICE coalesced_group binary_partition(const __lane_group<Group> &parent
     unsigned ayes = __kiln_warp_ballot(parent.__lanes, predicate);
     unsigned noes = __kiln_warp_ballot(parent.__lanes, !predicate);
     return coalesced_group(predicate ? ayes : noes, { predicate && noes, ayes && noes ? 2u : 1u });
+}
+
+template <class Group>
+__KILN_DEVICE coalesced_group labeled_partition(const __lane_group<Group> &parent, bool label)
+{
+    return cooperative_groups::binary_partition(parent, label);
 }
 
 } // namespace cooperative_groups

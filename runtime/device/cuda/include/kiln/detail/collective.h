@@ -53,7 +53,7 @@ template <class Body> __KILN_DEVICE void once(Body &&body)
 template <class Value, class Body> __KILN_DEVICE Value once_for_all(Body &&body)
 {
     static_assert(sizeof(Value) <= result_bytes, "the result is too large to give to a block");
-    once([&]() __KILN_FLAT {
+    __kiln::once([&]() __KILN_FLAT {
         Value result = body();
         __builtin_memcpy(block_result(), &result, sizeof result);
     });

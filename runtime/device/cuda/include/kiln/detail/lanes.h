@@ -19,7 +19,8 @@ __KILN_DEVICE unsigned segment_lanes(unsigned width)
 /* The lanes of the caller's warp that the block has. */
 __KILN_DEVICE unsigned existing_lanes()
 {
-    return lanes_below(min(block_units() - __kiln_unit_rank() / 32 * 32, 32u));
+    return lanes_below(
+        __builtin_elementwise_min(block_units() - __kiln_unit_rank() / 32 * 32, 32u));
 }
 
 __KILN_DEVICE unsigned rank_among(unsigned lanes)
@@ -109,20 +110,22 @@ __KILN_DEVICE Value reduce_segment(Value value, Operation &&operation)
 {
 #pragma unroll
     for (unsigned step = Width / 2; step > 0; step /= 2)
-        value = operation(value, shuffle(segment_lanes(Width), value, lane() ^ step));
+        value = operation(value, __kiln::shuffle(segment_lanes(Width), value, lane() ^ step));
     return value;
 }
 
-/* Reduces over any set of lanes. It is a butterfly too: after each step the lanes of a segment
- * agree, so any one of the neighbouring segment will do as a partner. */
-template <class Value, class Operation>
+/* Reduces over any set of lanes within the caller's segment of `Width`. It is a butterfly too:
+ * after each step the lanes of a part agree, so any one of the neighbouring part will do as a
+ * partner. */
+template <unsigned Width = 32, class Value, class Operation>
 __KILN_DEVICE Value reduce_lanes(unsigned lanes, Value value, Operation &&operation)
 {
-    if (lanes == all_lanes)
-        return reduce_segment<32>(value, operation);
-    for (unsigned step = 1; step < 32; step *= 2) {
+    if (Width == 32 && lanes == all_lanes)
+        return __kiln::reduce_segment<32>(value, operation);
+    for (unsigned step = 1; step < Width; step *= 2) {
         unsigned partners = lanes & lanes_below(step) << ((lane() ^ step) & -step);
-        Value other = shuffle(lanes, value, partners ? __builtin_ctz(partners) : lane());
+        Value other = __kiln::shuffle(Width == 32 ? lanes : segment_lanes(Width), value,
+                                      partners ? __builtin_ctz(partners) : lane());
         if (partners)
             value = operation(value, other);
     }

@@ -65,7 +65,7 @@ __KILN_DEVICE Element fold_vector(vector_of<Element, Width> vector, Operation op
     if constexpr (Width == 2)
         return operation((Element)vector.x, (Element)vector.y);
     else
-        return fold_vector<Element, Width / 2>(operation(vector.lo, vector.hi), operation);
+        return __kiln::fold_vector<Element, Width / 2>(operation(vector.lo, vector.hi), operation);
 }
 
 template <unsigned Count, class Element, class Operation>
@@ -73,13 +73,13 @@ __KILN_DEVICE Element fold_in_any_order(const Element *from, Operation operation
 {
     if constexpr (fits_vectors<Element> && Count >= line_width<Element>) {
         constexpr unsigned width = line_width<Element>, whole = Count / width * width;
-        vector_of<Element, width> totals = load_vector<width>(from);
+        vector_of<Element, width> totals = __kiln::load_vector<width>(from);
         for (unsigned i = width; i < whole; i += width)
-            totals = operation(totals, load_vector<width>(from + i));
-        return fold_in_order(fold_vector<Element, width>(totals, operation), from + whole,
-                             Count - whole, operation);
+            totals = operation(totals, __kiln::load_vector<width>(from + i));
+        return __kiln::fold_in_order(__kiln::fold_vector<Element, width>(totals, operation),
+                                     from + whole, Count - whole, operation);
     } else {
-        return fold_in_order(from[0], from + 1, Count - 1, operation);
+        return __kiln::fold_in_order(from[0], from + 1, Count - 1, operation);
     }
 }
 
@@ -97,13 +97,13 @@ __KILN_DEVICE unsigned first_index_of(Element value, const Element *from, unsign
 template <unsigned Depth, unsigned Columns, unsigned Width, unsigned... Row, class Element>
 __KILN_DEVICE void multiply_patch(Element *c, const Element *a, const Element *b)
 {
-    vector_of<Element, Width> sums[] = { load_vector<Width>(c + Row * Columns)... };
+    vector_of<Element, Width> sums[] = { __kiln::load_vector<Width>(c + Row * Columns)... };
 #pragma unroll 4
     for (unsigned long k = 0; k < Depth; k++) {
-        vector_of<Element, Width> row = load_vector<Width>(b + k * Columns);
+        vector_of<Element, Width> row = __kiln::load_vector<Width>(b + k * Columns);
         ((sums[Row] += a[Row * Depth + k] * row), ...);
     }
-    (store_vector<Width>(c + Row * Columns, sums[Row]), ...);
+    (__kiln::store_vector<Width>(c + Row * Columns, sums[Row]), ...);
 }
 
 template <unsigned Rows, unsigned Depth, unsigned Columns, unsigned Width, class Element>
@@ -111,10 +111,11 @@ __KILN_DEVICE void multiply_strip(Element *c, const Element *a, const Element *b
 {
 #pragma nounroll
     for (unsigned long row = 0; row < Rows / 4 * 4; row += 4)
-        multiply_patch<Depth, Columns, Width, 0, 1, 2, 3>(c + row * Columns, a + row * Depth, b);
+        __kiln::multiply_patch<Depth, Columns, Width, 0, 1, 2, 3>(c + row * Columns,
+                                                                  a + row * Depth, b);
 #pragma nounroll
     for (unsigned long row = Rows / 4 * 4; row < Rows; row++)
-        multiply_patch<Depth, Columns, Width, 0>(c + row * Columns, a + row * Depth, b);
+        __kiln::multiply_patch<Depth, Columns, Width, 0>(c + row * Columns, a + row * Depth, b);
 }
 
 template <unsigned Rows, unsigned Depth, unsigned Columns, class Sum, class Left, class Right>
@@ -124,9 +125,9 @@ __KILN_DEVICE void multiply(Sum *c, const Left *a, const Right *b)
         constexpr unsigned width = line_width<Sum>, whole = Columns / width * width;
 #pragma nounroll
         for (unsigned long column = 0; column < whole; column += width)
-            multiply_strip<Rows, Depth, Columns, width>(c + column, a, b + column);
+            __kiln::multiply_strip<Rows, Depth, Columns, width>(c + column, a, b + column);
         if constexpr (whole < Columns)
-            multiply_strip<Rows, Depth, Columns, Columns - whole>(c + whole, a, b + whole);
+            __kiln::multiply_strip<Rows, Depth, Columns, Columns - whole>(c + whole, a, b + whole);
     } else {
         for (unsigned row = 0; row < Rows; row++)
             for (unsigned k = 0; k < Depth; k++)
