@@ -10,11 +10,13 @@ static const char *kernel_path(const char *file)
     return source_path(relative);
 }
 
-kiln_program *load_program(kiln_context *context, const char *file)
+static kiln_program *load_with_option(kiln_context *context, const char *file, const char *option)
 {
     kiln_source source = { .size = sizeof source,
                            .language = KILN_LANGUAGE_CUDA,
-                           .path = kernel_path(file) };
+                           .path = kernel_path(file),
+                           .options = &option,
+                           .option_count = option != NULL };
     kiln_module *module;
     kiln_program *program;
     assert_ok(kiln_module_compile(&source, &module));
@@ -22,6 +24,11 @@ kiln_program *load_program(kiln_context *context, const char *file)
     assert_ok(kiln_program_load(context, module, &program));
     kiln_module_release(module);
     return program;
+}
+
+kiln_program *load_program(kiln_context *context, const char *file)
+{
+    return load_with_option(context, file, NULL);
 }
 
 kiln_kernel *find_kernel(kiln_program *program, const char *name)
@@ -45,7 +52,8 @@ static struct outcome run_case(struct cuda_case what, kiln_engine engine)
         units *= (what.grid[i] = what.grid[i] ?: 1) * (what.block[i] = what.block[i] ?: 1);
         what.cluster[i] = what.cluster[i] ?: 1;
     }
-    kiln_kernel *kernel = find_kernel(load_program(fixture.context, what.file), what.kernel);
+    kiln_kernel *kernel =
+        find_kernel(load_with_option(fixture.context, what.file, what.option), what.kernel);
     kiln_buffer *counter = make_buffer(NULL, sizeof finished);
     kiln_launch_options options = {
         .size = sizeof options,

@@ -20,6 +20,7 @@ struct cuda_case {
     uint64_t dynamic_shared_bytes;
     kiln_placement placement;
     enum { SIMD_BY_DEFAULT, SIMD_IF_FORCED, FIBERS_WILL_DO } engines;
+    const char *option; /* For the compiler. */
 };
 
 /* Every unit must get to the kernel's end without failing an assertion. */

@@ -6,6 +6,7 @@ CUDA_SUITE(language);
 
 #define LANGUAGE(...) ((struct cuda_case){ "language.cu", __VA_ARGS__ })
 #define MATH(...) ((struct cuda_case){ "math.cu", __VA_ARGS__ })
+#define CORNERS(...) ((struct cuda_case){ "corners.cu", __VA_ARGS__ })
 
 CUDA_TEST(language, finds_templates_and_overloads_by_name)
 {
@@ -112,6 +113,66 @@ CUDA_TEST(language, has_the_math_library)
 {
     assert_passes(MATH("math_functions"));
     assert_passes(MATH("special_functions"));
+}
+
+CUDA_TEST(language, has_the_result_types_and_special_values_of_nvcc)
+{
+    assert_passes(CORNERS("result_types"));
+    assert_passes(CORNERS("special_values"));
+}
+
+CUDA_TEST(language, has_the_ranges_of_the_fast_functions)
+{
+    assert_passes(CORNERS("without_fast_math"));
+    assert_passes(CORNERS("with_fast_math", .option = "--use_fast_math"));
+}
+
+CUDA_TEST(language, saturates_every_cast_from_a_narrow_float)
+{
+    assert_passes(CORNERS("narrow_casts", .grid = { 0x100 }, .block = { 0x100 }));
+}
+
+CUDA_TEST(language, keeps_a_programs_names_apart_from_the_built_ins)
+{
+    assert_passes((struct cuda_case){ "own_names.cu", "own_names", .block = { 32 } });
+    assert_error_at(build_errors_of("__device__ float native_sin(float);\n"
+                                    "__global__ void k(float *x) { *x = native_sin(__sinf(*x)); }"),
+                    2, "'native_sin(float)' is used but never defined");
+}
+
+static kiln_module *compile_object(const char *text)
+{
+    kiln_source source = { .size = sizeof source,
+                           .language = KILN_LANGUAGE_CUDA,
+                           .kind = KILN_MODULE_OBJECT,
+                           .text = text };
+    kiln_module *module;
+    assert_ok(kiln_module_compile(&source, &module));
+    return module;
+}
+
+CUDA_TEST(language, keeps_another_objects_names_apart_from_the_built_ins)
+{
+    kiln_module *parts[] = {
+        compile_object("__device__ float native_cos(float);\n"
+                       "__global__ void k(float *x) { *x = native_cos(*x) + __sinf(*x); }"),
+        compile_object("__device__ float native_cos(float) { return 5; }\n"
+                       "__device__ float native_sin(float) { return 100; }"),
+    };
+    kiln_module *linked;
+    kiln_program *program;
+    assert_ok(kiln_module_link(parts, G_N_ELEMENTS(parts), KILN_MODULE_EXECUTABLE, &linked));
+    assert_ok(kiln_program_load(fixture.context, linked, &program));
+    kiln_module_release(linked);
+    kiln_module_release(parts[0]);
+    kiln_module_release(parts[1]);
+    float value = 0;
+    kiln_buffer *buffer = make_buffer(&value, sizeof value);
+    launch(find_kernel(program, "k"), (kiln_launch_options){ .grid = EXTENTS(1),
+                                                             .block = EXTENTS(1),
+                                                             ARGUMENTS(BUFFER(buffer)) });
+    read_buffer(buffer, &value, sizeof value);
+    cr_assert_eq(value, 5);
 }
 
 CUDA_TEST(language, has_the_integer_intrinsics)

@@ -11,6 +11,23 @@ CUDA_TEST(ptx, computes_with_registers_literals_and_predicates)
     assert_passes(PTX("arithmetic", .block = { 128 }));
 }
 
+CUDA_TEST(ptx, reads_operands_and_modifiers_as_ptxas_does)
+{
+    assert_passes(PTX("operand_forms", .block = { 32 }));
+    assert_passes(PTX("mixed_carries", .block = { 32 }));
+    assert_passes(PTX("approximations"));
+    assert_passes(PTX("asynchronous_copies", .block = { 64 }));
+}
+
+CUDA_TEST(ptx, never_tears_eight_or_sixteen_bytes)
+{
+    assert_passes(PTX("whole_vectors", .block = { 64 }));
+    assert_passes((struct cuda_case){ "tearing.cu", "in_ptx", .grid = { 2 }, .block = { 2 },
+                                      .engines = FIBERS_WILL_DO });
+    assert_passes((struct cuda_case){ "tearing.cu", "with_cache_hints", .grid = { 2 },
+                                      .block = { 2 }, .engines = FIBERS_WILL_DO });
+}
+
 CUDA_TEST(ptx, shuffles_and_votes)
 {
     assert_passes(PTX("warp_instructions", .block = { 64 }));
@@ -47,6 +64,8 @@ CUDA_TEST(ptx, the_rest_is_an_error_at_its_line)
         { "ld.u32 %0, [];", "operand ''" },
         { "again: bra again;", "statement 'again: bra again'" },
         { "addc.u32 %0, %0, 0;", "carry" },
+        { "mov.b16 %0, 1.5;", "operand '1.5'" },
+        { "ex2.approx.ftz.f16 %0, %0;", "instruction 'ex2.approx.ftz.f16'" },
         { "}", "braces" },
     };
     g_autoptr(GString) text = g_string_new("__global__ void kernel(int *x) {\n");

@@ -6,6 +6,30 @@
 #include "runtime/device/opencl/archive.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+/* As in runtime/device/cuda/include/kiln/detail/symbols.h. */
+#define OPENCL_PREFIX "__kiln_opencl"
+#define CUDA_MARK "kiln-cuda"
+
+void kiln_mark_cuda_declarations(LLVMModuleRef module)
+{
+    FOR_EACH_FUNCTION (function, module)
+        if (kiln_lacks_code(function))
+            kiln_set_text_attribute(function, CUDA_MARK, "");
+}
+
+/* The built-in of OpenCL's that a function may stand for, or NULL. CUDA's headers ask for one by a
+ * prefix. In the first release they used its own symbol, but that is now one of the user's. */
+static const char *opencl_symbol(LLVMValueRef function)
+{
+    const char *symbol = kiln_name_of(function);
+    if (!kiln_lacks_code(function))
+        return NULL;
+    if (g_str_has_prefix(symbol, OPENCL_PREFIX))
+        return symbol + strlen(OPENCL_PREFIX);
+    return kiln_text_attribute(function, CUDA_MARK) ? NULL : symbol;
+}
 
 static bool needs_any_body(LLVMModuleRef module)
 {
@@ -36,6 +60,22 @@ static int link_cuda_library(struct kiln_build *build, LLVMModuleRef module)
     return kiln_link_into(module, library);
 }
 
+/* Gives the library's functions the names that the module calls them by. */
+static void add_prefixes(LLVMModuleRef module, LLVMModuleRef library)
+{
+    FOR_EACH_FUNCTION (function, module) {
+        const char *name = kiln_name_of(function), *symbol = opencl_symbol(function);
+        LLVMValueRef builtin = symbol ? LLVMGetNamedFunction(library, symbol) : NULL;
+        if (!builtin || symbol == name)
+            continue;
+        LLVMValueRef plain = LLVMGetNamedFunction(module, symbol);
+        if (plain && opencl_symbol(plain))
+            LLVMReplaceAllUsesWith(function, plain);
+        else
+            LLVMSetValueName2(builtin, name, strlen(name));
+    }
+}
+
 /* Each link walks all of its destination, so the shards are gathered apart from the user's code. */
 static int link_shards(struct kiln_build *build, LLVMModuleRef module, GVariant *archive)
 {
@@ -44,10 +84,9 @@ static int link_shards(struct kiln_build *build, LLVMModuleRef module, GVariant 
     g_autoptr(GPtrArray) shards = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     FOR_EACH_FUNCTION (function, module) {
         size_t size;
-        const char *symbol = kiln_name_of(function);
-        const void *shard =
-            kiln_lacks_code(function) ? kiln_archive_find(archive, symbol, &size) : NULL;
-        if (shard)
+        const char *symbol = opencl_symbol(function);
+        const void *shard = symbol ? kiln_archive_find(archive, symbol, &size) : NULL;
+        if (shard && !LLVMGetNamedFunction(library, symbol))
             LLVMAddFunction(library, symbol, LLVMGlobalGetValueType(function));
         if (shard && g_hash_table_add(seen, (void *)shard))
             g_ptr_array_add(shards, g_bytes_new_static(shard, size));
@@ -58,6 +97,7 @@ static int link_shards(struct kiln_build *build, LLVMModuleRef module, GVariant 
                                   g_bytes_get_size(shards->pdata[i]), &part));
         KILN_TRY(kiln_link_into(library, part));
     }
+    add_prefixes(module, library);
     return kiln_link_into(module, library);
 }
 

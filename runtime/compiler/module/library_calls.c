@@ -120,6 +120,23 @@ static LLVMValueRef lower_to_space(LLVMBuilderRef builder, LLVMValueRef call)
     return LLVMBuildSelect(builder, fits, pointer, LLVMConstNull(LLVMTypeOf(call)), "");
 }
 
+static LLVMValueRef make_whole(LLVMValueRef access)
+{
+    LLVMSetOrdering(access, LLVMAtomicOrderingMonotonic);
+    LLVMSetAlignment(access, LLVMGetIntTypeWidth(kiln_accessed_type(access)) / 8);
+    return access;
+}
+
+static LLVMValueRef lower_whole_load(LLVMBuilderRef builder, LLVMValueRef call)
+{
+    return make_whole(LLVMBuildLoad2(builder, LLVMTypeOf(call), LLVMGetOperand(call, 0), ""));
+}
+
+static LLVMValueRef lower_whole_store(LLVMBuilderRef builder, LLVMValueRef call)
+{
+    return make_whole(LLVMBuildStore(builder, LLVMGetOperand(call, 1), LLVMGetOperand(call, 0)));
+}
+
 static const struct {
     const char *symbol;
     unsigned operands;
@@ -133,6 +150,8 @@ static const struct {
     { "__kiln_assert_failed", 1, lower_assertion },
     { "__kiln_collective_memory", 0, lower_collective_memory },
     { "__kiln_space_of", 1, build_space },
+    { "__kiln_load_whole", 1, lower_whole_load },
+    { "__kiln_store_whole", 2, lower_whole_store },
     { "__to_global", 1, lower_to_space },
     { "__to_local", 1, lower_to_space },
     { "__to_private", 1, lower_to_space },

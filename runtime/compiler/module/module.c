@@ -73,6 +73,10 @@ int kiln_compile_source(struct kiln_build *build, const Kiln__SourceJob *job, Ki
     kiln_read_signatures(module, message);
     KILN_TRY(kiln_keep_only_lines(module, &build->failure));
     kiln_apply_file_tag(job, module, message);
+    if (job->language == KILN__LANGUAGE__LANGUAGE_CUDA) {
+        kiln_mark_cuda_declarations(module);
+        kiln_apply_fast_math(job, module);
+    }
     KILN_TRY(kiln_after_pass(module, "clang", &build->failure));
     return finish(build, module, message, ret);
 }

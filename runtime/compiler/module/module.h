@@ -10,6 +10,11 @@ int kiln_link_modules(struct kiln_build *build, const Kiln__LinkJob *job, Kiln__
  */
 int kiln_open_library(struct kiln_build *build, const char *name, LLVMModuleRef *ret);
 
+/* The steps on a CUDA source's own code. The first keeps what it declares from being taken for a
+ * built-in of OpenCL's. */
+void kiln_mark_cuda_declarations(LLVMModuleRef module);
+void kiln_apply_fast_math(const Kiln__SourceJob *job, LLVMModuleRef module);
+
 /* The steps that make a module executable, in order. */
 int kiln_link_builtins(struct kiln_build *build, LLVMModuleRef module, Kiln__Language language);
 int kiln_translate_ptx(struct kiln_build *build, LLVMModuleRef module);

@@ -11,7 +11,16 @@ struct form {
     bool is_signed; /* The result is. */
     bool addresses_shared;
     bool releases, acquires;
+    bool flushes; /* Denormal operands and results become zeros. */
 };
+
+static bool has_word(GStrv words, const char *list)
+{
+    for (; *words; words++)
+        if (ptx_is_listed(*words, list))
+            return true;
+    return false;
+}
 
 LLVMValueRef ptx_find(const struct ptx *ptx, const char *name)
 {
@@ -61,9 +70,25 @@ static const char *kept_modifier(struct form *form, GStrv words, const char *mod
         return ptx_is_listed(modifier, SCOPES " sc acq_rel") ? NULL : modifier;
     if (ptx_is_listed(words[0], "bar barrier"))
         return ptx_is_listed(modifier, "cta aligned relaxed acquire release") ? NULL : modifier;
-    /* An approximation need not be as poor as to lose the smallest numbers. */
-    bool approximates = g_strv_contains((const char *const *)words, "approx");
-    return approximates && g_str_equal(modifier, "ftz") ? NULL : modifier;
+    if (!has_word(words, "approx") || !g_str_equal(modifier, "ftz"))
+        return modifier;
+    form->flushes = true;
+    return NULL;
+}
+
+/* A GPU moves 8 or 16 bytes at once, and blocks pass each other a flag and a value in them. The
+ * compiler might split a plain access, unless it is of one double. But units take turns at a whole
+ * access of 16 bytes, so those that stream data stay plain. */
+static const char *order_against_tearing(GStrv words, unsigned bits)
+{
+    bool streams =
+        has_word(words, "cs lu") || (has_word(words, "f32") && !has_word(words, "cg cv wt"));
+    if (bits < 64 || (bits == 64 ? has_word(words, "f64") : streams) ||
+        has_word(words, "ldu nc const local shared shared::cta volatile relaxed acquire release"))
+        return "";
+    if (g_str_equal(words[0], "st"))
+        return ".relaxed";
+    return has_word(words, "cg cv") ? "" : ".volatile";
 }
 
 /* Loads and stores only move bits: ld.global.v2.f32 is ld.b64. */
@@ -82,25 +107,38 @@ static struct form form_of(GStrv words)
         if (moves && ptx_is_listed(modifier, "v2 v4"))
             elements = modifier[1] - '0';
         else if (moves && width)
-            g_string_append_printf(form.name, ".b%u", width * elements);
+            g_string_append_printf(form.name, "%s.b%u",
+                                   order_against_tearing(words, width * elements),
+                                   width * elements);
         else
             g_string_append_printf(form.name, ".%s", modifier);
     }
     return form;
 }
 
-/* An instruction with optional operands has a function for each count of them. */
-static LLVMValueRef find_form(const struct ptx *ptx, const char *name, unsigned operands)
+/* An instruction with optional operands has a function for each count of them, and perhaps another
+ * for when the last is a predicate. */
+static LLVMValueRef find_form(const struct ptx *ptx, const char *name, GStrv operands)
 {
-    g_autofree char *counted = g_strdup_printf("%s/%u", name, operands);
+    unsigned count = g_strv_length(operands);
+    bool ends_in_predicate = count > 0 && ptx_is_predicate(ptx, operands[count - 1]);
+    g_autofree char *counted =
+        g_strdup_printf("%s/%u%s", name, count, ends_in_predicate ? "p" : "");
     return ptx_find(ptx, counted) ?: ptx_find(ptx, name);
+}
+
+/* An approximate instruction has one type, which comes last. */
+static LLVMValueRef find_flush(const struct ptx *ptx, GStrv words)
+{
+    g_autofree char *name = g_strconcat("flush ", words[g_strv_length(words) - 1], NULL);
+    return ptx_find(ptx, name);
 }
 
 /* The slot of the carry flag if the instruction needs it, as its function's first argument. */
 static LLVMValueRef carry_for(struct ptx *ptx, GStrv words)
 {
     bool reads = ptx_is_listed(words[0], "addc subc madc");
-    if (!reads && !g_strv_contains((const char *const *)words, "cc"))
+    if (!reads && !has_word(words, "cc"))
         return NULL;
     if (reads && !ptx->carry)
         ptx_fail(ptx, "a carry that comes from another asm statement");
@@ -149,8 +187,11 @@ void ptx_build_instruction(struct ptx *ptx, const char *mnemonic, const char *op
     struct form form = form_of(words);
     g_autoptr(GString) name = form.name;
     unsigned count = g_strv_length(operands);
-    LLVMValueRef function = find_form(ptx, name->str, count);
-    if (!function)
+    if (count > 0 && has_word(words, "L2::cache_hint"))
+        g_clear_pointer(&operands[--count], g_free); /* The cache policy. */
+    LLVMValueRef function = find_form(ptx, name->str, operands);
+    LLVMValueRef flush = form.flushes ? find_flush(ptx, words) : NULL;
+    if (!function || (form.flushes && !flush))
         return ptx_fail(ptx, "the PTX instruction '%s'", mnemonic);
 
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
@@ -163,11 +204,15 @@ void ptx_build_instruction(struct ptx *ptx, const char *mnemonic, const char *op
         return ptx_fail(ptx, "the PTX instruction '%s' with %u operands", mnemonic, count);
     read_arguments(ptx, function, operands + targets, form.addresses_shared, arguments);
 
+    for (unsigned i = 0; flush && i < arguments->len; i++)
+        arguments->pdata[i] = ptx_call(ptx, flush, (LLVMValueRef *)&arguments->pdata[i]);
     if (form.releases)
         ptx_call(ptx, ptx_find(ptx, "fence"), NULL);
     LLVMValueRef result = ptx_call(ptx, function, (LLVMValueRef *)arguments->pdata);
     if (form.acquires)
         ptx_call(ptx, ptx_find(ptx, "fence"), NULL);
+    if (flush)
+        result = ptx_call(ptx, flush, &result);
     if (targets)
         write_results(ptx, &form, operands[0], result, (LLVMValueRef *)arguments->pdata);
 }

@@ -31,6 +31,12 @@ static struct ptx_register *find_register(const struct ptx *ptx, const char *nam
     return NULL;
 }
 
+bool ptx_is_predicate(const struct ptx *ptx, const char *operand)
+{
+    const struct ptx_register *named = find_register(ptx, operand + (operand[0] == '!'));
+    return named && named->type == LLVMInt1TypeInContext(ptx->context);
+}
+
 static bool is_pointer(LLVMTypeRef type)
 {
     return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
@@ -50,6 +56,8 @@ static LLVMValueRef fit(struct ptx *ptx, LLVMValueRef value, LLVMTypeRef type, b
         return LLVMBuildPointerCast(ptx->builder, value, type, "");
     value = LLVMBuildCast(ptx->builder, is_pointer(from) ? LLVMPtrToInt : LLVMBitCast, value,
                           bits_of(ptx, from, 1), "");
+    if (type == LLVMInt1TypeInContext(ptx->context))
+        return LLVMBuildIsNotNull(ptx->builder, value, "");
     value = LLVMBuildIntCast2(ptx->builder, value, bits_of(ptx, type, 1), is_signed, "");
     return LLVMBuildCast(ptx->builder, is_pointer(type) ? LLVMIntToPtr : LLVMBitCast, value, type,
                          "");
@@ -100,32 +108,46 @@ static LLVMValueRef read_address(struct ptx *ptx, const char *operand, LLVMTypeR
     LLVMValueRef address = ptx_read(ptx, terms[0] ? g_strstrip(terms[0]) : "", type);
     if (!terms[0] || !terms[1])
         return address;
-    LLVMValueRef offset = ptx_read(ptx, g_strstrip(terms[1]), LLVMInt32TypeInContext(ptx->context));
+    LLVMValueRef offset = ptx_read(ptx, g_strstrip(terms[1]), LLVMInt64TypeInContext(ptx->context));
     return LLVMBuildGEP2(ptx->builder, LLVMInt8TypeInContext(ptx->context), address, &offset, 1,
                          "");
+}
+
+static bool matches(const char *pattern, const char *operand)
+{
+    return g_regex_match_simple(pattern, operand, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+/* A real literal is a double, which an operand of 32 bits rounds. */
+static LLVMValueRef fit_real(struct ptx *ptx, LLVMValueRef value, LLVMTypeRef type)
+{
+    unsigned bits = LLVMGetIntTypeWidth(bits_of(ptx, type, 1));
+    if (bits == 32)
+        value = LLVMBuildFPTrunc(ptx->builder, value, LLVMFloatTypeInContext(ptx->context), "");
+    return bits == 32 || bits == 64 ? fit(ptx, value, type, false) : NULL;
 }
 
 /* NULL if the operand is no literal. */
 static LLVMValueRef read_literal(struct ptx *ptx, const char *operand, LLVMTypeRef type)
 {
-    LLVMTypeKind kind = LLVMGetTypeKind(type);
-    bool is_real = kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind;
-    LLVMTypeRef widest = LLVMInt64TypeInContext(ptx->context);
-    if (g_regex_match_simple("^0(f[[:xdigit:]]{8}|d[[:xdigit:]]{16})$", operand,
-                             G_REGEX_RAW | G_REGEX_CASELESS, 0)) {
-        LLVMValueRef bits = LLVMConstInt(widest, g_ascii_strtoull(operand + 2, NULL, 16), false);
-        LLVMTypeRef written = g_ascii_tolower(operand[1]) == 'f'
-                                  ? LLVMFloatTypeInContext(ptx->context)
-                                  : LLVMDoubleTypeInContext(ptx->context);
-        return is_real ? LLVMBuildFPCast(ptx->builder, fit(ptx, bits, written, false), type, "")
-                       : fit(ptx, bits, type, false);
+    LLVMTypeRef whole = LLVMInt64TypeInContext(ptx->context);
+    LLVMTypeRef real = LLVMDoubleTypeInContext(ptx->context);
+    if (matches("^0(f[[:xdigit:]]{8}|d[[:xdigit:]]{16})$", operand)) {
+        LLVMValueRef bits = LLVMConstInt(whole, g_ascii_strtoull(operand + 2, NULL, 16), false);
+        /* ptxas never converts one that starts with 0f: a double gets its bits. */
+        return g_ascii_tolower(operand[1]) == 'f'
+                   ? fit(ptx, bits, type, false)
+                   : fit_real(ptx, fit(ptx, bits, real, false), type);
     }
-    char *end;
-    LLVMValueRef value =
-        is_real ? LLVMConstReal(type, g_ascii_strtod(operand, &end))
-                : fit(ptx, LLVMConstInt(widest, g_ascii_strtoull(operand, &end, 0), false), type,
-                      false);
-    return end > operand && (!*end || g_str_equal(end, "U")) ? value : NULL;
+    if (matches("^[-+]?(0x[[:xdigit:]]+|0[0-7]*|[1-9]\\d*)U?$", operand)) {
+        LLVMValueRef value = LLVMConstInt(whole, g_ascii_strtoull(operand, NULL, 0), false);
+        bool is_real = type == real || LLVMGetTypeKind(type) == LLVMFloatTypeKind;
+        return is_real ? LLVMBuildSIToFP(ptx->builder, value, type, "")
+                       : fit(ptx, value, type, true);
+    }
+    if (matches("^[-+]?(?=.*[.e])(\\d+\\.?\\d*|\\.\\d+)(e[-+]?\\d+)?$", operand))
+        return fit_real(ptx, LLVMConstReal(real, g_ascii_strtod(operand, NULL)), type);
+    return NULL;
 }
 
 LLVMValueRef ptx_read(struct ptx *ptx, const char *operand, LLVMTypeRef type)

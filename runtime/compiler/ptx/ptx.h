@@ -36,6 +36,8 @@ LLVMValueRef ptx_call(struct ptx *ptx, LLVMValueRef function, LLVMValueRef *argu
 
 struct ptx_register *ptx_declare(struct ptx *ptx, const char *name, LLVMTypeRef type);
 
+bool ptx_is_predicate(const struct ptx *ptx, const char *operand);
+
 /* Registers hold bits, so these two cut or extend them to fit. `type` is a pointer for an address
  * in brackets. */
 LLVMValueRef ptx_read(struct ptx *ptx, const char *operand, LLVMTypeRef type);

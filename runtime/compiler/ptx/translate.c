@@ -133,6 +133,16 @@ static void declare_operand(struct ptx *ptx, LLVMTypeRef type)
     ptx_declare(ptx, name, type);
 }
 
+/* nvcc writes an immediate into the text as a signed number, whatever its type. */
+static LLVMValueRef widen_immediate(struct ptx *ptx, LLVMValueRef input)
+{
+    LLVMTypeRef type = LLVMTypeOf(input);
+    if (LLVMGetTypeKind(type) != LLVMIntegerTypeKind)
+        return input;
+    return LLVMBuildIntCast2(ptx->builder, input, LLVMInt64TypeInContext(ptx->context),
+                             LLVMGetIntTypeWidth(type) > 1, "");
+}
+
 /* Outputs come first. An input whose constraint is a number also starts that output's value. */
 static unsigned declare_operands(struct ptx *ptx, LLVMValueRef function, LLVMValueRef assembly)
 {
@@ -154,6 +164,8 @@ static unsigned declare_operands(struct ptx *ptx, LLVMValueRef function, LLVMVal
             continue;
         }
         LLVMValueRef input = LLVMGetParam(function, inputs++);
+        if (strpbrk(*constraint, "ni"))
+            input = widen_immediate(ptx, input);
         g_autofree char *own = g_strdup_printf("$%u", ptx->registers->len);
         g_autofree char *tied = g_strconcat("$", *constraint, NULL);
         declare_operand(ptx, LLVMTypeOf(input));

@@ -125,3 +125,97 @@ extern "C" __global__ void exits(int *, int *finished)
     assert(__syncthreads_count(1) == 40);
     atomicAdd(finished, 1);
 }
+
+/* The result of some statements, whose operands start at %1. */
+#define RESULT(type, constraint, text, ...)                                                        \
+    ({                                                                                             \
+        type result;                                                                               \
+        asm("{" text "}" : constraint(result) : __VA_ARGS__);                                      \
+        result;                                                                                    \
+    })
+#define WORD(...) RESULT(unsigned, "=r", __VA_ARGS__)
+#define LONG(...) RESULT(long long, "=l", __VA_ARGS__)
+#define FLOAT(...) RESULT(float, "=f", __VA_ARGS__)
+
+/* The values are those that ptxas folds these statements to. */
+CASE(operand_forms)
+{
+    long long hundred = OPAQUE(100ll);
+    assert(LONG("add.s64 %0, %1, %2;", "l"(hundred), "n"(-1)) == 99);
+    assert(LONG("add.s64 %0, %1, %2;", "l"(hundred), "n"(0xfffffffeu)) == 98);
+    assert(LONG("add.s64 %0, %1, %2;", "l"(hundred), "n"(true)) == 101);
+    assert(WORD("add.s32 %0, 010, %1;", "n"((signed char)-3)) == 5);
+    assert(WORD(".reg .pred p; mov.pred p, %1; selp.b32 %0, 7, 9, p;", "n"(2)) == 7);
+    assert(WORD(".reg .pred p; mov.pred p, 4; selp.b32 %0, 7, 9, p;") == 7);
+    assert(LONG("mov.b64 %0, 1.5;") == 0x3ff8000000000000);
+    assert(RESULT(double, "=d", "mov.f64 %0, 0f00000001;") == 0x1p-1074);
+    assert(LONG("bfe.u64 %0, 0xff0, %1, 8;", "r"(OPAQUE(260))) == 0);
+    assert(WORD("bfe.u32 %0, 0xff0, %1, 8;", "r"(OPAQUE(260))) == 0xff);
+    assert(signbit(FLOAT("min.f32 %0, %1, 0f80000000;", "f"(OPAQUE(0.0f)))));
+    assert(!signbit(FLOAT("max.f32 %0, %1, %2;", "f"(OPAQUE(-0.0f)), "f"(OPAQUE(0.0f)))));
+
+    float *own = (float *)memory + 2 * threadIdx.x;
+    asm volatile(
+        "st.v2.f32 [%0+0x100000000], {1.5, 0d4004000000000000};" ::"l"((size_t)own - (1ul << 32))
+        : "memory");
+    assert(own[0] == 1.5f && own[1] == 2.5f);
+    assert(FLOAT("ld.global.L2::cache_hint.f32 %0, [%1+%2], %3;", "l"(own + 2), "n"(-4),
+                 "l"(1ull << 60)) == 2.5f);
+}
+
+CASE(mixed_carries)
+{
+    unsigned a = threadIdx.x, b = OPAQUE(9);
+    assert(WORD(".reg .u32 t; sub.cc.u32 t, %1, %2; addc.u32 %0, 0, 0;", "r"(a), "r"(b)) ==
+           (a >= b));
+    assert(WORD(".reg .u32 t; add.cc.u32 t, %1, -9; subc.u32 %0, 1, 0;", "r"(a)) == (a >= b));
+    assert(WORD(".reg .u32 t; sub.cc.u32 t, %1, %2; subc.u32 %0, 1, 0;", "r"(a), "r"(b)) ==
+           (a >= b));
+    assert(LONG(".reg .u64 t; sub.cc.u64 t, %1, 9; subc.cc.u64 t, 0, 0; madc.lo.u64 %0, 2, 3, 0;",
+                "l"(0ll + a)) == 6 + (a >= b));
+}
+
+CASE(approximations)
+{
+    float denormal = OPAQUE(0x1p-140f);
+    assert(FLOAT("lg2.approx.f32 %0, %1;", "f"(denormal)) == -140);
+    assert(FLOAT("lg2.approx.ftz.f32 %0, %1;", "f"(denormal)) == -INFINITY);
+    assert(FLOAT("ex2.approx.f32 %0, %1;", "f"(OPAQUE(-140.0f))) == denormal);
+    assert(FLOAT("ex2.approx.ftz.f32 %0, %1;", "f"(OPAQUE(-140.0f))) == 0);
+    assert(FLOAT("rsqrt.approx.ftz.f32 %0, %1;", "f"(-denormal)) == -INFINITY);
+    assert(FLOAT("div.approx.f32 %0, %1, %1;", "f"(OPAQUE(2e38f))) == 0);
+    assert(FLOAT("div.full.f32 %0, %1, %1;", "f"(OPAQUE(2e38f))) == 1);
+    assert(RESULT(double, "=d", "rcp.approx.ftz.f64 %0, %1;", "d"(OPAQUE(0x1p1023))) == 0);
+    /* Two to the powers -128 and 1. */
+    assert(WORD("ex2.approx.ftz.bf16x2 %0, %1;", "r"(OPAQUE(0xc3003f80))) == 0x4000);
+}
+
+CASE(asynchronous_copies)
+{
+    __shared__ unsigned tile[64][3];
+    unsigned *own = tile[threadIdx.x], at = __cvta_generic_to_shared(own), odd = threadIdx.x % 2;
+    int *source = &memory[threadIdx.x];
+    *source = 0x11223344;
+    own[0] = own[1] = own[2] = ~0;
+    asm volatile(
+        "{ .reg .pred p; setp.ne.u32 p, %2, 0; cp.async.ca.shared.global [%0], [%1], 4, p; }"
+        "cp.async.ca.shared.global.L2::cache_hint [%0+4], [%3], 4, %4;"
+        "cp.async.ca.shared.global.L2::cache_hint [%0+8], [%3], 4, %2, %4;"
+        "cp.async.wait_all;" ::"r"(at),
+        "l"(odd ? nullptr : source), "r"(odd), "l"(source), "l"(1ull << 60)
+        : "memory");
+    assert(own[0] == (odd ? 0 : 0x11223344) && own[1] == 0x11223344 && own[2] == (odd ? 0x44 : 0));
+}
+
+CASE(whole_vectors)
+{
+    uint4 *own = (uint4 *)memory + threadIdx.x, seen;
+    asm volatile("st.global.v4.u32 [%0], {%1, 2, 3, -4};" ::"l"(own), "r"(threadIdx.x) : "memory");
+    asm volatile("ld.relaxed.gpu.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(seen.x), "=r"(seen.y), "=r"(seen.z), "=r"(seen.w)
+                 : "l"(own)
+                 : "memory");
+    assert(seen.x == threadIdx.x && seen.y == 2 && seen.z == 3 && seen.w == -4u);
+    __stcg(own + 64, seen);
+    assert(own[64].z == 3 && __ldcv(own + 64).x == threadIdx.x);
+}

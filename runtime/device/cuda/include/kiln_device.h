@@ -35,6 +35,7 @@ typedef unsigned long ulong;
 #include <vector_types.h>
 
 #include <kiln/detail/atomics.h>
+#include <kiln/detail/cache_hints.h>
 #include <kiln/detail/indices.h>
 #include <kiln/detail/intrinsics.h>
 #include <kiln/detail/libc.h>

@@ -115,7 +115,7 @@ static __device__ double modified(int order, double x)
     for (int k = 1; k < 24; k++)
         sum += term *= -hankel_ratio(order, k, x);
     double root = exp(x / 2); /* exp(x) overflows before the result does. */
-    return isinf(x) ? x : root * sum / sqrt(2 * M_PI * x) * root;
+    return isinf(root) ? root : root * sum / sqrt(2 * M_PI * x) * root;
 }
 
 #define BOTH_TYPES(name, expression)                                                               \

@@ -5,12 +5,16 @@
 using __kiln::rounding;
 using __kiln::to_integer;
 
-__device__ float general_pow(float, float) __asm__("_Z3powff");
-__device__ double general_pow(double, double) __asm__("_Z3powdd");
-__device__ float general_pow(float, int) __asm__("_Z4pownfi");
-__device__ double general_pow(double, int) __asm__("_Z4powndi");
-__device__ float sine_and_cosine(float, float *) __asm__("_Z6sincosfPf");
-__device__ double sine_and_cosine(double, double *) __asm__("_Z6sincosdPd");
+__device__ float general_pow(float, float) __asm__(__KILN_OPENCL "_Z3powff");
+__device__ double general_pow(double, double) __asm__(__KILN_OPENCL "_Z3powdd");
+__device__ float general_pow(float, int) __asm__(__KILN_OPENCL "_Z4pownfi");
+__device__ double general_pow(double, int) __asm__(__KILN_OPENCL "_Z4powndi");
+__device__ int exponent_of(float) __asm__(__KILN_OPENCL "_Z5ilogbf");
+__device__ int exponent_of(double) __asm__(__KILN_OPENCL "_Z5ilogbd");
+__device__ float divide(float, float, int *) __asm__(__KILN_OPENCL "_Z6remquoffPi");
+__device__ double divide(double, double, int *) __asm__(__KILN_OPENCL "_Z6remquoddPi");
+__device__ float sine_and_cosine(float, float *) __asm__(__KILN_OPENCL "_Z6sincosfPf");
+__device__ double sine_and_cosine(double, double *) __asm__(__KILN_OPENCL "_Z6sincosdPd");
 
 /* The squares are summed at a scale where they can neither overflow nor vanish. */
 template <bool Reciprocal, class Real> static __device__ Real length(int count, const Real *parts)
@@ -39,9 +43,16 @@ static __device__ Real length_of(Real first, More... more)
     {                                                                                              \
         return y == 2 ? x * x : general_pow(x, y);                                                 \
     }                                                                                              \
-    __device__ real pow(real x, int y)                                                             \
+    __device__ int ilogb(real x)                                                                   \
     {                                                                                              \
-        return y == 2 ? x * x : general_pow(x, y);                                                 \
+        return isnan(x) ? INT_MIN : exponent_of(x);                                                \
+    }                                                                                              \
+    __device__ real remquo(real x, real y, int *quotient)                                          \
+    {                                                                                              \
+        int seven_bits;                                                                            \
+        real rest = divide(x, y, &seven_bits);                                                     \
+        *quotient = seven_bits % 8;                                                                \
+        return rest;                                                                               \
     }                                                                                              \
     __device__ real scalbln(real x, long exponent)                                                 \
     {                                                                                              \
@@ -77,37 +88,51 @@ static __device__ Real length_of(Real first, More... more)
     __device__ real rcbrt(real x)                                                                  \
     {                                                                                              \
         return 1 / cbrt(x);                                                                        \
-    }                                                                                              \
-    __device__ real rhypot(real x, real y)                                                         \
-    {                                                                                              \
-        return length_of<true>(x, y);                                                              \
-    }                                                                                              \
-    __device__ real norm3d(real x, real y, real z)                                                 \
-    {                                                                                              \
-        return length_of<false>(x, y, z);                                                          \
-    }                                                                                              \
-    __device__ real rnorm3d(real x, real y, real z)                                                \
-    {                                                                                              \
-        return length_of<true>(x, y, z);                                                           \
-    }                                                                                              \
-    __device__ real norm4d(real x, real y, real z, real w)                                         \
-    {                                                                                              \
-        return length_of<false>(x, y, z, w);                                                       \
-    }                                                                                              \
-    __device__ real rnorm4d(real x, real y, real z, real w)                                        \
-    {                                                                                              \
-        return length_of<true>(x, y, z, w);                                                        \
-    }                                                                                              \
-    __device__ real norm(int count, const real *parts)                                             \
-    {                                                                                              \
-        return length<false>(count, parts);                                                        \
-    }                                                                                              \
-    __device__ real rnorm(int count, const real *parts)                                            \
-    {                                                                                              \
-        return length<true>(count, parts);                                                         \
     }
 FUNCTIONS(float)
 FUNCTIONS(double)
+
+/* Only objects of the first release call the one for float. */
+__device__ float pow(float, int) __asm__("__kiln_pow_fi");
+#define INTEGER_POWER(real)                                                                        \
+    __device__ real pow(real x, int y)                                                             \
+    {                                                                                              \
+        return y == 2 ? x * x : general_pow(x, y);                                                 \
+    }
+INTEGER_POWER(float)
+INTEGER_POWER(double)
+
+#define LENGTHS(real, f)                                                                           \
+    __device__ real rhypot##f(real x, real y)                                                      \
+    {                                                                                              \
+        return length_of<true>(x, y);                                                              \
+    }                                                                                              \
+    __device__ real norm3d##f(real x, real y, real z)                                              \
+    {                                                                                              \
+        return length_of<false>(x, y, z);                                                          \
+    }                                                                                              \
+    __device__ real rnorm3d##f(real x, real y, real z)                                             \
+    {                                                                                              \
+        return length_of<true>(x, y, z);                                                           \
+    }                                                                                              \
+    __device__ real norm4d##f(real x, real y, real z, real w)                                      \
+    {                                                                                              \
+        return length_of<false>(x, y, z, w);                                                       \
+    }                                                                                              \
+    __device__ real rnorm4d##f(real x, real y, real z, real w)                                     \
+    {                                                                                              \
+        return length_of<true>(x, y, z, w);                                                        \
+    }                                                                                              \
+    __device__ real norm##f(int count, const real *parts)                                          \
+    {                                                                                              \
+        return length<false>(count, parts);                                                        \
+    }                                                                                              \
+    __device__ real rnorm##f(int count, const real *parts)                                         \
+    {                                                                                              \
+        return length<true>(count, parts);                                                         \
+    }
+LENGTHS(float, f)
+LENGTHS(double, )
 
 #define SPECIAL(name)                                                                              \
     __device__ double name(double x)                                                               \
@@ -135,11 +160,6 @@ __device__ float fdividef(float x, float y)
     return x / y;
 }
 
-__device__ float __fdividef(float x, float y)
-{
-    return x / y;
-}
-
 __device__ float __frsqrt_rn(float x)
 {
     return 1 / __builtin_sqrt(x);
@@ -148,10 +168,4 @@ __device__ float __frsqrt_rn(float x)
 __device__ float __saturatef(float x)
 {
     return x > 0 ? (x < 1 ? x : 1) : 0;
-}
-
-__device__ void __sincosf(float x, float *sine, float *cosine)
-{
-    *sine = __sinf(x);
-    *cosine = __cosf(x);
 }

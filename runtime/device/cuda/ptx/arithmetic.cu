@@ -75,11 +75,12 @@ TERNARY(u32, "sad", __usad(a, b, c))
 PTX("dp4a.u32.u32", u32, (u32 a, u32 b, u32 c), __dp4a(a, b, c))
 PTX("dp4a.s32.s32", s32, (s32 a, s32 b, s32 c), __dp4a(a, b, c))
 
-/* a + Sign * (b + carry), which reads and writes the flag as asked. */
-template <int Sign, bool Reads, bool Writes, class Word>
+/* As in the hardware, a subtraction adds the complement and one. So after it the flag means that
+ * nothing was borrowed, which shows where a chain mixes the two. */
+template <bool Subtracts, bool Reads, bool Writes, class Word>
 static __device__ Word with_carry(bool *carry, Word a, Word b)
 {
-    wide<Word> exact = a + Sign * ((wide<Word>)b + (Reads && *carry));
+    wide<Word> exact = (wide<Word>)a + (Subtracts ? ~b : b) + (Reads ? *carry : Subtracts);
     if (Writes)
         *carry = exact >> width_of<Word> != 0;
     return exact;
@@ -87,13 +88,13 @@ static __device__ Word with_carry(bool *carry, Word a, Word b)
 
 #define CARRY_FORM(type, word, c, cc, reads, writes)                                               \
     PTX("add" c cc "." #type, word, (bool *carry, word a, word b),                                 \
-        with_carry<1, reads, writes>(carry, a, b))                                                 \
+        with_carry<false, reads, writes>(carry, a, b))                                             \
     PTX("sub" c cc "." #type, word, (bool *carry, word a, word b),                                 \
-        with_carry<-1, reads, writes>(carry, a, b))                                                \
+        with_carry<true, reads, writes>(carry, a, b))                                              \
     PTX("mad" c ".lo" cc "." #type, word, (bool *carry, word a, word b, word sum),                 \
-        with_carry<1, reads, writes>(carry, a * b, sum))                                           \
+        with_carry<false, reads, writes>(carry, a * b, sum))                                       \
     PTX("mad" c ".hi" cc "." #type, word, (bool *carry, type a, type b, word sum),                 \
-        with_carry<1, reads, writes>(carry, (word)high_product(a, b), sum))
+        with_carry<false, reads, writes>(carry, (word)high_product(a, b), sum))
 #define CARRY_FORMS(type, word)                                                                    \
     CARRY_FORM(type, word, "", ".cc", false, true)                                                 \
     CARRY_FORM(type, word, "c", "", true, false)                                                   \
@@ -141,34 +142,36 @@ template <class Word> static __device__ Word low_bits(u32 count)
     return ~shift_left(~Word(0), count);
 }
 
-template <class Word, class Integer> static __device__ Word extract(Integer a, u8 start, u8 length)
+template <class Word, class Integer>
+static __device__ Word extract(Integer a, u32 start, u32 length)
 {
     Word field = shift_right(a, start), kept = low_bits<Word>(length);
     bool negative = is_signed<Integer> && (field & (kept ^ kept >> 1)) != 0;
     return negative ? field | ~kept : field & kept;
 }
 
-template <class Word> static __device__ Word insert(Word field, Word into, u8 start, u8 length)
+template <class Word> static __device__ Word insert(Word field, Word into, u32 start, u32 length)
 {
     Word place = shift_left(low_bits<Word>(length), start);
     return (into & ~place) | (shift_left(field, start) & place);
 }
 
-#define FIELDS(bits)                                                                               \
+/* The forms for 32 bits see only the lowest byte of a field's start and length. */
+#define FIELDS(bits, bound)                                                                        \
     PTX("bfe.u" #bits, u##bits, (u##bits a, u32 start, u32 length),                                \
-        extract<u##bits>(a, start, length))                                                        \
+        extract<u##bits>(a, (bound)start, (bound)length))                                          \
     PTX("bfe.s" #bits, u##bits, (s##bits a, u32 start, u32 length),                                \
-        extract<u##bits>(a, start, length))                                                        \
+        extract<u##bits>(a, (bound)start, (bound)length))                                          \
     PTX("bfi.b" #bits, u##bits, (u##bits a, u##bits b, u32 start, u32 length),                     \
-        insert(a, b, start, length))                                                               \
+        insert(a, b, (bound)start, (bound)length))                                                 \
     PTX("bfind.u" #bits, u32, (u##bits a), bits - 1 - __builtin_clzg(a, bits))                     \
     PTX("bfind.s" #bits, u32, (s##bits a),                                                         \
         bits - 1 - __builtin_clzg((u##bits)(a < 0 ? ~a : a), bits))                                \
     PTX("clz.b" #bits, u32, (u##bits a), __builtin_clzg(a, bits))                                  \
     PTX("popc.b" #bits, u32, (u##bits a), __builtin_popcountg(a))                                  \
     UNARY(b##bits, "brev", __builtin_bitreverse##bits(a))
-FIELDS(32)
-FIELDS(64)
+FIELDS(32, u8)
+FIELDS(64, u32)
 BINARY(b32, "bmsk.clamp", shift_left(low_bits<u32>(b), a))
 BINARY(b32, "bmsk.wrap", low_bits<u32>(b % 32) << a % 32)
 
@@ -215,14 +218,14 @@ FOR_ROUNDINGS(ROUNDED, f64, d, __fma)
 FOR_REALS(BINARY, "add", a + b)
 FOR_REALS(BINARY, "sub", a - b)
 FOR_REALS(BINARY, "mul", (a * b))
-FOR_REALS(BINARY, "min", min(a, b))
-FOR_REALS(BINARY, "max", max(a, b))
+FOR_REALS(BINARY, "min", a == b ? (signbit(a) ? a : b) : min(a, b))
+FOR_REALS(BINARY, "max", a == b ? (signbit(a) ? b : a) : max(a, b))
 FOR_REALS(BINARY, "copysign", copysign(b, a))
 FOR_REALS(UNARY, "neg", -a)
 FOR_REALS(UNARY, "abs", abs(a))
 FOR_REALS(UNARY, "rcp.approx", 1 / a)
 FOR_REALS(UNARY, "rsqrt.approx", rsqrt(a))
-BINARY(f32, "div.approx", a / b)
+BINARY(f32, "div.approx", __fdividef(a, b))
 BINARY(f32, "div.full", a / b)
 UNARY(f32, "sqrt.approx", sqrtf(a))
 UNARY(f32, "ex2.approx", exp2f(a))
@@ -230,6 +233,16 @@ UNARY(f32, "lg2.approx", __log2f(a))
 UNARY(f32, "sin.approx", __sinf(a))
 UNARY(f32, "cos.approx", __cosf(a))
 UNARY(f32, "tanh.approx", tanhf(a))
+
+/* What .ftz does to the operands and the result of an approximation. */
+static __device__ b16 flush_bfloat16(b16 a)
+{
+    return a & 0x7f80 ? a : a & 0x8000;
+}
+PTX("flush f32", f32, (f32 a), __kiln::flush(a))
+PTX("flush f64", f64, (f64 a), abs(a) < __DBL_MIN__ ? copysign(0.0, a) : a)
+PTX("flush bf16", b16, (b16 a), flush_bfloat16(a))
+PTX("flush bf16x2", b32, (b32 a), (b32)flush_bfloat16(a >> 16) << 16 | flush_bfloat16(a))
 
 /* 16-bit floating point, alone and in pairs. The registers hold their bits. */
 #define NARROW_FORM(name, type, word, parameters, expression)                                      \

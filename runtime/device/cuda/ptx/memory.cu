@@ -9,21 +9,35 @@ UNARY(u64, "cvta.to.shared", a)
 UNARY(u64, "cvta.global", a)
 UNARY(u64, "cvta.to.global", a)
 
-#define ACCESSES(type, ...)                                                                        \
+#define PLAIN_ACCESSES(type)                                                                       \
     typedef type any_##type __attribute__((may_alias));                                            \
     PTX("ld." #type, type, (const any_##type *from), *from)                                        \
     PTX("ldu." #type, type, (const any_##type *from), *from)                                       \
+    PTX("st." #type, void, (any_##type * to, type value), (void)(*to = value))
+#define ACCESSES(type, ...)                                                                        \
+    PLAIN_ACCESSES(type)                                                                           \
     PTX("ld.volatile." #type, type, (const volatile any_##type *from), *from)                      \
-    PTX("st." #type, void, (any_##type * to, type value), (void)(*to = value))                     \
-    PTX("st.volatile." #type, void, (volatile any_##type * to, type value), (void)(*to = value))
-#define ATOMIC_ACCESSES(type, ...)                                                                 \
-    ACCESSES(type)                                                                                 \
+    PTX("st.volatile." #type, void, (volatile any_##type * to, type value), (void)(*to = value))   \
     PTX("ld.relaxed." #type, type, (const type *from), __atomic_load_n(from, __ATOMIC_RELAXED))    \
     PTX("st.relaxed." #type, void, (type * to, type value),                                        \
         __atomic_store_n(to, value, __ATOMIC_RELAXED))
-ATOMIC_ACCESSES(b8)
-FOR_BITS(ATOMIC_ACCESSES)
-ACCESSES(b128)
+ACCESSES(b8)
+FOR_BITS(ACCESSES)
+
+/* Only an atomic access of 16 bytes is never split. The compiler keeps a warp in step around
+ * volatile stores, and would not know this for one. */
+static __device__ void store_in_step(void *to, unsigned __int128 value)
+{
+    unsigned lanes = __activemask();
+    __syncwarp(lanes);
+    __kiln_store_whole(to, value);
+    __syncwarp(lanes);
+}
+PLAIN_ACCESSES(b128)
+PTX("ld.volatile.b128", unsigned __int128, (const void *from), __kiln_load_whole(from))
+PTX("ld.relaxed.b128", unsigned __int128, (const void *from), __kiln_load_whole(from))
+PTX("st.volatile.b128", void, (void *to, unsigned __int128 value), store_in_step(to, value))
+PTX("st.relaxed.b128", void, (void *to, unsigned __int128 value), __kiln_store_whole(to, value))
 
 PTX("prefetch", void, (const void *address), (void)address)
 PTX("prefetchu", void, (const void *address), (void)address)
@@ -32,6 +46,8 @@ PTX("prefetchu", void, (const void *address), (void)address)
 PTX("cp.async/3", void, (void *to, const void *from, u32 bytes), (void)memcpy(to, from, bytes))
 PTX("cp.async/4", void, (char *to, const void *from, u32 bytes, u32 given), memcpy(to, from, given),
     (void)memset(to + given, 0, bytes - given))
+PTX("cp.async/4p", void, (void *to, const void *from, u32 bytes, pred ignores),
+    (void)(ignores ? memset(to, 0, bytes) : memcpy(to, from, bytes)))
 PTX("cp.async.commit_group", void, (), (void)0)
 PTX("cp.async.wait_group", void, (u32), (void)0)
 PTX("cp.async.wait_all", void, (), (void)0)

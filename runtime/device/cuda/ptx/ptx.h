@@ -2,7 +2,8 @@
  *
  * A function is named after its instruction. It takes the source operands and returns the target.
  * - A pointer is an [address], except the first parameter of those that use the carry flag.
- * - A name may end in "/N" for the form with N operands, or in "|p" for a second target. */
+ * - A name may end in "/N" for the form with N operands, in "/Np" if the last of them is a
+ *   predicate, or in "|p" for a second target. */
 #pragma once
 
 typedef unsigned char b8, u8;

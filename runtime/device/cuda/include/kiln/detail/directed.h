@@ -28,6 +28,12 @@ template <class Number> __KILN_ANYWHERE int compare(Number x, Number y)
     return (x > y) - (x < y);
 }
 
+/* A denormal becomes the zero of its sign. */
+__KILN_ANYWHERE float flush(float x)
+{
+    return __builtin_fabsf(x) < __FLT_MIN__ ? __builtin_copysignf(0, x) : x;
+}
+
 /* One more than the type's largest value. */
 template <class Integer, class Real> __KILN_ANYWHERE constexpr Real limit_of()
 {

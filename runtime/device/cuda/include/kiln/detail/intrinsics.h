@@ -1,7 +1,7 @@
-/* CUDA's intrinsics on integers, floats and memory. */
+/* CUDA's intrinsics on integers, floats and addresses. */
 #pragma once
 
-#include "traits.h"
+#include "symbols.h"
 
 __device__ unsigned __brev(unsigned);
 __device__ unsigned long long __brevll(unsigned long long);
@@ -95,18 +95,18 @@ __KILN_ALL_EXTREMES(min)
 #undef __KILN_SIGNED_EXTREMES
 #undef __KILN_EXTREMES
 
-__device__ float __cosf(float) __asm__("_Z10native_cosf");
-__device__ float __exp10f(float) __asm__("_Z12native_exp10f");
-__device__ float __expf(float) __asm__("_Z10native_expf");
-__device__ float __log10f(float) __asm__("_Z12native_log10f");
-__device__ float __log2f(float) __asm__("_Z11native_log2f");
-__device__ float __logf(float) __asm__("_Z10native_logf");
-__device__ float __powf(float, float) __asm__("_Z11native_powrff");
-__device__ float __sinf(float) __asm__("_Z10native_sinf");
-__device__ float __tanf(float) __asm__("_Z10native_tanf");
-__device__ float __tanhf(float) __asm__("_Z4tanhf");
+__device__ float __cosf(float) __asm__(__KILN_OPENCL "_Z10native_cosf");
+__device__ float __exp10f(float) __asm__(__KILN_FAST "exp10");
+__device__ float __expf(float) __asm__(__KILN_FAST "exp");
+__device__ float __log10f(float) __asm__(__KILN_FAST "log10");
+__device__ float __log2f(float) __asm__(__KILN_FAST "log2");
+__device__ float __logf(float) __asm__(__KILN_FAST "log");
+__device__ float __powf(float, float) __asm__(__KILN_FAST "pow");
+__device__ float __sinf(float) __asm__(__KILN_OPENCL "_Z10native_sinf");
+__device__ float __tanf(float) __asm__(__KILN_OPENCL "_Z10native_tanf");
+__device__ float __tanhf(float) __asm__(__KILN_OPENCL "_Z4tanhf");
 __device__ void __sincosf(float, float *, float *) __asm__("__kiln_fast_sincos");
-__device__ float __fdividef(float, float);
+__device__ float __fdividef(float, float) __asm__(__KILN_FAST "divide");
 __device__ float __frsqrt_rn(float);
 __device__ float __saturatef(float);
 
@@ -150,48 +150,6 @@ __device__ double __longlong_as_double(long long);
 __device__ int __double2hiint(double);
 __device__ int __double2loint(double);
 __device__ double __hiloint2double(int, int);
-
-/* A CPU's caches are coherent, so most hints mean nothing. */
-#define __KILN_LOAD(name)                                                                          \
-    template <class Value> __KILN_DEVICE Value name(const Value *from)                             \
-    {                                                                                              \
-        return *from;                                                                              \
-    }
-#define __KILN_STORE(name)                                                                         \
-    template <class Value> __KILN_DEVICE void name(Value *to, __kiln::exactly<Value> value)        \
-    {                                                                                              \
-        *to = value;                                                                               \
-    }
-__KILN_LOAD(__ldg)
-__KILN_LOAD(__ldca)
-__KILN_LOAD(__ldcs)
-__KILN_LOAD(__ldlu)
-__KILN_STORE(__stwb)
-__KILN_STORE(__stcg)
-__KILN_STORE(__stcs)
-__KILN_STORE(__stwt)
-#undef __KILN_STORE
-#undef __KILN_LOAD
-
-/* Programs poll with these two, so each call must read memory again. */
-template <class Value> __KILN_DEVICE Value __ldcv(const Value *from)
-{
-    using word =
-        __kiln::either<alignof(Value) % 8 == 0, uint64_t,
-                       __kiln::either<alignof(Value) == 4, uint32_t,
-                                      __kiln::either<alignof(Value) == 2, uint16_t, uint8_t>>>;
-    typedef word __attribute__((may_alias)) any_word;
-    word words[sizeof(Value) / sizeof(word)];
-#pragma unroll
-    for (size_t i = 0; i < sizeof(Value) / sizeof(word); i++)
-        words[i] = ((const volatile any_word *)from)[i];
-    return __kiln::bits_as<Value>(words);
-}
-
-template <class Value> __KILN_DEVICE Value __ldcg(const Value *from)
-{
-    return __ldcv(from);
-}
 
 /* All memory has one kind of address. That of shared memory may be cut to 32 bits, as on a GPU. */
 __device__ size_t __cvta_generic_to_global(const void *) __asm__("__kiln_address_of");

@@ -1,9 +1,10 @@
-/* The math library. Most functions are OpenCL's built-ins under their mangled names.
+/* The math library. Most functions are OpenCL's built-ins.
  *
  * These must come before <cmath>: clang then leaves its constexpr overloads to the host, and
  * std::sin() in device code is the one here. */
 #pragma once
 
+#include "symbols.h"
 #include "traits.h"
 
 #define INFINITY (__builtin_inff())
@@ -42,10 +43,10 @@
     {                                                                                              \
         return name((double)x);                                                                    \
     }
-#define __KILN_BINARY(name, symbol)                                                                \
-    __device__ float name##f(float, float) __asm__(symbol "ff");                                   \
-    __device__ float name(float, float) __asm__(symbol "ff");                                      \
-    __device__ double name(double, double) __asm__(symbol "dd");                                   \
+#define __KILN_BINARY_OF(name, float_symbol, double_symbol)                                        \
+    __device__ float name##f(float, float) __asm__(float_symbol);                                  \
+    __device__ float name(float, float) __asm__(float_symbol);                                     \
+    __device__ double name(double, double) __asm__(double_symbol);                                 \
     template <class Left, class Right>                                                             \
     __KILN_DEVICE __kiln::only_if<__is_arithmetic(Left) && __is_arithmetic(Right), double> name(   \
         Left x, Right y)                                                                           \
@@ -54,14 +55,21 @@
     }                                                                                              \
     __KILN_IN_STD(name)
 
-#define __KILN_EXTRA(name, symbol) __KILN_UNARY(name, symbol "f", symbol "d")
-#define __KILN_STANDARD(name, symbol) __KILN_EXTRA(name, symbol) __KILN_IN_STD(name)
 #ifdef __USE_FAST_MATH__
-#define __KILN_HASTY(name, symbol, fast)                                                           \
-    __KILN_UNARY(name, fast "f", symbol "d") __KILN_IN_STD(name)
+#define __KILN_UNLESS_FAST(symbol, fast_symbol) fast_symbol
 #else
-#define __KILN_HASTY(name, symbol, fast) __KILN_STANDARD(name, symbol)
+#define __KILN_UNLESS_FAST(symbol, fast_symbol) symbol
 #endif
+
+#define __KILN_EXTRA(name, symbol)                                                                 \
+    __KILN_UNARY(name, __KILN_OPENCL symbol "f", __KILN_OPENCL symbol "d")
+#define __KILN_STANDARD(name, symbol) __KILN_EXTRA(name, symbol) __KILN_IN_STD(name)
+#define __KILN_HASTY_EXTRA(name, symbol, fast_symbol)                                              \
+    __KILN_UNARY(name, __KILN_UNLESS_FAST(__KILN_OPENCL symbol "f", fast_symbol),                  \
+                 __KILN_OPENCL symbol "d")
+#define __KILN_HASTY(name, ...) __KILN_HASTY_EXTRA(name, __VA_ARGS__) __KILN_IN_STD(name)
+#define __KILN_BINARY(name, symbol)                                                                \
+    __KILN_BINARY_OF(name, __KILN_OPENCL symbol "ff", __KILN_OPENCL symbol "dd")
 
 __KILN_STANDARD(acos, "_Z4acos")
 __KILN_STANDARD(acosh, "_Z5acosh")
@@ -74,7 +82,6 @@ __KILN_STANDARD(ceil, "_Z4ceil")
 __KILN_STANDARD(cosh, "_Z4cosh")
 __KILN_STANDARD(erf, "_Z3erf")
 __KILN_STANDARD(erfc, "_Z4erfc")
-__KILN_STANDARD(exp2, "_Z4exp2")
 __KILN_STANDARD(expm1, "_Z5expm1")
 __KILN_STANDARD(fabs, "_Z4fabs")
 __KILN_STANDARD(floor, "_Z5floor")
@@ -84,21 +91,22 @@ __KILN_STANDARD(logb, "_Z4logb")
 __KILN_STANDARD(rint, "_Z4rint")
 __KILN_STANDARD(round, "_Z5round")
 __KILN_STANDARD(sinh, "_Z4sinh")
-__KILN_STANDARD(sqrt, "_Z4sqrt")
 __KILN_STANDARD(tanh, "_Z4tanh")
 __KILN_STANDARD(tgamma, "_Z6tgamma")
 __KILN_STANDARD(trunc, "_Z5trunc")
 __KILN_STANDARD(nearbyint, "_Z4rint")
-__KILN_HASTY(cos, "_Z3cos", "_Z10native_cos")
-__KILN_HASTY(exp, "_Z3exp", "_Z10native_exp")
-__KILN_HASTY(log, "_Z3log", "_Z10native_log")
-__KILN_HASTY(log10, "_Z5log10", "_Z12native_log10")
-__KILN_HASTY(log2, "_Z4log2", "_Z11native_log2")
-__KILN_HASTY(sin, "_Z3sin", "_Z10native_sin")
-__KILN_HASTY(tan, "_Z3tan", "_Z10native_tan")
+__KILN_HASTY(cos, "_Z3cos", __KILN_OPENCL "_Z10native_cosf")
+__KILN_HASTY(sin, "_Z3sin", __KILN_OPENCL "_Z10native_sinf")
+__KILN_HASTY(tan, "_Z3tan", __KILN_OPENCL "_Z10native_tanf")
+__KILN_HASTY(exp, "_Z3exp", __KILN_FAST "exp")
+__KILN_HASTY(exp2, "_Z4exp2", __KILN_FAST "exp2")
+__KILN_HASTY(log, "_Z3log", __KILN_FAST "log")
+__KILN_HASTY(log10, "_Z5log10", __KILN_FAST "log10")
+__KILN_HASTY(log2, "_Z4log2", __KILN_FAST "log2")
+__KILN_HASTY(sqrt, "_Z4sqrt", __KILN_FAST "sqrt")
+__KILN_HASTY_EXTRA(exp10, "_Z5exp10", __KILN_FAST "exp10")
+__KILN_HASTY_EXTRA(rsqrt, "_Z5rsqrt", __KILN_FAST "rsqrt")
 __KILN_EXTRA(cospi, "_Z5cospi")
-__KILN_EXTRA(exp10, "_Z5exp10")
-__KILN_EXTRA(rsqrt, "_Z5rsqrt")
 __KILN_EXTRA(sinpi, "_Z5sinpi")
 __KILN_BINARY(atan2, "_Z5atan2")
 __KILN_BINARY(copysign, "_Z8copysign")
@@ -109,28 +117,29 @@ __KILN_BINARY(fmod, "_Z4fmod")
 __KILN_BINARY(hypot, "_Z5hypot")
 __KILN_BINARY(nextafter, "_Z9nextafter")
 __KILN_BINARY(remainder, "_Z9remainder")
-__KILN_BINARY(pow, "__kiln_pow_")
+__KILN_BINARY_OF(pow, __KILN_UNLESS_FAST("__kiln_pow_ff", __KILN_FAST "pow"), "__kiln_pow_dd")
 #undef __KILN_HASTY
+#undef __KILN_HASTY_EXTRA
 #undef __KILN_STANDARD
 #undef __KILN_EXTRA
 #undef __KILN_BINARY
+#undef __KILN_BINARY_OF
 #undef __KILN_UNARY
 
 /* The rest, for one type. `f` ends the function's name and `tag` its symbol. */
 #define __KILN_MATH(real, f, tag)                                                                  \
-    __device__ real fma##f(real, real, real) __asm__("_Z3fma" tag tag tag);                        \
-    __device__ real frexp##f(real, int *) __asm__("_Z5frexp" tag "Pi");                            \
-    __device__ int ilogb##f(real) __asm__("_Z5ilogb" tag);                                         \
-    __device__ real ldexp##f(real, int) __asm__("_Z5ldexp" tag "i");                               \
-    __device__ real modf##f(real, real *) __asm__("_Z4modf" tag "P" tag);                          \
-    __device__ real remquo##f(real, real, int *) __asm__("_Z6remquo" tag tag "Pi");                \
-    __device__ real scalbn##f(real, int) __asm__("_Z5ldexp" tag "i");                              \
+    __device__ real fma##f(real, real, real) __asm__(__KILN_OPENCL "_Z3fma" tag tag tag);          \
+    __device__ real frexp##f(real, int *) __asm__(__KILN_OPENCL "_Z5frexp" tag "Pi");              \
+    __device__ int ilogb##f(real) __asm__("__kiln_ilogb_" tag);                                    \
+    __device__ real ldexp##f(real, int) __asm__(__KILN_OPENCL "_Z5ldexp" tag "i");                 \
+    __device__ real modf##f(real, real *) __asm__(__KILN_OPENCL "_Z4modf" tag "P" tag);            \
+    __device__ real remquo##f(real, real, int *) __asm__("__kiln_remquo_" tag);                    \
+    __device__ real scalbn##f(real, int) __asm__(__KILN_OPENCL "_Z5ldexp" tag "i");                \
     __device__ real scalbln##f(real, long) __asm__("__kiln_scalbln_" tag);                         \
     __device__ long lrint##f(real) __asm__("__kiln_lrint_" tag);                                   \
     __device__ long long llrint##f(real) __asm__("__kiln_llrint_" tag);                            \
     __device__ long lround##f(real) __asm__("__kiln_lround_" tag);                                 \
     __device__ long long llround##f(real) __asm__("__kiln_llround_" tag);                          \
-    __device__ void sincos##f(real, real *, real *) __asm__("__kiln_sincos_" tag);                 \
     __device__ void sincospi##f(real, real *, real *) __asm__("__kiln_sincospi_" tag);             \
     __device__ real rcbrt##f(real) __asm__("__kiln_rcbrt_" tag);                                   \
     __device__ real erfinv##f(real) __asm__("__kiln_erfinv_" tag);                                 \
@@ -145,7 +154,14 @@ __KILN_BINARY(pow, "__kiln_pow_")
     __device__ real cyl_bessel_i0##f(real) __asm__("__kiln_cyl_bessel_i0_" tag);                   \
     __device__ real cyl_bessel_i1##f(real) __asm__("__kiln_cyl_bessel_i1_" tag);                   \
     __device__ real jn##f(int, real) __asm__("__kiln_jn_" tag);                                    \
-    __device__ real yn##f(int, real) __asm__("__kiln_yn_" tag);                                    \
+    __device__ real yn##f(int, real) __asm__("__kiln_yn_" tag);
+__KILN_MATH(float, f, "f")
+__KILN_MATH(float, , "f")
+__KILN_MATH(double, , "d")
+#undef __KILN_MATH
+
+/* Without their `f`, these compute in double whatever the arguments. */
+#define __KILN_LENGTHS(real, f, tag)                                                               \
     __device__ real rhypot##f(real, real) __asm__("__kiln_rhypot_" tag);                           \
     __device__ real norm3d##f(real, real, real) __asm__("__kiln_norm3d_" tag);                     \
     __device__ real rnorm3d##f(real, real, real) __asm__("__kiln_rnorm3d_" tag);                   \
@@ -153,10 +169,18 @@ __KILN_BINARY(pow, "__kiln_pow_")
     __device__ real rnorm4d##f(real, real, real, real) __asm__("__kiln_rnorm4d_" tag);             \
     __device__ real norm##f(int, const real *) __asm__("__kiln_norm_" tag);                        \
     __device__ real rnorm##f(int, const real *) __asm__("__kiln_rnorm_" tag);
-__KILN_MATH(float, f, "f")
-__KILN_MATH(float, , "f")
-__KILN_MATH(double, , "d")
-#undef __KILN_MATH
+__KILN_LENGTHS(float, f, "f")
+__KILN_LENGTHS(double, , "d")
+#undef __KILN_LENGTHS
+
+#define __KILN_SINCOS __KILN_UNLESS_FAST("__kiln_sincos_f", "__kiln_fast_sincos")
+__device__ void sincosf(float, float *, float *) __asm__(__KILN_SINCOS);
+__device__ void sincos(float, float *, float *) __asm__(__KILN_SINCOS);
+__device__ void sincos(double, double *, double *) __asm__("__kiln_sincos_d");
+__device__ float fdividef(float,
+                          float) __asm__(__KILN_UNLESS_FAST("_Z8fdividefff", __KILN_FAST "divide"));
+#undef __KILN_SINCOS
+#undef __KILN_UNLESS_FAST
 
 template <class Left, class Right, class Addend>
 __KILN_DEVICE
@@ -173,9 +197,21 @@ __KILN_DEVICE __kiln::only_if<__is_integral(Integer), double> ldexp(Integer x, i
     return ldexp((double)x, exponent);
 }
 
-__device__ float pow(float, int) __asm__("__kiln_pow_fi");
+template <class Left, class Right>
+__KILN_DEVICE __kiln::only_if<__is_arithmetic(Left) && __is_arithmetic(Right), double>
+remquo(Left x, Right y, int *quotient)
+{
+    return remquo((double)x, (double)y, quotient);
+}
+
+template <class Real, class Exponent>
+__KILN_DEVICE __kiln::only_if<__is_same(Real, float) && __is_enum(Exponent), float> pow(Real x,
+                                                                                        Exponent y)
+{
+    return powf(x, (float)y);
+}
+
 __device__ double pow(double, int) __asm__("__kiln_pow_di");
-__device__ float fdividef(float, float);
 __device__ float nanf(const char *) __asm__("__kiln_nan_f");
 __device__ double nan(const char *) __asm__("__kiln_nan_d");
 

@@ -161,22 +161,9 @@ __KILN_OPERATORS(__KILN_TWO, 2, b, __KILN_NAMED(__float2, 2_rn)(1))
 #undef __KILN_OPERATOR
 
 #ifdef __CUDA__
-#define __KILN_MATH(name) __KILN_UNARY(__KILN_DEVICE, h##name, h2##name, name##f(a))
-__KILN_MATH(ceil)
-__KILN_MATH(cos)
-__KILN_MATH(exp)
-__KILN_MATH(exp10)
-__KILN_MATH(exp2)
-__KILN_MATH(floor)
-__KILN_MATH(log)
-__KILN_MATH(log10)
-__KILN_MATH(log2)
-__KILN_MATH(rint)
-__KILN_MATH(rsqrt)
-__KILN_MATH(sin)
-__KILN_MATH(sqrt)
-__KILN_MATH(tanh)
-__KILN_MATH(trunc)
+#define __KILN_MATH(name, length)                                                                  \
+    __KILN_UNARY(__KILN_DEVICE, h##name, h2##name, __kiln::exact_##name(a))
+__KILN_FOR_EACH_NARROW_FUNCTION(__KILN_MATH)
 __KILN_UNARY(__KILN_DEVICE, hrcp, h2rcp, 1 / a)
 #undef __KILN_MATH
 

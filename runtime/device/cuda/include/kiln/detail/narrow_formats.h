@@ -20,7 +20,7 @@ struct binary16 {
 
     static __KILN_DEVICE unsigned short nearest(float x)
     {
-        return __builtin_bit_cast(unsigned short, (_Float16)x);
+        return x != x ? 0x7fff : __builtin_bit_cast(unsigned short, (_Float16)x);
     }
 #else
     /* The host's compiler may have no such type. */
@@ -101,6 +101,17 @@ template <class Format, rounding Mode, class Number> __KILN_ANYWHERE unsigned sh
     return Mode == rounding::rn ? bits : correct<Mode>(bits, compare(odd, Format::widen(bits)));
 }
 
+/* What a cast to an integer type gives: it saturates, where one from float need not. */
+template <class Integer> __KILN_ANYWHERE Integer cast_to_integer(float x)
+{
+    return to_integer<rounding::rz, Integer>(x);
+}
+
+template <> __KILN_ANYWHERE bool cast_to_integer<bool>(float x)
+{
+    return x != 0;
+}
+
 __KILN_ANYWHERE float saturate(float x)
 {
     return x > 0 ? (x < 1 ? x : 1) : 0;
@@ -112,4 +123,21 @@ __KILN_ANYWHERE bool is_before(float a, float b)
     return a < b || (a == b && bits_as<int>(a) < 0);
 }
 
+#ifdef __CUDA__
+/* By OpenCL's symbols, since --use_fast_math leaves these types' functions as they are. */
+#define __KILN_FOR_EACH_NARROW_FUNCTION(each)                                                      \
+    each(ceil, 4) each(cos, 3) each(exp, 3) each(exp10, 5) each(exp2, 4) each(floor, 5)            \
+        each(log, 3) each(log10, 5) each(log2, 4) each(rint, 4) each(rsqrt, 5) each(sin, 3)        \
+            each(sqrt, 4) each(tanh, 4) each(trunc, 5)
+#define __KILN_EXACT(name, length)                                                                 \
+    __device__ float exact_##name(float) __asm__(__KILN_OPENCL "_Z" #length #name "f");
+__KILN_FOR_EACH_NARROW_FUNCTION(__KILN_EXACT)
+#undef __KILN_EXACT
+#endif
+
 } // namespace __kiln
+
+#define __KILN_FOR_EACH_INTEGER(each)                                                              \
+    each(bool) each(char) each(signed char) each(unsigned char) each(short) each(unsigned short)   \
+        each(int) each(unsigned) each(long) each(unsigned long) each(long long)                    \
+            each(unsigned long long)

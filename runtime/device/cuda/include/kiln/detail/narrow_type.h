@@ -56,6 +56,18 @@ struct __align__(2) __KILN_ONE {
     {
         return __KILN_FORMAT::widen(__x);
     }
+
+#define __KILN_TO_INTEGER(type)                                                                    \
+    __KILN_ANYWHERE operator type() const                                                          \
+    {                                                                                              \
+        return __kiln::cast_to_integer<type>(__KILN_FORMAT::widen(__x));                           \
+    }                                                                                              \
+    __KILN_ANYWHERE operator type() const volatile                                                 \
+    {                                                                                              \
+        return __kiln::cast_to_integer<type>(__KILN_FORMAT::widen(__x));                           \
+    }
+    __KILN_FOR_EACH_INTEGER(__KILN_TO_INTEGER)
+#undef __KILN_TO_INTEGER
 #endif
 
     /* From the other 16-bit type. */

@@ -1,0 +1,41 @@
+/* With --use_fast_math, nvcc divides floats as __fdividef() does, so that a divisor over 2^126
+ * gives zero. The headers see to the functions that the option replaces.
+ *
+ *   before:  x / y
+ *   after:   __kiln_fast_divide(x, y) */
+#include "runtime/compiler/module/module.h"
+
+#include <llvm-c/DebugInfo.h>
+
+#define DIVIDE "__kiln_fast_divide"
+
+static bool asks_for_fast_math(const Kiln__SourceJob *job)
+{
+    for (size_t i = 0; i < job->n_options; i++)
+        if (g_str_equal(job->options[i], "--use_fast_math"))
+            return true;
+    return false;
+}
+
+void kiln_apply_fast_math(const Kiln__SourceJob *job, LLVMModuleRef module)
+{
+    if (!asks_for_fast_math(job))
+        return;
+    g_auto(LLVMBuilderRef) builder = kiln_new_builder(module);
+    LLVMTypeRef real = LLVMFloatTypeInContext(LLVMGetModuleContext(module));
+    LLVMTypeRef type = LLVMFunctionType(real, (LLVMTypeRef[]){ real, real }, 2, false);
+    LLVMValueRef divide =
+        LLVMGetNamedFunction(module, DIVIDE) ?: LLVMAddFunction(module, DIVIDE, type);
+    FOR_EACH_FUNCTION (function, module) {
+        FOR_EACH_IN_FUNCTION (division, function) {
+            /* Kiln's headers have no lines, and their divisions stay exact. */
+            if (LLVMGetInstructionOpcode(division) != LLVMFDiv || LLVMTypeOf(division) != real ||
+                !LLVMInstructionGetDebugLoc(division))
+                continue;
+            LLVMValueRef operands[] = { LLVMGetOperand(division, 0), LLVMGetOperand(division, 1) };
+            kiln_build_before(builder, division);
+            kiln_replace_instruction(division,
+                                     LLVMBuildCall2(builder, type, divide, operands, 2, ""));
+        }
+    }
+}
