@@ -77,11 +77,32 @@ bool parse_only_options(char **words, const struct usage *usage, const GOptionEn
     return !operands[1];
 }
 
+bool has_leading_zero(const char *numbers)
+{
+    return g_regex_match_simple("(^|,)\\s*[-+]?0[0-9]", numbers, G_REGEX_RAW, 0);
+}
+
+const char *number_advice(const char *text)
+{
+    if (g_regex_match_simple("^[-+]?[0-9]{1,3}([,._' ][0-9]{3})+$", text, G_REGEX_RAW, 0))
+        return "; write a number without separators between its thousands";
+    if (has_leading_zero(text))
+        return "; a leading zero may mean octal, or a comma within a number, so leave it out";
+    return "";
+}
+
+bool read_count(const char *text, uint64_t lowest, uint64_t *ret)
+{
+    return !has_leading_zero(text) &&
+           g_ascii_string_to_unsigned(text, 10, lowest, UINT64_MAX, ret, NULL);
+}
+
 bool parse_count(const char *option, const char *text, uint64_t *ret)
 {
-    if (!text || g_ascii_string_to_unsigned(text, 10, 0, UINT64_MAX, ret, NULL))
+    if (!text || read_count(text, 0, ret))
         return true;
-    complain(EXIT_USAGE, "%s takes a whole number below 2^64, not '%s'", option, text);
+    complain(EXIT_USAGE, "%s takes a whole number below 2^64, not '%s'%s", option, text,
+             number_advice(text));
     return false;
 }
 
@@ -93,10 +114,10 @@ bool parse_extents(const char *option, const char *text, struct extents *ret)
     ret->count = g_strv_length(parts);
     bool valid = ret->count >= 1 && ret->count <= G_N_ELEMENTS(ret->sizes);
     for (uint32_t i = 0; valid && i < ret->count; i++)
-        valid = g_ascii_string_to_unsigned(parts[i], 10, 0, UINT64_MAX, &ret->sizes[i], NULL);
+        valid = read_count(g_strstrip(parts[i]), 0, &ret->sizes[i]);
     if (!valid)
-        complain(EXIT_USAGE, "%s takes X[,Y[,Z]], whole numbers below 2^64, not '%s'", option,
-                 text);
+        complain(EXIT_USAGE, "%s takes X[,Y[,Z]], whole numbers below 2^64, not '%s'%s", option,
+                 text, number_advice(text));
     return valid;
 }
 
@@ -106,10 +127,10 @@ bool parse_seconds(const char *option, const char *text, double *ret)
         return true;
     char *end;
     *ret = g_ascii_strtod(text, &end);
-    if (!*end && *ret > 0 && *ret <= 1e9)
+    if (!*end && !has_leading_zero(text) && *ret > 0 && *ret <= 1e9)
         return true;
-    complain(EXIT_USAGE, "%s takes a number of seconds above 0 and up to 1e9, not '%s'", option,
-             text);
+    complain(EXIT_USAGE, "%s takes a number of seconds above 0 and up to 1e9, not '%s'%s", option,
+             text, number_advice(text));
     return false;
 }
 

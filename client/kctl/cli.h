@@ -51,6 +51,13 @@ bool parse_only_options(char **words, const struct usage *usage, const GOptionEn
       (variable), "The daemon's socket (default: $KILN_SOCKET, the system's, or your own)",        \
       "PATH" }
 
+/* Whether any number of a list is like the 010 of C, or the 000 of 1,000. */
+bool has_leading_zero(const char *numbers);
+/* What to append to the refusal of `text`: why it is ambiguous, or "". */
+const char *number_advice(const char *text);
+/* A decimal number that can be read in only one way. */
+bool read_count(const char *text, uint64_t lowest, uint64_t *ret);
+
 struct extents {
     uint32_t count; /* Zero if the option was not given. */
     uint64_t sizes[3];

@@ -28,8 +28,9 @@ int command_cancel(char **words)
     size_t count = all ? 1 : g_strv_length(operands + 1);
     g_autofree uint64_t *contexts = g_new0(uint64_t, count);
     for (size_t i = 0; !all && i < count; i++)
-        if (!g_ascii_string_to_unsigned(operands[i + 1], 10, 1, UINT64_MAX, &contexts[i], NULL))
-            return complain(EXIT_USAGE, "'%s' is not the number of a context", operands[i + 1]);
+        if (!read_count(operands[i + 1], 1, &contexts[i]))
+            return complain(EXIT_USAGE, "'%s' is not the number of a context%s", operands[i + 1],
+                            number_advice(operands[i + 1]));
 
     int status = EXIT_SUCCESS;
     for (size_t i = 0; i < count; i++) {

@@ -2,6 +2,7 @@
 #include "client/kctl/source.h"
 #include "client/kctl/value.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 static const struct usage usage = {
@@ -174,6 +175,27 @@ static int parse_values(struct run *run, char **words)
     return EXIT_SUCCESS;
 }
 
+/* 640,480 is a range of two dimensions. So is 65,536, but not beside a buffer of 65536 elements. */
+static int check_thousands(const struct run *run, const char *option, const char *text)
+{
+    if (!text || !*number_advice(text))
+        return EXIT_SUCCESS;
+    g_autoptr(GString) digits = g_string_new(text);
+    g_string_replace(digits, ",", "", 0);
+    uint64_t whole = g_ascii_strtoull(digits->str, NULL, 10);
+    uint64_t block = flags.grid ? run->block.sizes[0] : 1;
+    for (size_t i = 0; i < run->signature->parameter_count; i++) {
+        uint64_t count = element_count(&run->values[i]);
+        if (count == whole || count == whole * block)
+            return complain(EXIT_USAGE,
+                            "%s %s is ambiguous, since %s has %" PRIu64 " elements%s, "
+                            "and a range with a space after each comma",
+                            option, text, run->signature->parameters[i]->name, count,
+                            number_advice(text));
+    }
+    return EXIT_SUCCESS;
+}
+
 static int parse_outputs(struct run *run, char **words, bool to_file)
 {
     for (; words && *words; words++) {
@@ -207,6 +229,8 @@ static int prepare(struct run *run, char **operands, char **compiler_options)
     run->signature = kiln_module_describe(run->module)->kernels[index];
     run->outputs = g_array_new(FALSE, FALSE, sizeof(struct output));
     if ((status = parse_values(run, operands + 1)) ||
+        (status = check_thousands(run, flags.grid ? "--grid" : "--global",
+                                  flags.grid ?: flags.global)) ||
         (status = parse_outputs(run, flags.saves, true)))
         return status;
     return parse_outputs(run, flags.prints, false);

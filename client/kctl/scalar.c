@@ -86,7 +86,7 @@ static bool parse_floating(const struct scalar *type, const char *text, void *to
     bool range_error = errno == ERANGE;
     bool has_suffix = end != text && g_str_equal(end, "f");
     if (end == text || (*end && !has_suffix))
-        return refuse(error, "'%s' is not a number", text);
+        return refuse(error, "'%s' is not a number%s", text, number_advice(text));
 
     store_floating(type, value, to);
     double stored = load_floating(type, to);
@@ -108,7 +108,8 @@ static bool parse_integer(const struct scalar *type, const char *text, void *to,
     if (!g_ascii_string_to_unsigned(digits + (hexadecimal ? 2 : 0), hexadecimal ? 16 : 10, 0,
                                     negative ? lowest : highest, &magnitude, &cause)) {
         if (cause->code == G_NUMBER_PARSER_ERROR_INVALID)
-            return refuse(error, "'%s' is not a whole number, as %s needs", text, type->name);
+            return refuse(error, "'%s' is not a whole number, as %s needs%s", text, type->name,
+                          number_advice(text));
         return refuse(error, "%s does not fit in %s, which holds %s%" PRIu64 " to %" PRIu64, text,
                       type->name, lowest ? "-" : "", lowest, highest);
     }

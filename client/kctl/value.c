@@ -10,7 +10,7 @@ void value_clear(struct value *value)
     npy_clear(&value->file);
 }
 
-static size_t element_count(const struct value *value)
+size_t element_count(const struct value *value)
 {
     return value->size / value->element_size;
 }
@@ -43,8 +43,9 @@ static bool allocate(struct value *value, GError **error)
 static bool parse_generator(struct value *value, char **parts, GError **error)
 {
     uint64_t count;
-    if (!g_ascii_string_to_unsigned(parts[1], 10, 0, UINT64_MAX, &count, NULL))
-        return refuse(error, "%s:N needs a count of elements, not '%s'", parts[0], parts[1]);
+    if (!read_count(parts[1], 0, &count))
+        return refuse(error, "%s:N needs a count of elements, not '%s'%s", parts[0], parts[1],
+                      number_advice(parts[1]));
     if (parts[2] && value->source != VALUE_RANDOM)
         return refuse(error, "%s:N takes nothing after the count", parts[0]);
     if (!set_count(value, count, error))
@@ -55,8 +56,9 @@ static bool parse_generator(struct value *value, char **parts, GError **error)
     if (!value->scalar)
         return refuse(error, "%s:N makes numbers, not structs; give zeros:N or @file.npy",
                       parts[0]);
-    if (parts[2] && !g_ascii_string_to_unsigned(parts[2], 10, 1, UINT64_MAX, &value->bound, NULL))
-        return refuse(error, "random:N:BOUND needs a whole number above 0, not '%s'", parts[2]);
+    if (parts[2] && !read_count(parts[2], 1, &value->bound))
+        return refuse(error, "random:N:BOUND needs a whole number above 0, not '%s'%s", parts[2],
+                      number_advice(parts[2]));
     uint64_t end = value->source == VALUE_IOTA ? count * value->lanes : value->bound;
     if (end && end - 1 > scalar_max(value->scalar))
         return refuse(error, "%s would reach %" PRIu64 ", and %s holds no more than %" PRIu64,
@@ -94,6 +96,8 @@ static bool parse_fields(struct value *value, char **items, GError **error)
                           "a struct takes typed fields, as in int:3,float:0.5, or "
                           "@file.npy, not '%s'",
                           *item);
+        if (has_leading_zero(parts[1]))
+            return refuse(error, "'%s' is ambiguous%s", *item, number_advice(parts[1]));
         value->size += -value->size % type->size;
         if (!scalar_parse(type, parts[1], value->data + value->size, error))
             return false;
@@ -212,6 +216,10 @@ static bool parse_text(struct value *value, const char *text, GError **error)
     if (parts[1] && value->scalar)
         return refuse(error, "'%s:' is none of zeros:, iota:, random: and shared:", parts[0]);
     g_auto(GStrv) items = g_strsplit(text, ",", -1);
+    bool takes_one =
+        value->scalar && value->lanes == 1 && value->parameter->kind == KILN_PARAMETER_VALUE;
+    if (has_leading_zero(text) || (takes_one && items[1] && *number_advice(text)))
+        return refuse(error, "'%s' is ambiguous%s", text, number_advice(text));
     return (value->scalar ? parse_numbers : parse_fields)(value, items, error);
 }
 

@@ -17,6 +17,7 @@ struct value {
     struct npy file; /* The type and shape of the file that it came from, if `kind` is set. */
 };
 
+size_t element_count(const struct value *value);
 void value_clear(struct value *value);
 
 /* `ret` starts zeroed, and needs value_clear() whatever the result. */

@@ -132,6 +132,35 @@ Test(run, exits_with_2_for_a_wrong_command_line_and_says_why)
         expect_failure(shell("kctl %s", cases[i][0]), 2, cases[i][1]);
 }
 
+Test(run, refuses_a_number_that_can_be_read_in_two_ways)
+{
+    static const char *const cases[][2] = {
+        { "--global 1,000" VALUES, "thousands" },
+        { "--global 1.000" VALUES, "thousands" },
+        { "--grid 1 --block 1,024" VALUES, "thousands" },
+        { "--grid 010" VALUES, "octal" },
+        { "--grid 1 --shared 0100" VALUES, "octal" },
+        { "--grid 1 --timeout 1,000" VALUES, "thousands" },
+        { "--global 1,500 a=1 x=iota:1500 y=zeros:1500", "x has 1500 elements" },
+        { "--grid 1,500 --block 2 a=1 x=iota:3000 y=zeros:3000", "x has 3000 elements" },
+        { "--grid 1 a=1,500 x=1 y=1", "thousands" },
+        { "--grid 1 a=-010 x=1 y=1", "octal" },
+        { "--grid 1 a=1 x=1,000 y=1", "thousands" },
+        { "--grid 1 a=1 x=2,1,000.5 y=1", "a comma within a number" },
+        { "--grid 1 a=1 x=0,05 y=1", "a comma within a number" },
+        { "--grid 1 a=1 x=zeros:1,000 y=1", "thousands" },
+        { "--grid 1 a=1 x=iota:010 y=1", "octal" },
+        { "--grid 1 a=1 x=random:4:1,000 y=1", "thousands" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        expect_failure(shell("kctl run saxpy.cl %s", cases[i][0]), 2, cases[i][1]);
+    cr_expect_str_eq(
+        output_of("kctl run saxpy.cl --global 4,1 a=1e01 x=0,0.05,100,200 y=0x01,0,0,0 --print y"),
+        "1 0.5 1000 2000");
+    output_of("kctl run saxpy.cl --global 1,500 a=0 x=0 y=0");
+    output_of("kctl run saxpy.cl --global '1, 500' a=0 x=zeros:1500 y=zeros:1500");
+}
+
 Test(run, fails_if_its_output_is_lost)
 {
     expect_failure(shell("kctl run saxpy.cl --global 4" VALUES " >/dev/full"), 1, "cannot write");
