@@ -5,11 +5,14 @@
  * cores that the scheduler (scheduler.c) has leased to it (pool.c). */
 #include "config.h"
 #include "daemon/log.h"
+#include "daemon/memory.h"
 #include "daemon/service.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 
 enum { EXIT_USAGE = 2 };
 
@@ -25,6 +28,22 @@ static void tidy_inheritance(void)
     sigprocmask(SIG_SETMASK, &none, NULL);
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
+}
+
+/* To Linux a context's memory is a file, several times as large as the quota. */
+static void fit_file_size_limit(struct usage *quota)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_FSIZE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_FSIZE, &limit);
+    if (memory_address_bytes(quota->memory_bytes) <= limit.rlim_max)
+        return;
+    while (quota->memory_bytes > KILN_MIB &&
+           memory_address_bytes(quota->memory_bytes) > limit.rlim_max)
+        quota->memory_bytes -= quota->memory_bytes / 64;
+    log_line(LOG_WARNING, NULL, "`ulimit -H -f` lowers the quota for buffers to %" PRIu64 " bytes",
+             quota->memory_bytes);
 }
 
 /* GLib would convert its help to the locale's character set, which kilnd never sets. */
@@ -47,6 +66,7 @@ int main(int argc, char **argv)
         return puts("kilnd " KILN_VERSION) < 0;
 
     log_start(options.log_bytes);
+    fit_file_size_limit(&options.quota);
     int code = service_run(&options, &failure);
     if (code)
         log_line(LOG_ERR, NULL, "%s", failure.sentence);

@@ -2,6 +2,7 @@
 
 #include "proto/cleanup.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/mman.h>
@@ -11,8 +12,8 @@ int memfd_open(const char *name, uint64_t size, int *ret_fd, struct kiln_failure
     KILN_AUTO_CLOSE int fd = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (fd < 0 || ftruncate(fd, size) < 0 ||
         fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) < 0)
-        return KILN_FAIL(failure, SYSTEM, "kilnd cannot create %s of %" PRIu64 " bytes: %m", name,
-                         size);
+        return KILN_FAIL(failure, SYSTEM, "kilnd cannot create %s of %" PRIu64 " bytes: %m%s", name,
+                         size, errno == EFBIG ? " for its `ulimit -f`" : "");
     *ret_fd = KILN_STEAL_FD(fd);
     return 0;
 }

@@ -1,7 +1,11 @@
-/* Starts the user's own daemon, which owes nothing to the process that happened to start it. */
+/* Starts the user's own daemon. */
 #pragma once
 
 #include "proto/failure.h"
 
-/* Returns once the daemon listens. DISCONNECTED means that it ran but gave up. */
-int kiln_start_daemon(const char *socket, const char *log_path, struct kiln_failure *failure);
+#include <stdbool.h>
+
+/* Returns once it listens. The daemon keeps none of this program's surroundings, or the result is
+ * UNSUPPORTED. A `constrained` one may keep what it cannot shed, and gets KILN_CPU. DISCONNECTED
+ * means that it ran but gave up. */
+int kiln_start_daemon(const char *socket, bool constrained, struct kiln_failure *failure);

@@ -5,7 +5,7 @@ library_sources = files(
   'event.c', 'host_step.c', 'inspect.c', 'installation.c', 'lane.c', 'launch.c', 'link.c',
   'memory.c', 'move.c', 'notice.c', 'outbox.c', 'pacing.c', 'program.c', 'progress.c', 'report.c',
   'settings.c', 'stream.c', 'thread.c', 'transfer.c', 'variant.c', 'fork.c',
-  'environment.c',
+  'environment.c', 'surroundings.c',
 )
 library_deps = [proto_dep, jansson, libdl, libm, threads, xxhash]
 

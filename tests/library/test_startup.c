@@ -3,9 +3,14 @@
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <linux/capability.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 /* A daemon that a test starts through the library becomes the test's child. */
@@ -112,6 +117,121 @@ Test(autostart, the_daemon_inherits_no_descriptor_session_signal_mask_or_affinit
     cr_assert_neq(getsid(daemon), getsid(0));
     sched_getaffinity(daemon, sizeof inherited, &inherited);
     cr_assert_geq(CPU_COUNT(&inherited), CPU_COUNT(&allowed));
+}
+
+static char *read_of_process(pid_t process, const char *name)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", process, name);
+    char *text;
+    size_t size;
+    cr_assert(g_file_get_contents(path, &text, &size, NULL), "%s", path);
+    for (size_t i = 0; i < size; i++)
+        text[i] = text[i] ?: '\n';
+    return text;
+}
+
+static const struct {
+    int resource;
+    rlim_t value;
+} low_limits[] = {
+    { RLIMIT_AS, 1ULL << 46 }, { RLIMIT_DATA, 1ULL << 46 }, { RLIMIT_FSIZE, 1 << 30 },
+    { RLIMIT_CPU, 1000 },      { RLIMIT_STACK, 1 << 20 },   { RLIMIT_NOFILE, 100 },
+    { RLIMIT_SIGPENDING, 10 },
+};
+
+static void lower_limits(bool hard)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(low_limits); i++) {
+        struct rlimit limit;
+        getrlimit(low_limits[i].resource, &limit);
+        limit.rlim_cur = low_limits[i].value;
+        limit.rlim_max = hard ? limit.rlim_cur : limit.rlim_max;
+        setrlimit(low_limits[i].resource, &limit);
+    }
+}
+
+static void assert_unlimited(pid_t daemon)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(low_limits); i++) {
+        struct rlimit limit;
+        cr_assert_eq(prlimit(daemon, low_limits[i].resource, NULL, &limit), 0);
+        cr_assert_gt(limit.rlim_cur, low_limits[i].value, "limit %d", low_limits[i].resource);
+    }
+}
+
+static int compute_in_odd_surroundings(void *unused)
+{
+    lower_limits(false);
+    umask(0277);
+    personality(ADDR_NO_RANDOMIZE);
+    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });
+    g_setenv("LD_LIBRARY_PATH", fixture.folder, true);
+    g_setenv("HWLOC_SYNTHETIC", "pu:7", true);
+    return !g_file_set_contents_full("/proc/self/oom_score_adj", "1000", -1, 0, 0, NULL) ||
+           compute(unused);
+}
+
+Test(autostart, the_daemon_keeps_no_limit_policy_or_variable_of_its_first_client)
+{
+    skip_if_the_system_has_a_daemon();
+    test_module();
+    g_autofree char *library = g_build_filename(fixture.folder, "libuv.so.1", NULL);
+    g_autofree char *folder = g_build_filename(fixture.folder, "kiln", NULL);
+    cr_assert(g_file_set_contents(library, "not a library", -1, NULL) &&
+              g_mkdir(folder, 0700) == 0);
+    cr_assert_eq(wait_for_exit(spawn_child(compute_in_odd_surroundings, NULL)), 0);
+    pid_t daemon = adopt_daemon();
+    assert_unlimited(daemon);
+    cr_assert_eq(sched_getscheduler(daemon) & ~SCHED_RESET_ON_FORK, SCHED_OTHER);
+    g_autofree char *status = read_of_process(daemon, "status");
+    g_autofree char *personality = read_of_process(daemon, "personality");
+    g_autofree char *score = read_of_process(daemon, "oom_score_adj");
+    g_autofree char *variables = read_of_process(daemon, "environ");
+    g_autofree char *own_score = read_of_process(getpid(), "oom_score_adj");
+    assert_mentions(status, "Umask:\t0022");
+    cr_assert_str_eq(personality, "00000000\n");
+    cr_assert(g_str_equal(score, "0\n") || !g_str_equal(own_score, "0\n"), "%s", score);
+    cr_assert(!strstr(variables, "LD_") && !strstr(variables, "HWLOC_S"), "%s", variables);
+}
+
+/* Root too must be unable to undo them. */
+static int compute_under_hard_limits(void *daemon_pipe)
+{
+    prctl(PR_CAPBSET_DROP, CAP_SYS_RESOURCE);
+    prctl(PR_CAPBSET_DROP, CAP_SYS_NICE);
+    syscall(SYS_capset, &(struct __user_cap_header_struct){ _LINUX_CAPABILITY_VERSION_3 },
+            (struct __user_cap_data_struct[2]){ 0 });
+    lower_limits(true);
+    setpriority(PRIO_PROCESS, 0, 19);
+    char *status;
+    return compute(NULL) || kiln_daemon_status(NULL, &status) ||
+           dprintf(*(int *)daemon_pipe, "%s", status) < 0;
+}
+
+static pid_t daemon_of_limited_client(void)
+{
+    int ends[2];
+    cr_assert_eq(pipe2(ends, O_CLOEXEC), 0);
+    pid_t client = spawn_child(compute_under_hard_limits, &ends[1]);
+    close(ends[1]);
+    json_auto_t *status = json_loadfd(ends[0], 0, NULL);
+    close(ends[0]);
+    cr_assert_eq(wait_for_exit(client), 0);
+    return json_integer_value(json_at(status, "daemon.pid"));
+}
+
+Test(autostart, clients_under_hard_limits_get_a_daemon_that_others_do_not_find)
+{
+    skip_if_the_system_has_a_daemon();
+    test_module();
+    pid_t limited = fixture.daemon = daemon_of_limited_client();
+    cr_assert_eq(daemon_of_limited_client(), limited);
+    fixture_open(NULL);
+    cr_assert_eq(fixture_kill_daemon(SIGTERM), 0);
+    pid_t daemon = adopt_daemon();
+    cr_assert_neq(daemon, limited);
+    assert_unlimited(daemon);
+    cr_assert_leq(getpriority(PRIO_PROCESS, daemon), MAX(getpriority(PRIO_PROCESS, 0), 0));
 }
 
 Test(autostart, refuses_a_folder_that_others_can_enter)
