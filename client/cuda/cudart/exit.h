@@ -7,11 +7,16 @@
 /* Set in the thread that runs exit()'s handlers, until one of them submits work of its own. */
 extern _Thread_local bool exit_is_cleaning_up;
 
-/* For atexit(), which is all that tells of an exit() in another thread than the main one. */
-void exit_note_start(void);
+/* In other threads than the main one, only a handler tells of exit(), and it should run before the
+ * destructors of the program's objects. So it is given to atexit() anew wherever more of those are
+ * likely to exist. */
+void exit_watch(void);
 
 bool exit_has_begun(void);
 
 /* Comes before SESSION_ENTER() in calls such as cudaFree(), which wait for all work only as a side
  * effect. In a destructor, they must not hold up the program's end. */
 void exit_bound_wait(void);
+
+/* Takes the session's lock, unless that would hold up the program's end. */
+bool exit_lock_in_time(void);

@@ -87,6 +87,7 @@ static cudaError_t bind_kernel(struct symbol *symbol, const char *tagged)
                       "the device code has no kernel '%s'; is it, or its launch, under "
                       "an #if on __CUDA_ARCH__?",
                       symbol->name);
+    exit_watch();
     const kiln_signature *signature = kiln_kernel_signature(kernel);
     symbol->function = (struct function){
         kernel,
@@ -261,6 +262,7 @@ void *__cudaRegisterFatBinary(const struct fat_binary *binary)
     Dl_info file = { 0 };
     if (ours && image->tag[0])
         dladdr(binary, &file);
+    exit_watch();
 
     session_lock();
     struct unit *unit = unit_with(image);

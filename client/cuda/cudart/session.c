@@ -71,7 +71,7 @@ static cudaError_t open_context(void)
         (void)fputs(kiln_last_report()->text, stderr);
         return cudaErrorInitializationError;
     }
-    if ((errno = atexit(exit_note_start) ? ENOMEM : sentry_start()))
+    if ((errno = sentry_start()))
         return REFUSE(cudaErrorInitializationError, "cannot start the runtime's thread: %m");
     return cudaSuccess;
 }
@@ -96,7 +96,8 @@ cudaError_t session_enter(void)
     if (session_in_call)
         return REFUSE(cudaErrorNotPermitted,
                       "a signal handler that interrupts a CUDA call cannot make another");
-    session_lock();
+    if (!exit_lock_in_time())
+        return refuse_quietly(fault);
     cudaError_t error = session_open() ?: session_check(watch_mark_drains());
     if (error)
         session_unlock();

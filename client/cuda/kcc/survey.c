@@ -5,10 +5,10 @@
 
 /* What tells the sides apart. The system's headers all have `long double` or the like in them, but
  * give it to no type that a program would not name. */
-#define SIDES "__CUDA_ARCH__"
+#define SIDES "__CUDA_ARCH__|__USE_FAST_MATH__"
 #define SIDES_OR_TYPES                                                                             \
     SIDES "|long\\s+double|double\\s+long|LONG_DOUBLE|LDBL_|max_align_t|__has_feature|"            \
-          "\\b\\d+\\.\\d*([eE][-+]?\\d+)?[lL]\\b"
+          "(\\d\\.|\\.\\d+|\\d[eE][-+]?\\d+)[lL]\\b"
 
 static bool mentions(const char *text, const char *pattern)
 {

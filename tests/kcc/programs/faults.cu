@@ -204,7 +204,7 @@ CASE(refusals_that_nobody_looks_at)
     cudaGetDeviceCount(nullptr);
 }
 
-/* Its destructor runs before anything that the runtime gave to atexit(). */
+/* A destructor then makes a call that waits for all work. */
 static void start_endless_kernel()
 {
     static struct owner {
@@ -223,10 +223,10 @@ CASE(exit_beside_an_endless_kernel)
 CASE(exit_from_another_thread)
 {
     pthread_t thread;
-    await<<<1, 1>>>(&shared_count);
+    start_endless_kernel();
     pthread_create(&thread, nullptr, [](void *) -> void * { exit(0); }, nullptr);
     cudaDeviceSynchronize();
-    abort();
+    pause();
 }
 
 CASE(exit_from_a_signal_handler)

@@ -227,8 +227,10 @@ cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *grid_size, int *
     cudaError_t error = ::cudaFuncGetAttributes(&limits, (const void *)kernel);
     if (error || (error = ::cudaDeviceGetAttribute(&workers, cudaDevAttrMultiProcessorCount, 0)))
         return error;
-    if (!grid_size || !block_size)
-        return cudaErrorInvalidValue;
+    if (!grid_size || !block_size) {
+        /* The runtime refuses this, and says why. */
+        return ::cudaOccupancyMaxActiveBlocksPerMultiprocessor(nullptr, (const void *)kernel, 1, 0);
+    }
     int size = block_limit > 0 && block_limit < limits.maxThreadsPerBlock
                    ? block_limit
                    : limits.maxThreadsPerBlock;
