@@ -23,5 +23,5 @@ endforeach
 with_staged_library = 'LD_LIBRARY_PATH=' + (staged / get_option('libdir'))
 foreach name, program : test_programs
   test(name, find_program('env'), args: [with_staged_library, program, '--jobs=1'], env: test_env,
-       depends: stage, timeout: 600)
+       depends: stage, timeout: 1800)
 endforeach

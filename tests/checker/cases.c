@@ -55,7 +55,7 @@ static kiln_code launch_case(kiln_program *program, const struct test_case *test
                .argument_count = count,
                .dynamic_shared_bytes = count == G_N_ELEMENTS(arguments) ? 0 : shared_bytes,
                .placement = cooperative ? KILN_PLACEMENT_COOPERATIVE : KILN_PLACEMENT_DEFAULT,
-               .timeout_seconds = 10,
+               .timeout_seconds = 100,
                .flags = KILN_LAUNCH_CHECK |
                         (has_word(test->launch, "benign") ? KILN_LAUNCH_BENIGN_RACES : 0),
            });

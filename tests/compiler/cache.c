@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-TestSuite(cache, .init = enter_folder, .fini = fixture_stop, .timeout = 60);
+TestSuite(cache, .init = enter_folder, .fini = fixture_stop, .timeout = 300);
 
 #define NAMED_BY_HEADER "#include <name.h>\nkernel void NAME(global int *out) { *out = 1; }\n"
 

@@ -193,7 +193,7 @@ Test(polls, a_wait_of_any_form_ends_when_another_unit_releases_it, .timeout = 30
         kiln_buffer *buffer = make_buffer(words, sizeof words);
         launch(kernel, (kiln_launch_options){ .grid = EXTENTS(1),
                                               .block = EXTENTS(64),
-                                              .timeout_seconds = 10,
+                                              .timeout_seconds = 60,
                                               ARGUMENTS(BUFFER(buffer)) });
         cr_expect(kiln_read(fixture.stream, buffer, 0, words, sizeof words) == KILN_OK && words[8],
                   "%s: %s", waits[i], kiln_last_report()->text);

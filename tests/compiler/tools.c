@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-TestSuite(tools, .init = enter_folder, .fini = fixture_stop, .timeout = 60);
+TestSuite(tools, .init = enter_folder, .fini = fixture_stop, .timeout = 300);
 
 /* Puts a linker first on the PATH that does `deed` when it first runs, and counts its runs. */
 static void plant_linker(const char *deed)

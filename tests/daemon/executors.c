@@ -127,7 +127,7 @@ Test(executors, a_client_takes_its_work_with_it)
     pid_t executor = status_number(viewer, "clients.0.executor_pid");
     peer_hang_up(peer);
     AWAIT(kill(executor, 0) < 0);
-    cr_assert_eq(status_number(viewer, "daemon.contexts"), 1);
+    AWAIT(status_number(viewer, "daemon.contexts") == 1);
 }
 
 Test(executors, cores_come_back_from_a_block_that_never_ends)

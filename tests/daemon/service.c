@@ -49,14 +49,38 @@ Test(service, only_a_stale_socket_is_replaced)
     cr_assert_not(g_file_test(fixture.socket, G_FILE_TEST_EXISTS));
 }
 
+/* Returns once the socket listens. The daemon starts at the first connection. The caller closes
+ * the result, which is the daemon's standard error. */
+static int start_activated(const char *variable, const char *flag)
+{
+    const char *argv[] = {
+        "systemd-socket-activate",
+        "--listen",
+        fixture.socket,
+        "--setenv=WATCHDOG_USEC=300000",
+        variable,
+        installed_path("bin/kilnd"),
+        flag,
+        NULL,
+    };
+    int errors;
+    cr_assert(g_spawn_async_with_pipes(
+        NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, die_with_parent,
+        NULL, &fixture.daemon, NULL, NULL, &errors, NULL));
+    cr_assert_eq(read(errors, &(char){ 0 }, 1), 1, "it says when it listens");
+    return errors;
+}
+
 Test(service, it_leaves_when_idle_and_not_before)
 {
-    START_DAEMON("--idle-exit", "1");
+    /* So it cannot leave before its first client has come. */
+    int errors = start_activated("--setenv=NOTIFY_SOCKET=", "--idle-exit=1");
     struct peer *peer = peer_open();
     g_usleep(1200000);
     assert_works(peer);
     peer_hang_up(peer);
     cr_assert_eq(fixture_kill_daemon(0), 0);
+    close(errors);
 }
 
 Test(service, a_log_file_stays_within_its_limit)
@@ -66,6 +90,7 @@ Test(service, a_log_file_stays_within_its_limit)
     for (uint64_t event = 1; event <= 200; event++)
         peer_submit(peer, STREAM, COMMAND(WAIT_EVENT, .wait_event = event));
     cr_assert(peer_drain(peer, STREAM)->failed);
+    assert_logged("the log was full");
     cr_assert_eq(fixture_kill_daemon(SIGTERM), 0);
     g_autofree char *log = fixture_daemon_log();
     cr_assert(g_str_has_prefix(log, "kilnd: the log was full") && strlen(log) < 5000, "%s", log);
@@ -122,7 +147,7 @@ Test(service, sigterm_fails_what_does_not_end_in_time)
     struct peer *peer = peer_open();
     peer_launch(peer, STREAM, NATIVE_SPIN, 0);
     peer_submit(peer, STREAM, COMMAND(DRAIN));
-    AWAIT(status_number(peer, "clients.0.queued") == 2);
+    AWAIT(status_number(peer, "clients.0.queued") == 2 && *peer->word == 1);
     cr_assert_eq(fixture_kill_daemon(SIGTERM), 0);
     assert_outcome(peer_receive(peer)->outcome, KILN__CODE__CANCELLED, "did not end in time");
 }
@@ -145,14 +170,20 @@ Test(service, without_landlock_only_its_own_user_is_served)
     assert_refused(peer_ask(peer_connect(), HELLO), KILN__CODE__PERMISSION, "serves only user 0");
 }
 
-static void await_notice(int fd, const char *part)
+static _Atomic int readies, heartbeats;
+
+/* Reads all the time, since the daemon would wait if the socket's short queue were full. */
+static void *count_notices_until_stopping(void *socket)
 {
-    char notice[256];
-    ssize_t count;
-    do
-        count = recv(fd, notice, sizeof notice, 0);
-    while (count > 0 && !memmem(notice, count, part, strlen(part)));
-    cr_assert_gt(count, 0);
+    for (;;) {
+        char notice[256] = "";
+        if (recv(*(int *)socket, notice, sizeof notice - 1, 0) <= 0)
+            return NULL;
+        readies += strstr(notice, "READY=1") != NULL;
+        heartbeats += strstr(notice, "WATCHDOG=1") != NULL;
+        if (strstr(notice, "STOPPING=1"))
+            return socket;
+    }
 }
 
 Test(service, systemd_can_activate_and_watch_it)
@@ -162,31 +193,18 @@ Test(service, systemd_can_activate_and_watch_it)
     int notices = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     cr_assert_eq(bind(notices, (struct sockaddr *)&address, sizeof address), 0);
     g_autofree char *variable = g_strconcat("--setenv=NOTIFY_SOCKET=", address.sun_path, NULL);
-    const char *argv[] = {
-        "systemd-socket-activate",
-        "--listen",
-        fixture.socket,
-        variable,
-        "--setenv=WATCHDOG_USEC=300000",
-        installed_path("bin/kilnd"),
-        NULL,
-    };
-    int errors;
-    cr_assert(g_spawn_async_with_pipes(
-        NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, die_with_parent,
-        NULL, &fixture.daemon, NULL, NULL, &errors, NULL));
-    cr_assert_eq(read(errors, &(char){ 0 }, 1), 1, "it says when it listens");
+    GThread *manager = g_thread_new("manager", count_notices_until_stopping, &notices);
+    int errors = start_activated(variable, NULL);
 
     struct peer *peer = peer_open();
-    await_notice(notices, "READY=1");
-    for (int i = 0; i < 2; i++)
-        await_notice(notices, "WATCHDOG=1");
+    AWAIT(readies == 1 && heartbeats >= 2);
     assert_works(peer);
     cr_assert_str_eq(status_text(peer, "daemon.socket"), fixture.socket);
     kill(fixture.daemon, SIGTERM);
-    await_notice(notices, "STOPPING=1");
+    cr_assert_not_null(g_thread_join(manager));
     close(notices);
     cr_assert_eq(fixture_kill_daemon(0), 0);
+    close(errors);
     cr_assert(g_file_test(fixture.socket, G_FILE_TEST_EXISTS), "the socket is the manager's");
 }
 
