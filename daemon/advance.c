@@ -2,6 +2,7 @@
  * command waits until those before it have ended, and is then done here. */
 #include "daemon/event.h"
 #include "daemon/executor.h"
+#include "daemon/spoil.h"
 #include "daemon/stream.h"
 
 #include <inttypes.h>
@@ -32,6 +33,9 @@ static bool wait_is_moot(const struct command *command)
 static bool goes_to_ring(const struct stream *stream, const struct command *command)
 {
     if (command->error || sink_cause(&stream->sink) || stream_cancels(stream, command))
+        return false;
+    /* A command that is still in the ring may yet clear the mark. */
+    if (spoil_find(stream->context->memory, &command->accesses))
         return false;
     bool is_mark =
         command->kind == COMMAND_MARK || (command->kind == COMMAND_WAIT && wait_is_moot(command));
@@ -100,13 +104,30 @@ static enum step hand_to_client(struct stream *stream, struct command *command)
     return wait_in(stream, NULL);
 }
 
+/* What follows the drain must still come after the other stream's work. A user event is not waited
+ * for, since a program that meets an error may never complete it. */
+static enum step skip(struct stream *stream, struct command *command)
+{
+    if (command->kind == COMMAND_WAIT && command->event->recorder &&
+        !stream_cancels(stream, command))
+        return await_event(stream, command);
+    return end_now(stream);
+}
+
 static enum step do_first(struct stream *stream, struct command *command)
 {
-    if (command->error || sink_cause(&stream->sink))
+    if (command->error)
         return end_now(stream);
+    if (sink_cause(&stream->sink) && !command->always)
+        return skip(stream, command);
     if (stream_cancels(stream, command)) {
         command->error = error_new(context_owner(stream->context), KILN__CODE__CANCELLED, "%s",
                                    stream->cancel_reason);
+        return end_now(stream);
+    }
+    struct error *cause = spoil_find(stream->context->memory, &command->accesses);
+    if (cause && !command->begun) {
+        command->error = error_new_repeat(cause, command->number, command_kernel(command));
         return end_now(stream);
     }
     switch (command->kind) {

@@ -18,14 +18,15 @@ static uint64_t number_after(const char *text, const char *label)
 }
 
 /* The pages of the context's memory that no buffer accounts for. Huge pages round a buffer up by
- * less than half, and freed ones go with a delay. */
+ * less than half, small ones by less than two pages, and freed ones go with a delay. */
 static uint64_t stray_bytes(const struct memory *memory)
 {
     struct stat status;
     if (memory_is_wiping(memory) || fstat(memory->fd, &status) < 0)
         return 0;
     uint64_t backed = (uint64_t)status.st_blocks * S_BLKSIZE;
-    return backed - MIN(backed, memory->buffer_bytes / 2 * 3);
+    uint64_t rounding = memory->buffer_bytes / 2 + memory->buffer_count * 2 * getpagesize();
+    return backed - MIN(backed, memory->buffer_bytes + rounding);
 }
 
 static void audit_holdings(struct executor *executor)

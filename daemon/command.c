@@ -2,9 +2,12 @@
 
 #include "daemon/event.h"
 #include "daemon/launch.h"
+#include "daemon/launch_access.h"
 #include "daemon/server.h"
 #include "daemon/transfer.h"
 #include "daemon/variant.h"
+
+#include <sys/param.h>
 
 static size_t payload_bytes(const struct context *context, const Kiln__Command *message)
 {
@@ -22,16 +25,31 @@ static size_t payload_bytes(const struct context *context, const Kiln__Command *
     }
 }
 
-size_t command_size(const struct context *context, const Kiln__Command *message)
+/* No command has more. */
+static size_t access_count(const Kiln__Command *message)
 {
-    return sizeof(struct command) + payload_bytes(context, message);
+    if (message->kind_case != KILN__COMMAND__KIND_LAUNCH)
+        return message->n_accesses + 1 + (message->kind_case == KILN__COMMAND__KIND_COPY);
+    return message->n_accesses + launch_access_count(message->launch);
 }
 
-bool command_is_awaited(const Kiln__Command *message)
+static size_t accesses_offset(size_t payload)
+{
+    return roundup(sizeof(struct command) + payload, alignof(struct access));
+}
+
+size_t command_size(const struct context *context, const Kiln__Command *message)
+{
+    return accesses_offset(payload_bytes(context, message)) +
+           access_count(message) * sizeof(struct access);
+}
+
+bool command_must_be_kept(const Kiln__Command *message)
 {
     Kiln__Command__KindCase kind = message->kind_case;
     return kind == KILN__COMMAND__KIND_READ || kind == KILN__COMMAND__KIND_HOST_STEP ||
-           kind == KILN__COMMAND__KIND_DRAIN || kind == KILN__COMMAND__KIND_RECORD_EVENT;
+           kind == KILN__COMMAND__KIND_DRAIN || kind == KILN__COMMAND__KIND_RECORD_EVENT ||
+           kind == KILN__COMMAND__KIND_FREE_BUFFER;
 }
 
 static void expect_outcome(struct command *command, enum command_kind kind, uint64_t tag,
@@ -43,11 +61,24 @@ static void expect_outcome(struct command *command, enum command_kind kind, uint
     command->drains = drains;
 }
 
+/* The command is the buffer's last user, whether it runs or not. */
+static int prepare_free(struct context *context, uint64_t id, struct command *command,
+                        struct kiln_failure *failure)
+{
+    struct buffer *buffer = NULL;
+    if (memory_find_buffer(context->memory, id, "what was to be freed", &buffer, failure))
+        return failure->code;
+    accesses_add(&command->accesses, buffer, (struct span){ 0 }, 0);
+    memory_free_named(context->memory, buffer);
+    return 0;
+}
+
 static int prepare(struct context *context, const Kiln__Command *message, struct command *command,
                    struct kiln_failure *failure)
 {
     switch (message->kind_case) {
     case KILN__COMMAND__KIND_LAUNCH:
+        command->era = memory_hold(context->memory);
         return launch_prepare(context, message->launch, command, failure);
     case KILN__COMMAND__KIND_COPY:
         return transfer_prepare_copy(context, message->copy, command, failure);
@@ -61,7 +92,9 @@ static int prepare(struct context *context, const Kiln__Command *message, struct
     case KILN__COMMAND__KIND_HOST_STEP:
         expect_outcome(command, COMMAND_HOST_STEP, message->host_step->tag,
                        message->host_step->drain);
-        return transfer_check_host_step(context, message->host_step, failure);
+        command->era = memory_hold(context->memory);
+        command->always = message->host_step->always;
+        return transfer_prepare_host_step(context, message->host_step, command, failure);
     case KILN__COMMAND__KIND_DRAIN:
         expect_outcome(command, COMMAND_DRAIN, message->drain, true);
         return 0;
@@ -71,6 +104,12 @@ static int prepare(struct context *context, const Kiln__Command *message, struct
     case KILN__COMMAND__KIND_WAIT_EVENT:
         command->kind = COMMAND_WAIT;
         return event_acquire(context, message->wait_event, &command->event, failure);
+    case KILN__COMMAND__KIND_MARK:
+        command->kind = COMMAND_MARK;
+        return 0;
+    case KILN__COMMAND__KIND_FREE_BUFFER:
+        command->kind = COMMAND_MARK;
+        return prepare_free(context, message->free_buffer, command, failure);
     case KILN__COMMAND__KIND_REFUSE:
         command->error = error_copy(context_owner(context), message->refuse, KILN__CODE__INVALID);
         return 0;
@@ -79,12 +118,12 @@ static int prepare(struct context *context, const Kiln__Command *message, struct
     }
 }
 
-static struct command *allocate(struct context *context, size_t payload)
+static struct command *allocate(struct context *context, size_t bytes, size_t payload)
 {
-    struct command *command = g_malloc(sizeof *command + payload);
+    struct command *command = g_malloc(bytes);
     *command = (struct command){
-        .era = memory_hold(context->memory),
-        .charge = sizeof *command + payload,
+        .accesses.list = (struct access *)((char *)command + accesses_offset(payload)),
+        .charge = bytes,
         .workers = 1,
         .entry = { .kind = KILN_ENTRY_MARK, .payload_bytes = payload },
     };
@@ -93,18 +132,21 @@ static struct command *allocate(struct context *context, size_t payload)
     return command;
 }
 
-struct command *command_new(struct context *context, const Kiln__Command *message)
+struct command *command_new(struct context *context, const Kiln__Command *message, size_t bytes)
 {
-    struct command *command = allocate(context, payload_bytes(context, message));
+    struct command *command = allocate(context, bytes, payload_bytes(context, message));
+    command->accesses.carries = message->carries;
     struct kiln_failure failure;
-    if (prepare(context, message, command, &failure))
+    int code = accesses_add_declared(&command->accesses, context->memory, message, &failure);
+    code = prepare(context, message, command, &failure) ?: code;
+    if (code && !command->error)
         command->error = error_from_failure(context_owner(context), &failure);
     return command;
 }
 
 struct command *command_new_refused(struct context *context, const struct kiln_failure *failure)
 {
-    struct command *command = allocate(context, 0);
+    struct command *command = allocate(context, sizeof *command, 0);
     command->error = error_from_failure(context_owner(context), failure);
     return command;
 }
@@ -116,6 +158,7 @@ void command_free(struct context *context, struct command *command)
     error_unref(command->error);
     variant_unref(command->variant);
     event_unref(command->event);
+    accesses_done(&command->accesses, context->memory);
     memory_release(context->memory, command->era);
     g_free(command);
 }

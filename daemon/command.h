@@ -1,6 +1,7 @@
 /* A command as a stream keeps it: validated, and in the form that the executor takes. */
 #pragma once
 
+#include "daemon/access.h"
 #include "daemon/context.h"
 #include "proto/ring.h"
 
@@ -20,6 +21,7 @@ struct command {
     enum command_kind kind;
     bool owes_outcome, drains; /* The Outcome answers `tag`. */
     bool begun;                /* A read or a host step that has had its turn. */
+    bool always;               /* A host step that is neither skipped nor cancelled. */
     bool over_quota;
     uint64_t tag;
     uint64_t sequence; /* Its place in the ring, or zero. */
@@ -29,6 +31,7 @@ struct command {
     struct variant *variant;
     struct event *event;
     struct era *era;
+    struct accesses accesses; /* Their list follows the payload. */
     size_t charge;
 
     unsigned workers;   /* How many it can use. */
@@ -37,8 +40,9 @@ struct command {
     uint8_t payload[];
 };
 
-/* Never fails: what is wrong with the message becomes the command's `error`. */
-struct command *command_new(struct context *context, const Kiln__Command *message);
+/* Never fails: what is wrong with the message becomes the command's `error`. `bytes` is from
+ * command_size(). */
+struct command *command_new(struct context *context, const Kiln__Command *message, size_t bytes);
 /* Stands for a command that there is no room for. */
 struct command *command_new_refused(struct context *context, const struct kiln_failure *failure);
 void command_free(struct context *context, struct command *command);
@@ -46,8 +50,8 @@ void command_free(struct context *context, struct command *command);
 /* What command_new() would take of the daemon's memory. */
 size_t command_size(const struct context *context, const Kiln__Command *message);
 
-/* Whether the client waits for the command, or for its event, so that it cannot be dropped. */
-bool command_is_awaited(const Kiln__Command *message);
+/* Whether the client waits for the command or its event, or it frees memory. */
+bool command_must_be_kept(const Kiln__Command *message);
 
 /* NULL unless it is a launch. */
 const char *command_kernel(const struct command *command);

@@ -86,6 +86,7 @@ int context_open(struct client *client, const Kiln__OpenContext *request, uint64
         memory_close(memory);
         return failure->code;
     }
+    memory->any_spoiled = &((struct kiln_progress_page *)progress)->spoiled;
 
     struct server *server = client->server;
     struct context *context = client->context = g_new(struct context, 1);

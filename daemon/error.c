@@ -112,6 +112,28 @@ struct error *error_new_dependent(const struct identity *owner, struct error *ca
     return error;
 }
 
+struct error *error_new_repeat(struct error *cause, uint64_t command, const char *kernel)
+{
+    g_autofree char *reader = kernel ? g_strdup_printf(", kernel '%s',", kernel) : NULL;
+    g_autofree char *sentence =
+        g_strdup_printf("that failure spoiled a buffer, so command %" PRIu64 "%s did not read it",
+                        command, reader ?: "");
+    Kiln__Note note = KILN__NOTE__INIT, *notes[MAX_NOTES];
+    note.sentence = sentence;
+    Kiln__Error message = cause->message;
+    message.n_notes = MIN(message.n_notes, MAX_NOTES - 1);
+    for (size_t i = 0; i < message.n_notes; i++)
+        notes[i] = message.notes[i];
+    notes[message.n_notes++] = &note;
+    message.notes = notes;
+
+    struct error *error = error_copy(&cause->owner, &message, message.code);
+    error_blame(error, message.stream, message.command, NULL);
+    error->cause = error_ref(cause);
+    error->repeats = true;
+    return error;
+}
+
 void error_blame(struct error *error, uint32_t stream, uint64_t command, const char *kernel)
 {
     error->message.stream = stream;

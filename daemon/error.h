@@ -12,7 +12,8 @@ struct error {
     int64_t time_us;
     enum error_state state;
     size_t charge;
-    struct error *cause; /* Of a failed wait: the error that began it all. */
+    struct error *cause; /* Of a failed wait, or a repeat: the error that began it all. */
+    bool repeats;        /* It only tells of its cause once more, and is not logged. */
 };
 
 /* The latest errors, or findings, of all clients. All zero is empty. */
@@ -28,6 +29,13 @@ error_new(const struct identity *owner, Kiln__Code code, const char *format, ...
 struct error *error_from_failure(const struct identity *owner, const struct kiln_failure *failure);
 /* For a stream that waited for an event that `cause` made fail. */
 struct error *error_new_dependent(const struct identity *owner, struct error *cause);
+/* For a command that would have read what `cause` spoiled. `kernel` may be NULL. */
+struct error *error_new_repeat(struct error *cause, uint64_t command, const char *kernel);
+
+static inline struct error *error_first_cause(struct error *error)
+{
+    return error && error->cause ? error->cause : error;
+}
 
 /* Says which command is to blame. `kernel` may be NULL. */
 void error_blame(struct error *error, uint32_t stream, uint64_t command, const char *kernel);

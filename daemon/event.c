@@ -88,7 +88,7 @@ void event_resolve(struct event *event, struct error *cause, uint64_t time_ns)
 {
     event->pending = false;
     event->recorder = NULL;
-    event->cause = error_ref(cause && cause->cause ? cause->cause : cause);
+    event->cause = error_ref(error_first_cause(cause));
     event->time_ns = time_ns;
     queue_leave(&event->context->pending_user_events, &event->user_link);
     streams_wake(&event->streams);

@@ -1,5 +1,6 @@
 #include "daemon/launch.h"
 
+#include "daemon/launch_access.h"
 #include "daemon/manifest.h"
 #include "daemon/server.h"
 #include "daemon/variant.h"
@@ -49,15 +50,20 @@ static int resolve_pointer(const struct draft *draft, const Kiln__Argument *argu
     const struct memory *memory = draft->context->memory;
     if (argument->kind_case == KILN__ARGUMENT__KIND_ADDRESS) {
         *ret = argument->address;
-        return check_reach(draft, memory_wide_buffer_at(memory, argument->address), failure);
+        return check_reach(draft, memory_buffer_at(memory, argument->address), failure);
     }
-    const struct buffer *buffer = NULL;
+    struct buffer *buffer = NULL;
     if (memory_find_buffer(memory, argument->buffer, "it", &buffer, failure))
         return failure->code;
     if (argument->offset > buffer->size)
         return KILN_FAIL(failure, INVALID,
                          "it starts at offset %" PRIu64 ", past a buffer of %" PRIu64 " bytes",
                          argument->offset, buffer->size);
+    if (argument->size > buffer->size - argument->offset)
+        return KILN_FAIL(failure, INVALID,
+                         "it has %" PRIu64 " bytes at offset %" PRIu64 ", in a buffer of %" PRIu64
+                         " bytes",
+                         argument->size, argument->offset, buffer->size);
     *ret = memory->address + buffer->offset + argument->offset;
     return check_reach(draft, buffer, failure);
 }
@@ -143,7 +149,7 @@ static int find_globals(struct draft *draft, struct kiln_failure *failure)
     if (draft->manifest->globals_bytes == 0)
         return 0;
     const struct memory *memory = draft->context->memory;
-    const struct buffer *buffer = NULL;
+    struct buffer *buffer = NULL;
     if (memory_find_buffer(memory, draft->launch->globals, "the home of the global variables",
                            &buffer, failure))
         return failure->code;
@@ -274,8 +280,13 @@ static void fill_entry(const struct draft *draft)
 int launch_prepare(struct context *context, const Kiln__Launch *launch, struct command *command,
                    struct kiln_failure *failure)
 {
-    if (variant_acquire(context, launch->variant, &command->variant, failure))
-        return failure->code;
+    int code = variant_acquire(context, launch->variant, &command->variant, failure);
+    launch_add_accesses(&command->accesses, context->memory, launch,
+                        command->variant ? command->variant->manifest : NULL);
+    if (launch->refusal)
+        command->error = error_copy(context_owner(context), launch->refusal, KILN__CODE__INVALID);
+    if (code || command->error)
+        return code;
     if (context->server->stopping)
         return KILN_FAIL(failure, CANCELLED, "kilnd is stopping, and takes no more launches");
     Kiln__Placement placement = launch->placement;
@@ -292,6 +303,7 @@ int launch_prepare(struct context *context, const Kiln__Launch *launch, struct c
         return failure->code;
     if (draft.range.empty) {
         command->kind = COMMAND_MARK;
+        accesses_ignore(&command->accesses);
         return 0;
     }
     if (check_key(&draft, failure) || place(&draft, failure))

@@ -5,7 +5,6 @@
  * cores that the scheduler (scheduler.c) has leased to it (pool.c). */
 #include "config.h"
 #include "daemon/log.h"
-#include "daemon/memory.h"
 #include "daemon/service.h"
 
 #include <fcntl.h>
@@ -37,11 +36,9 @@ static void fit_file_size_limit(struct usage *quota)
     getrlimit(RLIMIT_FSIZE, &limit);
     limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_FSIZE, &limit);
-    if (memory_address_bytes(quota->memory_bytes) <= limit.rlim_max)
+    if (quota->memory_bytes <= limit.rlim_max / 4)
         return;
-    while (quota->memory_bytes > KILN_MIB &&
-           memory_address_bytes(quota->memory_bytes) > limit.rlim_max)
-        quota->memory_bytes -= quota->memory_bytes / 64;
+    quota->memory_bytes = limit.rlim_max / 4;
     log_line(LOG_WARNING, NULL, "`ulimit -H -f` lowers the quota for buffers to %" PRIu64 " bytes",
              quota->memory_bytes);
 }

@@ -20,17 +20,23 @@ struct wipe {
     int error;
 };
 
-/* The gap after each buffer takes small overruns, and moves equal buffers to other cache sets. */
+/* The bytes beyond its gap move equal buffers to other cache sets. */
 static struct span span_of(const struct buffer *buffer)
 {
     uint64_t size = (buffer->size + KILN_BUFFER_ALIGNMENT - 1) & -(uint64_t)KILN_BUFFER_ALIGNMENT;
-    return (struct span){ buffer->offset, size + KILN_BUFFER_ALIGNMENT };
+    return (struct span){ buffer->offset, size + buffer->gap + KILN_BUFFER_ALIGNMENT };
 }
 
-uint64_t memory_address_bytes(uint64_t quota)
+static int compare_offsets(const void *left, const void *right)
 {
-    uint64_t gaps = (uint64_t)KILN_MAX_BUFFERS * 2 * KILN_BUFFER_ALIGNMENT;
-    return (3 * quota + gaps + HUGE_PAGE_BYTES - 1) & -HUGE_PAGE_BYTES;
+    const struct buffer *a = left, *b = right;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+static void free_buffer(void *buffer)
+{
+    marks_done(&((struct buffer *)buffer)->marks);
+    g_free(buffer);
 }
 
 static void destroy(struct memory *memory)
@@ -47,8 +53,7 @@ static void publish(struct memory *memory, struct buffer *buffer, uint64_t tag)
     buffer->id = ++memory->last_id;
     g_hash_table_insert(memory->buffers, &buffer->id, buffer);
     queue_join(&memory->unannounced, &buffer->unannounced, buffer);
-    if (buffer->size > KILN_MAX_NARROW_BYTES)
-        memory->wide_buffers = g_slist_prepend(memory->wide_buffers, buffer);
+    g_tree_insert(memory->by_offset, buffer, buffer);
 
     Kiln__Buffer answer = KILN__BUFFER__INIT;
     answer.id = buffer->id;
@@ -59,6 +64,7 @@ static void publish(struct memory *memory, struct buffer *buffer, uint64_t tag)
 static void give_back(struct memory *memory, struct buffer *buffer)
 {
     allocator_give(&memory->allocator, span_of(buffer));
+    gaps_give(&memory->gaps, buffer->gap);
     memory->buffer_count--;
     memory->buffer_bytes -= buffer->size;
     memory->account->used.memory_bytes -= buffer->size;
@@ -81,7 +87,7 @@ static void run_wipes(struct job *job)
                       wipe->span.size) < 0)
             wipe->error = errno;
         else if (wipe->buffer && is_worth_committing(memory, wipe->buffer->size))
-            huge_pages_commit(memory->fd, wipe->span);
+            huge_pages_commit(memory->fd, (struct span){ wipe->span.offset, wipe->buffer->size });
     }
 }
 
@@ -152,6 +158,16 @@ static bool place(struct memory *memory, struct buffer *buffer, uint64_t alignme
     return allocator_take(&memory->allocator, size, KILN_BUFFER_ALIGNMENT, 0, &buffer->offset);
 }
 
+/* Addresses run short only where the client's are capped. */
+static bool place_with_gap(struct memory *memory, struct buffer *buffer, uint64_t alignment)
+{
+    buffer->gap = gaps_take(&memory->gaps, buffer->size);
+    if (place(memory, buffer, alignment))
+        return true;
+    gaps_give(&memory->gaps, KILN_EXCHANGE(buffer->gap, 0));
+    return place(memory, buffer, alignment);
+}
+
 int memory_create_buffer(struct memory *memory, const Kiln__CreateBuffer *request, uint64_t tag,
                          struct kiln_failure *failure)
 {
@@ -171,9 +187,9 @@ int memory_create_buffer(struct memory *memory, const Kiln__CreateBuffer *reques
                          size, account->quota->memory_bytes, account->used.memory_bytes);
 
     struct buffer placed = { .size = size };
-    if (!place(memory, &placed, alignment))
+    if (!place_with_gap(memory, &placed, alignment))
         return KILN_FAIL(failure, NO_MEMORY,
-                         "no gap for a buffer of %" PRIu64
+                         "no room for a buffer of %" PRIu64
                          " bytes is left in the context's %" PRIu64 " bytes of addresses",
                          size, memory->size);
     struct buffer *buffer = g_memdup2(&placed, sizeof placed);
@@ -190,33 +206,56 @@ int memory_create_buffer(struct memory *memory, const Kiln__CreateBuffer *reques
     return 0;
 }
 
-int memory_find_buffer(const struct memory *memory, uint64_t id, const char *role,
-                       const struct buffer **ret, struct kiln_failure *failure)
+struct buffer *memory_held_buffer(const struct memory *memory, uint64_t id)
 {
-    const struct buffer *buffer = g_hash_table_lookup(memory->buffers, &id);
-    if (!buffer)
+    return g_hash_table_lookup(memory->buffers, &id);
+}
+
+int memory_find_buffer(const struct memory *memory, uint64_t id, const char *role,
+                       struct buffer **ret, struct kiln_failure *failure)
+{
+    struct buffer *buffer = memory_held_buffer(memory, id);
+    if (!buffer || buffer->freed)
         return KILN_FAIL(failure, INVALID, "%s is buffer %" PRIu64 ", which %s", role, id,
                          id > 0 && id <= memory->last_id ? "was freed" : "does not exist");
     *ret = buffer;
     return 0;
 }
 
-const struct buffer *memory_wide_buffer_at(const struct memory *memory, uint64_t address)
+static int direction_to(const void *candidate, const void *sought)
 {
-    for (const GSList *link = memory->wide_buffers; link; link = link->next) {
-        const struct buffer *buffer = link->data;
-        if (address - memory->address - buffer->offset <= buffer->size)
-            return buffer;
-    }
-    return NULL;
+    const struct buffer *buffer = candidate;
+    uint64_t offset = *(const uint64_t *)sought;
+    return offset < buffer->offset ? -1 : offset - buffer->offset > buffer->size;
 }
 
-static void retire(struct memory *memory, struct buffer *buffer)
+struct buffer *memory_buffer_at(const struct memory *memory, uint64_t address)
 {
+    return g_tree_search(memory->by_offset, direction_to, &(uint64_t){ address - memory->address });
+}
+
+void memory_count_marks(struct memory *memory, const struct buffer *buffer, bool was_spoiled)
+{
+    memory->spoiled_buffers += (buffer->marks.ranges != NULL) - was_spoiled;
+    memory->sweep.cause = NULL;
+    *memory->any_spoiled = memory->spoiled_buffers > 0;
+}
+
+void memory_release_buffer(struct memory *memory, struct buffer *buffer)
+{
+    if (--buffer->users > 0 || !buffer->freed)
+        return;
+    if (buffer->marks.ranges) {
+        marks_done(&buffer->marks);
+        memory_count_marks(memory, buffer, true);
+    }
     uint64_t address = memory->address + buffer->offset;
     if (!buffer->unannounced.data)
         g_array_append_val(memory->unannounced_frees, address);
     queue_leave(&memory->unannounced, &buffer->unannounced);
+    g_hash_table_steal(memory->buffers, &buffer->id);
+    memory->freed_count--;
+    memory->freed_bytes -= buffer->size;
     wipe_later(memory, (struct wipe){ span_of(buffer) });
     give_back(memory, buffer);
 }
@@ -225,28 +264,38 @@ static void retire_past_eras(struct memory *memory)
 {
     for (struct era *era; (era = g_queue_peek_head(&memory->eras))->commands == 0;) {
         for (; era->freed; era->freed = g_slist_delete_link(era->freed, era->freed))
-            retire(memory, era->freed->data);
+            memory_release_buffer(memory, era->freed->data);
         if (memory->eras.length == 1)
             return;
         g_free(g_queue_pop_head(&memory->eras));
     }
 }
 
+void memory_free_named(struct memory *memory, struct buffer *buffer)
+{
+    buffer->freed = true;
+    g_tree_remove(memory->by_offset, buffer);
+    memory->freed_count++;
+    memory->freed_bytes += buffer->size;
+}
+
 int memory_free_buffer(struct memory *memory, uint64_t id, struct kiln_failure *failure)
 {
-    const struct buffer *buffer = NULL;
+    struct buffer *buffer = NULL;
     if (memory_find_buffer(memory, id, "what was to be freed", &buffer, failure))
         return failure->code;
-    g_hash_table_steal(memory->buffers, &id);
-    memory->wide_buffers = g_slist_remove(memory->wide_buffers, buffer);
+    buffer->users++;
+    memory_free_named(memory, buffer);
     struct era *era = memory->eras.tail->data;
-    era->freed = g_slist_prepend(era->freed, (void *)buffer);
+    era->freed = g_slist_prepend(era->freed, buffer);
     retire_past_eras(memory);
     return 0;
 }
 
 struct era *memory_hold(struct memory *memory)
 {
+    if (memory->named_buffers_only)
+        return NULL;
     struct era *era = memory->eras.tail->data;
     if (era->freed)
         g_queue_push_tail(&memory->eras, era = g_new0(struct era, 1));
@@ -256,7 +305,7 @@ struct era *memory_hold(struct memory *memory)
 
 void memory_release(struct memory *memory, struct era *era)
 {
-    if (--era->commands == 0)
+    if (era && --era->commands == 0)
         retire_past_eras(memory);
 }
 
@@ -267,10 +316,6 @@ void memory_unannounce_all(struct memory *memory)
     g_hash_table_iter_init(&buffers, memory->buffers);
     for (struct buffer *buffer; g_hash_table_iter_next(&buffers, NULL, (void **)&buffer);)
         queue_join(&memory->unannounced, &buffer->unannounced, buffer);
-    FOR_EACH (struct era, era, &memory->eras)
-        for (GSList *link = era->freed; link; link = link->next)
-            queue_join(&memory->unannounced, &((struct buffer *)link->data)->unannounced,
-                       link->data);
 }
 
 /* What is free here is likely to be free in an executor, which otherwise starts again. */
@@ -289,7 +334,8 @@ static int pick_address(uint64_t size, uint64_t *ret, struct kiln_failure *failu
 int memory_open(struct client *client, const Kiln__OpenContext *request, struct memory **ret,
                 struct kiln_failure *failure)
 {
-    uint64_t limit = memory_address_bytes(client->identity.account->quota->memory_bytes);
+    uint64_t quota = client->identity.account->quota->memory_bytes;
+    uint64_t limit = gaps_address_bytes(quota);
     uint64_t size = request->size ? request->size : limit, address = request->address;
     if (size > limit)
         return KILN_FAIL(failure, LIMIT,
@@ -313,7 +359,11 @@ int memory_open(struct client *client, const Kiln__OpenContext *request, struct 
         .fd = fd,
         .address = address,
         .size = size,
-        .buffers = id_table_new(g_free),
+        .lasting_marks = request->lasting_marks,
+        .named_buffers_only = request->named_buffers_only,
+        .gaps = gaps_plan(size, quota),
+        .buffers = id_table_new(free_buffer),
+        .by_offset = g_tree_new(compare_offsets),
         .wiper = { run_wipes, finish_wipes },
         .wipes = g_array_new(false, false, sizeof(struct wipe)),
         .wiping = g_array_new(false, false, sizeof(struct wipe)),
@@ -347,7 +397,7 @@ void memory_close(struct memory *memory)
     g_array_unref(memory->unannounced_frees);
     g_queue_clear_full(&memory->eras, g_free);
     g_hash_table_unref(memory->buffers);
-    g_slist_free(memory->wide_buffers);
+    g_tree_unref(memory->by_offset);
     allocator_done(&memory->allocator);
     if (memory->wiping->len == 0)
         destroy(memory);

@@ -4,21 +4,33 @@
 
 #include "daemon/account.h"
 #include "daemon/allocator.h"
+#include "daemon/gaps.h"
 #include "daemon/loop.h"
+#include "daemon/marks.h"
 
 struct client;
 
 struct buffer {
     uint64_t id;
-    uint64_t offset, size;
+    uint64_t offset, size, gap;
+    uint64_t users; /* The commands that name it, and the era that it was freed in. */
+    bool freed;
+    struct marks marks;
     GList unannounced; /* Linked until the checker has heard of the buffer. */
 };
 
 /* The commands submitted between two frees, and the buffers freed after them. A kernel can reach a
- * buffer through a stored pointer, so a buffer outlives every command that came before its free. */
+ * buffer through a stored pointer, so a buffer outlives the launches and host steps that came
+ * before its free. */
 struct era {
     uint64_t commands;
     GSList *freed;
+};
+
+/* All buffers up to an id are wholly spoiled by one cause, unless that is NULL. */
+struct sweep {
+    const struct error *cause;
+    uint64_t reach;
 };
 
 struct memory {
@@ -29,14 +41,21 @@ struct memory {
     uint64_t address, size;
     uint64_t used_bytes; /* The end of the furthest buffer that there has been. */
 
+    bool lasting_marks, named_buffers_only; /* As in OpenContext. */
+
     struct allocator allocator;
-    GHashTable *buffers;
+    struct gaps gaps;
+    GHashTable *buffers; /* By id, with those that are freed and still have users. */
+    GTree *by_offset;    /* Those that are not freed. */
     GQueue eras;
     uint64_t last_id;
-    uint64_t buffer_count,
-        buffer_bytes; /* With those that are being wiped, or wait for their era. */
+    uint64_t buffer_count, buffer_bytes; /* With those that are being wiped, or are freed. */
+    uint64_t freed_count, freed_bytes;
     unsigned large_buffers;
-    GSList *wide_buffers; /* Those past KILN_MAX_NARROW_BYTES, which are few. */
+
+    uint64_t spoiled_buffers;
+    _Atomic uint32_t *any_spoiled; /* Tells the client. */
+    struct sweep sweep;
 
     struct job wiper;
     GArray *wipes, *wiping; /* Ranges to zero next, and those that the job has. */
@@ -44,9 +63,6 @@ struct memory {
     GQueue unannounced;
     GArray *unannounced_frees;
 };
-
-/* The address range that leaves room for any buffers within `quota`. */
-uint64_t memory_address_bytes(uint64_t quota);
 
 int memory_open(struct client *client, const Kiln__OpenContext *request, struct memory **ret,
                 struct kiln_failure *failure);
@@ -56,15 +72,24 @@ void memory_close(struct memory *memory);
 int memory_create_buffer(struct memory *memory, const Kiln__CreateBuffer *request, uint64_t tag,
                          struct kiln_failure *failure);
 int memory_free_buffer(struct memory *memory, uint64_t id, struct kiln_failure *failure);
+/* Frees a buffer that has users, with no regard to commands that do not name it. */
+void memory_free_named(struct memory *memory, struct buffer *buffer);
+/* One of its users has ended. */
+void memory_release_buffer(struct memory *memory, struct buffer *buffer);
 
 /* `role` names the buffer in the refusal, as in "the source". */
 int memory_find_buffer(const struct memory *memory, uint64_t id, const char *role,
-                       const struct buffer **ret, struct kiln_failure *failure);
+                       struct buffer **ret, struct kiln_failure *failure);
+/* Also finds one that is freed and still has users. NULL if there is none. */
+struct buffer *memory_held_buffer(const struct memory *memory, uint64_t id);
+/* The buffer that holds an address or ends there, or NULL. */
+struct buffer *memory_buffer_at(const struct memory *memory, uint64_t address);
 
-/* The buffer of more than KILN_MAX_NARROW_BYTES that holds an address, or NULL. */
-const struct buffer *memory_wide_buffer_at(const struct memory *memory, uint64_t address);
+/* Follows each change of a buffer's marks. */
+void memory_count_marks(struct memory *memory, const struct buffer *buffer, bool was_spoiled);
 
-/* A command holds the era from its arrival to its end. */
+/* A command that may touch any buffer holds the era from its arrival to its end. Where there is no
+ * such command this gives NULL, which is harmless to release. */
 struct era *memory_hold(struct memory *memory);
 void memory_release(struct memory *memory, struct era *era);
 

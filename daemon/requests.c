@@ -3,6 +3,7 @@
 #include "config.h"
 #include "daemon/context.h"
 #include "daemon/event.h"
+#include "daemon/executor.h"
 #include "daemon/inquiry.h"
 #include "daemon/server.h"
 #include "daemon/stream.h"
@@ -24,7 +25,7 @@ static void describe_device(struct client *client, uint64_t tag)
     struct server *server = client->server;
     const struct options *options = server->options;
     Kiln__Device device = KILN__DEVICE__INIT;
-    device.version = KILN__VERSION__VERSION_1;
+    device.version = KILN__VERSION__VERSION_2;
     device.abi_version = KILN_ABI_VERSION;
     device.release = KILN_VERSION;
     device.cpu = (char *)kiln_cpu_name();
@@ -32,7 +33,7 @@ static void describe_device(struct client *client, uint64_t tag)
     device.workers = server->machine.workers;
     device.placement = options->placement;
     device.memory_bytes = options->quota.memory_bytes;
-    device.address_bytes = memory_address_bytes(options->quota.memory_bytes);
+    device.address_bytes = gaps_address_bytes(options->quota.memory_bytes);
     device.resident_bytes = server->resident_bytes;
     device.max_units_per_block = KILN_MAX_UNITS_PER_BLOCK;
     if (options->placement == KILN__PLACEMENT__PLACEMENT_SPREAD)
@@ -51,7 +52,7 @@ static int greet(struct client *client, const Kiln__Request *request, struct kil
         return KILN_FAIL(failure, PROTOCOL, "the first request must be Hello");
     if (request->hello->version == KILN__VERSION__VERSION_NONE)
         return KILN_FAIL(failure, PROTOCOL, "the client names no version; kilnd speaks version %d",
-                         KILN__VERSION__VERSION_1);
+                         KILN__VERSION__VERSION_2);
     g_autofree char *name = text_line(request->hello->name, MAX_NAME_BYTES);
     g_ref_string_release(client->identity.name);
     client->identity.name = g_ref_string_new(name);
@@ -115,6 +116,11 @@ static int report_backlog(struct context *context, uint32_t id, uint64_t tag,
     backlog.commands = tally->queued;
     backlog.bytes = tally->queued_bytes;
     backlog.near_quota = context_check_room(context, NEAR_COMMANDS, NEAR_BYTES, failure) != 0;
+    const struct account *account = context_account(context);
+    backlog.freed_buffers = context->memory->freed_count;
+    backlog.room_bytes =
+        account->quota->memory_bytes - account->used.memory_bytes + context->memory->freed_bytes;
+    backlog.running = context->executor && feed_first(&context->executor->feed);
     client_send(context->client, &REPLY(tag, BACKLOG, .backlog = &backlog));
     return 0;
 }

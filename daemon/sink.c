@@ -52,7 +52,7 @@ static void send_errors(const struct sink *sink, struct client *client, uint64_t
 
     size_t bytes = 0;
     FOR_EACH (struct error, error, &sink->errors) {
-        error->state = ERROR_DELIVERED;
+        (error->repeats ? error->cause : error)->state = ERROR_DELIVERED;
         Kiln__Error *message = &messages[outcome.n_errors];
         list[outcome.n_errors++] = message;
         *message = error->message;

@@ -4,6 +4,7 @@
 #include "daemon/event.h"
 #include "daemon/executor.h"
 #include "daemon/server.h"
+#include "daemon/spoil.h"
 #include "daemon/trace.h"
 #include "proto/cleanup.h"
 #include "proto/futex.h"
@@ -105,21 +106,25 @@ static int receive(struct stream *stream, const Kiln__Command *message,
 {
     struct context *context = stream->context;
     stream->last_number++;
-    if (!context_check_room(context, 1, command_size(context, message), failure)) {
-        append(stream, command_new(context, message));
+    size_t bytes = command_size(context, message);
+    if (!context_check_room(context, 1, bytes, failure)) {
+        append(stream, command_new(context, message, bytes));
         return 0;
     }
     struct command *last = g_queue_peek_tail(&stream->commands);
-    bool awaited = command_is_awaited(message);
-    if (!awaited && last && last->over_quota) {
+    bool kept = command_must_be_kept(message);
+    if (!kept && last && last->over_quota) {
         last->followers++;
-        return 0;
+    } else {
+        if (last && account_check_reserve(context_account(context), failure))
+            return failure->code;
+        last = kept ? command_new(context, message, bytes) : command_new_refused(context, failure);
+        last->over_quota = !kept;
+        append(stream, last);
     }
-    if (last && account_check_reserve(context_account(context), failure))
-        return failure->code;
-    last = awaited ? command_new(context, message) : command_new_refused(context, failure);
-    last->over_quota = !awaited;
-    append(stream, last);
+    /* Nothing is left to tell what they would have written. */
+    if (!kept)
+        last->accesses.reach = context->memory->last_id;
     return 0;
 }
 
@@ -151,10 +156,28 @@ static void record_error(struct stream *stream, struct command *command)
 {
     struct server *server = stream->context->server;
     struct error *error = KILN_STEAL(command->error);
-    error_blame(error, stream->id, command->number, command_kernel(command));
-    history_add(&server->errors, error);
-    trace_error(server, error);
+    if (error->repeats) {
+        spoil_forget(stream->context->memory, &command->accesses, error->cause);
+    } else {
+        error_blame(error, stream->id, command->number, command_kernel(command));
+        history_add(&server->errors, error);
+        trace_error(server, error);
+    }
     sink_add(&stream->sink, error);
+}
+
+/* Before the client can hear of the command's end. */
+static void update_marks(struct stream *stream, const struct command *command)
+{
+    struct memory *memory = stream->context->memory;
+    struct error *cause = error_first_cause(sink_cause(&stream->sink));
+    if (!cause) {
+        spoil_renew_outputs(memory, &command->accesses);
+        return;
+    }
+    if (command->drains)
+        spoil_forget(memory, &command->accesses, cause);
+    spoil_outputs(memory, &command->accesses, cause);
 }
 
 static void send_outcome(struct stream *stream, const struct command *command)
@@ -170,9 +193,10 @@ void stream_end_first(struct stream *stream, uint64_t time_ns)
 {
     struct command *command = stream_first(stream);
     bool failed = command->error;
-    bool skipped = !failed && !command->drains && sink_cause(&stream->sink);
+    bool skipped = !failed && !command->drains && !command->always && sink_cause(&stream->sink);
     if (failed)
         record_error(stream, command);
+    update_marks(stream, command);
     stream->sink.skipped += skipped + command->followers;
     COUNT(stream, failed, failed);
     COUNT(stream, skipped, skipped + command->followers);

@@ -68,5 +68,6 @@ static inline struct command *stream_last_fed(const struct stream *stream)
 
 static inline bool stream_cancels(const struct stream *stream, const struct command *command)
 {
-    return command->number <= stream->cancelled_until && !command->drains && !command->begun;
+    return command->number <= stream->cancelled_until && !command->drains && !command->always &&
+           !command->begun;
 }

@@ -1,33 +1,27 @@
 #include "daemon/transfer.h"
 
 #include "daemon/server.h"
-#include "proto/region.h"
 
 #include <inttypes.h>
 
 #define BYTES_PER_WORKER (256 * KILN_KIB)
 
-static int locate(const struct context *context, const Kiln__Region *region,
-                  const Kiln__Extent *extent, const char *role, uint64_t *ret_address,
-                  struct kiln_failure *failure)
+static int locate(const struct context *context, struct command *command,
+                  const Kiln__Region *region, const Kiln__Extent *extent, unsigned flags,
+                  uint64_t *ret_address, struct kiln_failure *failure)
 {
-    if (!region || !extent)
-        return KILN_FAIL(failure, INVALID, "%s lacks its region or its extent", role);
-    const struct buffer *buffer = NULL;
-    if (memory_find_buffer(context->memory, region->buffer, role, &buffer, failure) ||
-        kiln_region_check(region, extent, buffer->size, role, failure))
-        return failure->code;
-    *ret_address = context->memory->address + buffer->offset + region->offset;
-    return 0;
+    return accesses_add_region(&command->accesses, context->memory, region, extent, flags,
+                               flags == ACCESS_READS ? "the source" : "the destination",
+                               ret_address, failure);
 }
 
-static int locate_row(const struct context *context, uint64_t buffer, uint64_t offset,
-                      uint64_t size, const char *role, uint64_t *ret_address,
+static int locate_row(const struct context *context, struct command *command, uint64_t buffer,
+                      struct span span, unsigned flags, uint64_t *ret_address,
                       struct kiln_failure *failure)
 {
-    return locate(context, &(Kiln__Region){ .buffer = buffer, .offset = offset },
-                  &(Kiln__Extent){ .row_bytes = size, .rows = 1, .slices = 1 }, role, ret_address,
-                  failure);
+    return locate(context, command, &(Kiln__Region){ .buffer = buffer, .offset = span.offset },
+                  &(Kiln__Extent){ .row_bytes = span.size, .rows = 1, .slices = 1 }, flags,
+                  ret_address, failure);
 }
 
 /* Rows do not overlap and lie within a buffer, so their sum cannot overflow. */
@@ -53,8 +47,8 @@ int transfer_prepare_copy(const struct context *context, const Kiln__Copy *copy,
                           struct command *command, struct kiln_failure *failure)
 {
     struct kiln_transfer_entry *transfer = &command->entry.transfer;
-    if (locate(context, copy->to, copy->extent, "the destination", &transfer->to, failure) ||
-        locate(context, copy->from, copy->extent, "the source", &transfer->from, failure))
+    if (locate(context, command, copy->to, copy->extent, ACCESS_WRITES, &transfer->to, failure) ||
+        locate(context, command, copy->from, copy->extent, ACCESS_READS, &transfer->from, failure))
         return failure->code;
     transfer->from_row_pitch = copy->from->row_pitch;
     transfer->from_slice_pitch = copy->from->slice_pitch;
@@ -66,7 +60,7 @@ int transfer_prepare_fill(const struct context *context, const Kiln__Fill *fill,
                           struct command *command, struct kiln_failure *failure)
 {
     size_t period = fill->pattern.len;
-    if (locate(context, fill->to, fill->extent, "the destination", &command->entry.transfer.to,
+    if (locate(context, command, fill->to, fill->extent, ACCESS_WRITES, &command->entry.transfer.to,
                failure))
         return failure->code;
     if (period > KILN_MAX_PATTERN_BYTES)
@@ -85,12 +79,13 @@ int transfer_prepare_write(const struct context *context, const Kiln__Write *wri
                            struct command *command, struct kiln_failure *failure)
 {
     size_t size = write->data.len;
+    int code = locate_row(context, command, write->buffer, (struct span){ write->offset, size },
+                          ACCESS_WRITES, &command->entry.transfer.to, failure);
     if (size > KILN_MAX_CHUNK_BYTES)
         return KILN_FAIL(failure, LIMIT, "a write of %zu bytes is over the limit of %" PRIu64, size,
                          KILN_MAX_CHUNK_BYTES);
-    if (locate_row(context, write->buffer, write->offset, size, "the destination",
-                   &command->entry.transfer.to, failure))
-        return failure->code;
+    if (code)
+        return code;
     if (size == 0) {
         command->kind = COMMAND_MARK;
         return 0;
@@ -104,18 +99,18 @@ int transfer_prepare_read(const struct context *context, const Kiln__Read *read,
                           struct command *command, struct kiln_failure *failure)
 {
     uint64_t address = 0;
-    if (locate_row(context, read->buffer, read->offset, read->size, "the source", &address,
-                   failure))
+    if (locate_row(context, command, read->buffer, (struct span){ read->offset, read->size },
+                   ACCESS_READS, &address, failure))
         return failure->code;
     command->unread = (struct span){ address - context->memory->address, read->size };
     return 0;
 }
 
-int transfer_check_host_step(const struct context *context, const Kiln__HostStep *step,
-                             struct kiln_failure *failure)
+int transfer_prepare_host_step(const struct context *context, const Kiln__HostStep *step,
+                               struct command *command, struct kiln_failure *failure)
 {
-    uint64_t address;
-    return step->region
-               ? locate(context, step->region, step->extent, "the range", &address, failure)
-               : 0;
+    if (!step->region)
+        return 0;
+    return accesses_add_region(&command->accesses, context->memory, step->region, step->extent,
+                               ACCESS_READS, "the range", NULL, failure);
 }

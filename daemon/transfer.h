@@ -11,5 +11,5 @@ int transfer_prepare_write(const struct context *context, const Kiln__Write *wri
                            struct command *command, struct kiln_failure *failure);
 int transfer_prepare_read(const struct context *context, const Kiln__Read *read,
                           struct command *command, struct kiln_failure *failure);
-int transfer_check_host_step(const struct context *context, const Kiln__HostStep *step,
-                             struct kiln_failure *failure);
+int transfer_prepare_host_step(const struct context *context, const Kiln__HostStep *step,
+                               struct command *command, struct kiln_failure *failure);

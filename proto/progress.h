@@ -24,4 +24,8 @@ struct kiln_stream_progress {
 
 struct kiln_progress_page {
     struct kiln_stream_progress streams[KILN_MAX_STREAMS + 1]; /* By id. */
+    /* Daemon: some buffer is spoiled. Only the daemon knows which, and it must hear of each
+     * command's end before the client acts on it, so the progress above is then of no use.
+     * It is stored before the failure is told, and is to be read after the progress. */
+    alignas(64) _Atomic uint32_t spoiled;
 };

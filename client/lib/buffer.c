@@ -2,6 +2,10 @@
  * Slots are never freed, so a stale handle is always recognised and never names another buffer. */
 #include "client/lib/buffer.h"
 
+#include "client/lib/room.h"
+#include "client/lib/staging.h"
+#include "client/lib/stream.h"
+
 #include <search.h>
 #include <sys/param.h>
 
@@ -48,6 +52,7 @@ static void return_slot(void *data)
 {
     struct kiln_allocation *slot = data;
     slot->handle = NULL;
+    kiln_mirror_free(KILN_STEAL(slot->mirror), slot->size);
     KILN_LOCKED(&slots_lock);
     slot->next_unused = KILN_EXCHANGE(unused_slots, slot);
 }
@@ -88,12 +93,21 @@ void kiln_allocation_retain(struct kiln_allocation *allocation)
 
 void kiln_allocation_release(struct kiln_allocation *allocation)
 {
-    if (!allocation || --allocation->references > 0)
-        return;
-    allocation->context->wide_buffers -= allocation->size > KILN_MAX_NARROW_BYTES;
-    kiln_outbox_post(&allocation->context->channel,
-                     KILN_REQUEST(FREE_BUFFER, free_buffer, allocation->id));
-    return_slot(allocation);
+    if (allocation && --allocation->references == 0)
+        return_slot(allocation);
+}
+
+/* With a stream, in its order. */
+static void give_back(struct kiln_allocation *allocation, kiln_stream *stream)
+{
+    kiln_context *context = allocation->context;
+    context->wide_buffers -= allocation->size > KILN_MAX_NARROW_BYTES;
+    if (stream)
+        kiln_stream_submit(stream, KILN_COMMAND(FREE_BUFFER, free_buffer, allocation->id), false);
+    else
+        kiln_outbox_post(&context->channel, KILN_REQUEST(FREE_BUFFER, free_buffer, allocation->id));
+    allocation->handle = NULL;
+    kiln_allocation_release(allocation);
 }
 
 static bool enter(kiln_context *context, struct kiln_allocation *allocation)
@@ -107,20 +121,19 @@ static kiln_code create(kiln_context *context, uint64_t size, uint64_t alignment
     Kiln__CreateBuffer wish = KILN__CREATE_BUFFER__INIT;
     wish.size = size;
     wish.alignment = alignment;
-    Kiln__Request *request = KILN_REQUEST(CREATE_BUFFER, create_buffer, &wish);
     struct kiln_allocation *allocation = take_slot();
     if (!allocation)
         return kiln_report_no_memory();
-    KILN_AUTO_CALL struct kiln_call call = { 0 };
-    kiln_code code = kiln_channel_ask(&context->channel, request, KILN__REPLY__KIND_BUFFER, &call);
+    Kiln__Buffer granted = KILN__BUFFER__INIT;
+    kiln_code code = kiln_room_create_buffer(context, &wish, &granted);
     if (code) {
         return_slot(allocation);
         return code;
     }
 
     allocation->context = context;
-    allocation->id = call.reply->buffer->id;
-    allocation->address = call.reply->buffer->address;
+    allocation->id = granted.id;
+    allocation->address = granted.address;
     allocation->size = size;
     allocation->references = 1;
     allocation->of_program = false;
@@ -129,7 +142,7 @@ static kiln_code create(kiln_context *context, uint64_t size, uint64_t alignment
     context->wide_buffers += size > KILN_MAX_NARROW_BYTES;
     if (!kiln_memory_extend(&context->memory, allocation->address + size) ||
         !enter(context, allocation)) {
-        kiln_allocation_release(allocation);
+        give_back(allocation, NULL);
         return kiln_report_no_memory();
     }
     *ret = allocation->handle;
@@ -148,17 +161,37 @@ kiln_code kiln_buffer_create_aligned(kiln_context *context, uint64_t size, kiln_
     return create(context, size, KILN_PAGE_ALIGNMENT, ret);
 }
 
-void kiln_buffer_free(kiln_buffer *buffer)
+static void free_allocation(struct kiln_allocation *allocation, kiln_stream *stream)
 {
-    struct kiln_allocation *allocation = kiln_allocation_of(buffer);
-    if (!allocation || allocation->of_program || allocation->context->inherited)
-        return;
     kiln_context *context = allocation->context;
+    if (allocation->mirror)
+        kiln_staging_end_for(allocation);
     pthread_mutex_lock(&context->lock);
     tdelete(allocation, &context->buffers, compare_ranges);
     pthread_mutex_unlock(&context->lock);
-    allocation->handle = NULL;
-    kiln_allocation_release(allocation);
+    give_back(allocation, stream);
+}
+
+void kiln_buffer_free(kiln_buffer *buffer)
+{
+    struct kiln_allocation *allocation = kiln_allocation_of(buffer);
+    if (allocation && !allocation->of_program && !allocation->context->inherited)
+        free_allocation(allocation, NULL);
+}
+
+kiln_code kiln_buffer_free_after(kiln_stream *stream, kiln_buffer *buffer)
+{
+    KILN_REQUIRE(stream);
+    kiln_code code = kiln_stream_prepare(stream);
+    if (code || !buffer)
+        return code;
+    struct kiln_allocation *allocation = NULL;
+    struct kiln_failure failure;
+    if (kiln_allocation_for(stream->context, buffer, "what was to be freed", &allocation, &failure))
+        return kiln_report_failure(&failure);
+    if (!allocation->of_program)
+        free_allocation(allocation, stream);
+    return KILN_OK;
 }
 
 void kiln_context_free_buffers(kiln_context *context)

@@ -7,7 +7,8 @@ struct kiln_allocation {
     kiln_buffer *_Atomic handle; /* NULL once freed. */
     kiln_context *context;
     uint64_t id, address, size;
-    /* The handle, and each transfer that still needs the daemon to know the buffer. */
+    struct kiln_mirror *mirror; /* NULL unless it wraps the program's memory. */
+    /* The handle, and each copy that has yet to be made. The daemon keeps the memory for those. */
     _Atomic uint32_t references;
     bool of_program; /* Only its program may free it. */
 

@@ -2,6 +2,7 @@
 
 #include "client/lib/discovery.h"
 #include "client/lib/error.h"
+#include "client/lib/staging.h"
 #include "client/lib/stream.h"
 #include "proto/cpu.h"
 
@@ -112,6 +113,9 @@ static int shake_hands(struct kiln_link *link, void *data, struct kiln_failure *
     if (kiln_link_greet(link, context->options.name, &hardware, failure) ||
         kiln_memory_reserve(&context->memory, hardware->address_bytes, failure))
         return failure->code;
+    if (hardware->version < KILN__VERSION__VERSION_2)
+        return KILN_FAIL(failure, UNSUPPORTED,
+                         "the running kilnd is older than this library: restart it");
     if (!(context->hardware = kiln_message_copy(&hardware->base)))
         return KILN_FAIL(failure, NO_MEMORY, "no memory to describe the device");
 
@@ -119,6 +123,8 @@ static int shake_hands(struct kiln_link *link, void *data, struct kiln_failure *
     open.address = (uintptr_t)context->memory.base;
     open.size = context->memory.size;
     open.descriptors = true;
+    open.lasting_marks = (context->options.flags & KILN_CONTEXT_LASTING_MARKS) != 0;
+    open.named_buffers_only = (context->options.flags & KILN_CONTEXT_NAMED_BUFFERS_ONLY) != 0;
     Kiln__Reply *reply;
     if (kiln_link_ask(link, KILN_REQUEST(OPEN_CONTEXT, open_context, &open), KILN__REPLY__KIND_DONE,
                       &reply, failure))
@@ -197,6 +203,9 @@ kiln_code kiln_context_open(const kiln_context_options *options, kiln_context **
     kiln_code code = options ? kiln_copy_options(&context->options, sizeof context->options,
                                                  options, "kiln_context_options")
                              : KILN_OK;
+    if (!code &&
+        context->options.flags & ~(KILN_CONTEXT_LASTING_MARKS | KILN_CONTEXT_NAMED_BUFFERS_ONLY))
+        code = kiln_report_fail(KILN_ERROR_INVALID, "a context's flags have an unknown bit");
     code = code ?: kiln_settings_read(&context->settings) ?: connect_context(context);
     if (code)
         destroy(context);
@@ -229,6 +238,9 @@ kiln_code kiln_context_close(kiln_context *context)
         code = kiln_stream_check_can_wait(kiln_stream_by_id(context, id));
     if (code)
         return code;
+    for (size_t id = 1; id <= KILN_MAX_STREAMS; id++)
+        if (context->streams[id])
+            kiln_staging_end(context->streams[id], false);
     if (context->courier)
         await_transfers(context);
 

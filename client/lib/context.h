@@ -1,5 +1,5 @@
-/* A context, and what its parts need of each other. Locks are taken in this order: a stream's, the
- * context's, the outbox's, the channel's. */
+/* A context, and what its parts need of each other. Locks are taken in this order: a stream's three
+ * as they are declared, a mirror's, the context's, the outbox's, the channel's. */
 #pragma once
 
 #include "client/lib/channel.h"
@@ -26,6 +26,8 @@ struct kiln_context {
     void *printed_findings;        /* A tsearch() tree, which only the receiving thread uses. */
     _Atomic uint64_t last_id;      /* Of events and variants. */
     _Atomic uint64_t wide_buffers; /* Those in which an offset can pass 31 bits. */
+
+    _Atomic uint64_t host_writes; /* Rises when the library may have changed wrapped memory. */
 
     _Atomic uint64_t unpaced;      /* The weight submitted since the backlog was last looked at. */
     _Atomic uint64_t staged_bytes; /* Copies of the program's data that wait for their write. */

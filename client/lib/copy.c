@@ -26,6 +26,12 @@ static uint64_t row_count(const struct kiln_copy *copy)
     return copy->extent.rows * copy->extent.slices;
 }
 
+static void carry(kiln_stream *courier, Kiln__Command *command)
+{
+    command->carries = true;
+    kiln_stream_submit(courier, command, false);
+}
+
 static kiln_code upload(kiln_stream *courier, const struct kiln_copy *copy)
 {
     Kiln__Write write = KILN__WRITE__INIT;
@@ -36,7 +42,7 @@ static kiln_code upload(kiln_stream *courier, const struct kiln_copy *copy)
             write.offset = row_offset(copy, &copy->to, row) + done;
             write.data.data = row_address(copy, &copy->from, row) + done;
             write.data.len = MIN(copy->extent.row_bytes - done, KILN_MAX_CHUNK_BYTES);
-            kiln_stream_submit(courier, KILN_COMMAND(WRITE, write, &write), false);
+            carry(courier, KILN_COMMAND(WRITE, write, &write));
             in_flight += MAX(write.data.len, KILN_KIB);
             if (in_flight < MAX_WRITE_BYTES)
                 continue;
@@ -75,7 +81,7 @@ static kiln_code download_rows(kiln_stream *courier, const struct kiln_copy *cop
         if ((code = kiln_call_begin(channel, &calls[count], &read.tag)))
             break;
         read.offset = row_offset(copy, &copy->from, row);
-        kiln_stream_submit(courier, KILN_COMMAND(READ, read, &read), false);
+        carry(courier, KILN_COMMAND(READ, read, &read));
     }
     kiln_outbox_flush(channel);
     for (size_t i = 0; i < count; i++) {

@@ -52,7 +52,7 @@ kiln_code kiln_event_record(kiln_stream *stream, kiln_event **ret)
 {
     KILN_REQUIRE(stream);
     KILN_REQUIRE(ret);
-    kiln_code code = kiln_stream_check(stream);
+    kiln_code code = kiln_stream_prepare(stream);
     if (code)
         return code;
     kiln_event *event = new_event(stream->context);
@@ -130,14 +130,15 @@ kiln_code kiln_stream_wait_event(kiln_stream *stream, kiln_event *event)
 {
     KILN_REQUIRE(stream);
     KILN_REQUIRE(event);
-    kiln_code code = kiln_stream_check(stream);
+    kiln_code code = kiln_stream_prepare(stream);
     if (code)
         return code;
-    if (event->context == stream->context)
-        kiln_stream_submit(stream, KILN_COMMAND(WAIT_EVENT, wait_event, event->id), event->noisy);
-    else
-        kiln_stream_refuse(stream, KILN_ERROR_INVALID, "the event belongs to another context",
-                           NULL);
+    if (event->context != stream->context) {
+        struct kiln_failure failure;
+        KILN_FAIL(&failure, INVALID, "the event belongs to another context");
+        return kiln_stream_refuse(stream, &failure, NULL, false);
+    }
+    kiln_stream_submit(stream, KILN_COMMAND(WAIT_EVENT, wait_event, event->id), event->noisy);
     return KILN_OK;
 }
 
@@ -157,7 +158,8 @@ static enum kiln_progress watch(kiln_event *event, bool wait)
         if (wait)
             state = kiln_progress_await(stream->progress, command, command - 1);
     }
-    return stream->generation == event->generation ? state : KILN_PROGRESS_ASK_DAEMON;
+    bool holds = stream->generation == event->generation && !kiln_stream_sees_marks(stream);
+    return holds ? state : KILN_PROGRESS_ASK_DAEMON;
 }
 
 #define QUERY(id, waits)                                                                           \

@@ -44,8 +44,8 @@ static void run_pending(struct kiln_job *job)
     free(step);
 }
 
-kiln_code kiln_step_submit(kiln_stream *stream, Kiln__HostStep *step, kiln_host_function *function,
-                           void *data, bool own)
+kiln_code kiln_step_submit(kiln_stream *stream, const Kiln__Command *step,
+                           kiln_host_function *function, void *data, bool own)
 {
     struct pending_step *pending = malloc(sizeof *pending);
     if (!pending)
@@ -55,25 +55,24 @@ kiln_code kiln_step_submit(kiln_stream *stream, Kiln__HostStep *step, kiln_host_
     };
     kiln_context *context = stream->context;
     context->holds += !own;
-    kiln_code code = kiln_lane_start(&stream->steps)
-                         ?: kiln_call_begin(&context->channel, &pending->call, &step->tag);
+    kiln_code code =
+        kiln_lane_start(&stream->steps)
+            ?: kiln_call_begin(&context->channel, &pending->call, &step->host_step->tag);
     if (code) {
         context->holds -= !own;
         free(pending);
         return code;
     }
-    kiln_stream_submit(stream, KILN_COMMAND(HOST_STEP, host_step, step), false);
+    kiln_stream_submit(stream, step, false);
     return KILN_OK;
 }
 
-kiln_code kiln_step_run(kiln_stream *stream, Kiln__HostStep *step, kiln_host_function *function,
-                        void *data)
+kiln_code kiln_step_run(kiln_stream *stream, const Kiln__Command *step,
+                        kiln_host_function *function, void *data)
 {
-    step->drain = true;
+    step->host_step->drain = true;
     KILN_AUTO_CALL struct kiln_call call = { .lane = &stream->steps };
-    kiln_code code =
-        kiln_call_begin(&stream->context->channel, &call, &step->tag)
-            ?: kiln_stream_await_drain(stream, KILN_COMMAND(HOST_STEP, host_step, step), &call);
+    kiln_code code = kiln_stream_await_drain(stream, step, &step->host_step->tag, &call);
     if (code)
         return code;
     code = function(data, false);
@@ -87,5 +86,7 @@ kiln_code kiln_host_step(kiln_stream *stream, kiln_host_function *function, void
     KILN_REQUIRE(stream);
     KILN_REQUIRE(function);
     Kiln__HostStep step = KILN__HOST_STEP__INIT;
-    return kiln_stream_check(stream) ?: kiln_step_submit(stream, &step, function, data, false);
+    return kiln_stream_prepare(stream)
+               ?: kiln_step_submit(stream, KILN_COMMAND(HOST_STEP, host_step, &step), function,
+                                   data, false);
 }

@@ -5,9 +5,9 @@
 
 /* Submits `step`, whose tag it fills in. `function` runs once on the stream's lane, unless this
  * fails. With `own`, it is the library's, and reports its failure. */
-kiln_code kiln_step_submit(kiln_stream *stream, Kiln__HostStep *step, kiln_host_function *function,
-                           void *data, bool own);
+kiln_code kiln_step_submit(kiln_stream *stream, const Kiln__Command *step,
+                           kiln_host_function *function, void *data, bool own);
 
 /* Drains, and if that brings no error runs the library's `function` on this thread. */
-kiln_code kiln_step_run(kiln_stream *stream, Kiln__HostStep *step, kiln_host_function *function,
-                        void *data);
+kiln_code kiln_step_run(kiln_stream *stream, const Kiln__Command *step,
+                        kiln_host_function *function, void *data);

@@ -127,6 +127,14 @@ typedef enum kiln_level {
     KILN_LEVEL_GRID = 4,
 } kiln_level;
 
+typedef enum kiln_context_flag {
+    /** A spoiled buffer stays so until it is written anew, and fails launches that may read it. */
+    KILN_CONTEXT_LASTING_MARKS = 1,
+    /** A promise that no command touches a buffer that it was not given. A failure then spoils no
+     * other, and a freed buffer waits for no other command. */
+    KILN_CONTEXT_NAMED_BUFFERS_ONLY = 2,
+} kiln_context_flag;
+
 /** The handlers run on a library thread, before the launch ends, and must not call the library. */
 typedef struct kiln_context_options {
     size_t size;
@@ -137,6 +145,7 @@ typedef struct kiln_context_options {
     /** The checker's findings. NULL: they go to standard error, each fault only once. */
     void (*on_finding)(const kiln_error *finding, void *data);
     void *data;
+    uint64_t flags; /**< kiln_context_flag bits. */
 } kiln_context_options;
 
 typedef struct kiln_device {
@@ -340,14 +349,28 @@ KILN_API const kiln_signature *kiln_kernel_signature(const kiln_kernel *kernel);
 
 /* Buffers -------------------------------------------------------------------------------------- */
 
-/** A new buffer reads as zero. */
+/**
+ * A new buffer reads as zero. If it fits only once freed buffers are gone, this waits for their
+ * commands, unless those stand still for ten seconds behind an event or a host step.
+ */
 KILN_API kiln_code kiln_buffer_create(kiln_context *context, uint64_t size, kiln_buffer **ret);
+
+/**
+ * Makes a buffer whose content is the program's memory at `host`, which must outlive the commands
+ * that use it. Kernels work on a copy, and only the bytes that they change go back. That happens
+ * before the stream's next command that is no launch or fill.
+ */
+KILN_API kiln_code kiln_buffer_wrap(kiln_context *context, void *host, uint64_t size,
+                                    kiln_buffer **ret);
 
 /**
  * The memory lives until the commands submitted so far have ended. A later command that names the
  * buffer is refused into its stream's sink.
  */
 KILN_API void kiln_buffer_free(kiln_buffer *buffer);
+
+/** Likewise, but of other streams' commands it outlives only those that were given the buffer. */
+KILN_API kiln_code kiln_buffer_free_after(kiln_stream *stream, kiln_buffer *buffer);
 
 KILN_API uint64_t kiln_buffer_size(const kiln_buffer *buffer);
 
@@ -362,7 +385,10 @@ KILN_API kiln_buffer *kiln_buffer_at(kiln_context *context, uint64_t address);
  * Submitting fails only for what the client can see, such as a null handle or a lost connection.
  * Anything else goes to the stream's sink, and later commands are skipped until a call that drains
  * returns the errors: kiln_stream_sync(), kiln_stream_close(), kiln_read(), kiln_map(), or a
- * blocking kiln_transfer(). Commands are sent within a millisecond.
+ * blocking kiln_transfer() or kiln_access(). Commands are sent within a millisecond.
+ *
+ * What a failed or skipped command could have written is spoiled. The next read, copy or map of it
+ * fails with the first cause, on any stream and even after a drain, unless it is written anew.
  */
 
 KILN_API kiln_code kiln_stream_open(kiln_context *context, kiln_stream **ret);
@@ -382,11 +408,21 @@ KILN_API kiln_code kiln_stream_is_idle(kiln_stream *stream, bool *ret_idle);
 /** Ends the stream's running and queued work, with KILN_ERROR_CANCELLED in its sink. */
 KILN_API kiln_code kiln_stream_cancel(kiln_stream *stream);
 
+/**
+ * Until the group ends, no other thread drains the stream. So a command fails with the wait before
+ * it, and the event after it with the command. A call that drains ends the caller's group.
+ */
+KILN_API kiln_code kiln_stream_begin_group(kiln_stream *stream);
+
+/** Does nothing unless this thread has a group open on the stream. */
+KILN_API void kiln_stream_end_group(kiln_stream *stream);
+
 typedef enum kiln_argument_kind {
     KILN_ARGUMENT_VALUE = 0,   /**< `size` bytes at `value`. */
     KILN_ARGUMENT_BUFFER = 1,  /**< `offset` bytes into `buffer`; NULL is the null pointer. */
     KILN_ARGUMENT_ADDRESS = 2, /**< `address` as it is, unchecked. */
     KILN_ARGUMENT_SHARED = 3,  /**< `size` bytes of each block's shared memory. */
+    KILN_ARGUMENT_RANGE = 4,   /**< As BUFFER, and the kernel keeps to `size` bytes from there. */
 } kiln_argument_kind;
 
 typedef struct kiln_argument {
@@ -457,6 +493,18 @@ KILN_API kiln_code kiln_read(kiln_stream *stream, kiln_buffer *buffer, uint64_t 
  * unmap. @return KILN_ERROR_UNSUPPORTED unless the device shares memory.
  */
 KILN_API kiln_code kiln_map(kiln_stream *stream, kiln_buffer *buffer, void **ret);
+
+typedef enum kiln_access_flag {
+    KILN_ACCESS_READ = 1,      /**< Fails if the bytes are spoiled. */
+    KILN_ACCESS_OVERWRITE = 2, /**< Counts as a write of them all. */
+} kiln_access_flag;
+
+/**
+ * Submits a command that moves nothing, for a program that uses a part of a buffer in place.
+ * `uses` has kiln_access_flag bits. With `blocking`, the call waits and drains like kiln_read().
+ */
+KILN_API kiln_code kiln_access(kiln_stream *stream, kiln_buffer *buffer, uint64_t offset,
+                               uint64_t size, uint32_t uses, bool blocking);
 
 /**
  * Slices of rows, `offset` bytes into `buffer` or, where that is NULL, past `host`. A pitch is the

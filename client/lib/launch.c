@@ -2,6 +2,7 @@
  * the daemon refuses, so that a caller who ignores the result still cannot read stale data. */
 #include "client/lib/program.h"
 #include "client/lib/stream.h"
+#include "client/lib/wrapped_launch.h"
 #include "proto/range.h"
 
 #include <inttypes.h>
@@ -16,6 +17,7 @@ struct launch {
     kiln_launch_options options;
     Kiln__Launch message;
     bool spread;
+    bool wraps; /* An argument wraps the program's memory. */
     struct kiln_range_rules rules;
     struct kiln_range range;
     struct kiln_code_key key;
@@ -128,7 +130,7 @@ static int prepare(struct launch *launch, struct kiln_failure *failure)
                ?: choose_key(launch, failure);
 }
 
-static int encode_buffer(const struct launch *launch, size_t index, Kiln__Argument *ret,
+static int encode_buffer(struct launch *launch, size_t index, Kiln__Argument *ret,
                          struct kiln_failure *failure)
 {
     const kiln_argument *argument = &launch->options.arguments[index];
@@ -138,6 +140,8 @@ static int encode_buffer(const struct launch *launch, size_t index, Kiln__Argume
         ret->kind_case = KILN__ARGUMENT__KIND_BUFFER;
         ret->buffer = allocation->id;
         ret->offset = argument->offset;
+        ret->size = argument->kind == KILN_ARGUMENT_RANGE ? argument->size : 0;
+        launch->wraps |= allocation->mirror != NULL;
         return 0;
     }
     const Kiln__Signature *signature = launch->kernel->signature;
@@ -147,7 +151,7 @@ static int encode_buffer(const struct launch *launch, size_t index, Kiln__Argume
     return kiln_allocation_for(context, argument->buffer, role, &allocation, failure);
 }
 
-static int encode_argument(const struct launch *launch, size_t index, Kiln__Argument *ret,
+static int encode_argument(struct launch *launch, size_t index, Kiln__Argument *ret,
                            struct kiln_failure *failure)
 {
     const kiln_argument *argument = &launch->options.arguments[index];
@@ -160,6 +164,7 @@ static int encode_argument(const struct launch *launch, size_t index, Kiln__Argu
         ret->value = (ProtobufCBinaryData){ argument->size, (uint8_t *)(argument->value ?: "") };
         return 0;
     case KILN_ARGUMENT_BUFFER:
+    case KILN_ARGUMENT_RANGE:
         ret->kind_case = KILN__ARGUMENT__KIND_ADDRESS;
         return argument->buffer ? encode_buffer(launch, index, ret, failure) : 0;
     case KILN_ARGUMENT_ADDRESS:
@@ -173,6 +178,12 @@ static int encode_argument(const struct launch *launch, size_t index, Kiln__Argu
     }
     return KILN_FAIL(failure, INVALID, "argument %zu has the unknown kind %d", index,
                      argument->kind);
+}
+
+/* The messages, followed by the room for a list of them. */
+static Kiln__Argument *new_arguments(size_t count)
+{
+    return calloc(count + 1, sizeof(Kiln__Argument) + sizeof(Kiln__Argument *));
 }
 
 static int encode_arguments(struct launch *launch, Kiln__Argument *arguments, Kiln__Argument **list,
@@ -194,8 +205,57 @@ static int encode_arguments(struct launch *launch, Kiln__Argument *arguments, Ki
     return 0;
 }
 
+/* Any variant tells which arguments the kernel writes. Zero if there is none. */
+static uint64_t any_variant(kiln_kernel *kernel, bool may_build)
+{
+    const struct kiln_loaded_variant *variant = kernel->variants;
+    while (variant && !variant->manifest)
+        variant = variant->next;
+    if (!variant && may_build) {
+        struct kiln_saved_report saved;
+        kiln_report_save(&saved);
+        kiln_kernel_variant(kernel, &(struct kiln_code_key){ KILN_ENGINE_FIBERS }, &variant);
+        kiln_report_restore(&saved);
+    }
+    return variant ? variant->id : 0;
+}
+
+/* The daemon must spoil what the launch would have written, so it gets the valid pointers. */
+static void refuse(kiln_stream *stream, struct launch *launch, kiln_code code, const char *sentence,
+                   bool may_build)
+{
+    /* A compiler's messages and a template's name can be longer than a frame. */
+    enum { MAX_SENTENCE_BYTES = 3000, MAX_NAME_BYTES = 500 };
+    kiln_kernel *kernel = launch->kernel;
+    Kiln__Error error = KILN__ERROR__INIT;
+    error.code = (Kiln__Code)code;
+    error.sentence = strndupa(sentence, MAX_SENTENCE_BYTES);
+    error.kernel = strndupa(kernel->signature->name, MAX_NAME_BYTES);
+    if (kernel->program->context != stream->context) {
+        kiln_stream_submit(stream, KILN_COMMAND(REFUSE, refuse, &error), false);
+        return;
+    }
+
+    const kiln_launch_options *options = &launch->options;
+    size_t count = options->arguments ? MIN(options->argument_count, KILN_MAX_ARGUMENT_BYTES) : 0;
+    KILN_AUTO_FREE Kiln__Argument *arguments = new_arguments(count);
+    Kiln__Launch message = KILN__LAUNCH__INIT;
+    message.refusal = &error;
+    message.variant = any_variant(kernel, may_build);
+    message.globals = kernel->program->globals ? kernel->program->globals->id : 0;
+    message.n_arguments = arguments ? count : 0;
+    message.arguments = arguments ? (Kiln__Argument **)(arguments + count) : NULL;
+    for (size_t i = 0; i < message.n_arguments; i++) {
+        struct kiln_failure ignored;
+        if (encode_argument(launch, i, message.arguments[i] = &arguments[i], &ignored) ||
+            arguments[i].kind_case == KILN__ARGUMENT__KIND_VALUE)
+            arguments[i] = (Kiln__Argument)KILN__ARGUMENT__INIT;
+    }
+    kiln_stream_submit(stream, KILN_COMMAND(LAUNCH, launch, &message), false);
+}
+
 /* NULL once the reason is in the sink. */
-static const struct kiln_loaded_variant *code_for(kiln_stream *stream, const struct launch *launch)
+static const struct kiln_loaded_variant *code_for(kiln_stream *stream, struct launch *launch)
 {
     kiln_kernel *kernel = launch->kernel;
     const struct kiln_loaded_variant *variant =
@@ -207,8 +267,8 @@ static const struct kiln_loaded_variant *code_for(kiln_stream *stream, const str
     kiln_report_save(&saved);
     kiln_code code = kiln_kernel_variant(kernel, &launch->key, &variant);
     if (code)
-        kiln_stream_refuse(stream, code, kiln_last_report()->errors[0]->sentence,
-                           kernel->signature->name);
+        refuse(stream, launch, code, kiln_last_report()->errors[0]->sentence,
+               launch->key.engine == KILN_ENGINE_SIMD);
     kiln_report_restore(&saved);
     return code ? NULL : variant;
 }
@@ -223,27 +283,39 @@ static int submit(kiln_stream *stream, struct launch *launch, struct kiln_failur
     Kiln__Argument few[ARGUMENTS_ON_STACK], *few_listed[ARGUMENTS_ON_STACK];
     size_t count = launch->options.argument_count;
     KILN_AUTO_FREE Kiln__Argument *many = NULL;
-    if (count > ARGUMENTS_ON_STACK && !(many = calloc(count, sizeof *many + sizeof many)))
+    if (count > ARGUMENTS_ON_STACK && !(many = new_arguments(count)))
         return KILN_FAIL(failure, NO_MEMORY, "no memory for %zu arguments", count);
     if (encode_arguments(launch, many ?: few, many ? (Kiln__Argument **)(many + count) : few_listed,
                          failure))
         return failure->code;
 
     const struct kiln_loaded_variant *variant = code_for(stream, launch);
-    if (variant) {
-        if (variant->key.checked)
-            kiln_context_note_checking(stream->context);
-        launch->message.variant = variant->id;
-        kiln_stream_submit(stream, KILN_COMMAND(LAUNCH, launch, &launch->message),
-                           variant->manifest->prints || variant->key.checked);
+    if (!variant)
+        return 0;
+    if (variant->key.checked)
+        kiln_context_note_checking(stream->context);
+    launch->message.variant = variant->id;
+    Kiln__Command *command = KILN_COMMAND(LAUNCH, launch, &launch->message);
+    bool noisy = variant->manifest->prints || variant->key.checked;
+    if (!launch->wraps || count != variant->manifest->n_parameters) {
+        kiln_stream_submit(stream, command, noisy);
+        return 0;
     }
-    return 0;
+    struct kiln_saved_report saved;
+    kiln_report_save(&saved);
+    kiln_code code = kiln_submit_wrapped_launch(stream, command, noisy, launch->options.arguments,
+                                                variant->manifest);
+    if (code)
+        kiln_fail(failure, (Kiln__Code)code, "%s", kiln_last_report()->errors[0]->sentence);
+    kiln_report_restore(&saved);
+    return code;
 }
 
 static kiln_code begin(struct launch *launch, kiln_kernel *kernel,
                        const kiln_launch_options *options)
 {
     launch->kernel = kernel;
+    launch->wraps = false;
     return kiln_copy_options(&launch->options, sizeof launch->options, options,
                              "kiln_launch_options");
 }
@@ -256,8 +328,7 @@ kiln_code kiln_launch(kiln_stream *stream, kiln_kernel *kernel, const kiln_launc
     kiln_code code = kiln_stream_check(stream) ?: begin(&launch, kernel, options);
     struct kiln_failure failure;
     if (!code && submit(stream, &launch, &failure))
-        kiln_stream_refuse(stream, (kiln_code)failure.code, failure.sentence,
-                           kernel->signature->name);
+        refuse(stream, &launch, (kiln_code)failure.code, failure.sentence, true);
     return code;
 }
 

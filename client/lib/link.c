@@ -155,7 +155,7 @@ int kiln_link_greet(struct kiln_link *link, const char *name, Kiln__Device **ret
                     struct kiln_failure *failure)
 {
     Kiln__Hello hello = KILN__HELLO__INIT;
-    hello.version = KILN__VERSION__VERSION_1;
+    hello.version = KILN__VERSION__VERSION_2;
     hello.name = (char *)(name ?: program_invocation_short_name);
     Kiln__Reply *reply;
     if (kiln_link_ask(link, KILN_REQUEST(HELLO, hello, &hello), KILN__REPLY__KIND_DEVICE, &reply,

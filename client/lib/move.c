@@ -22,8 +22,13 @@ enum {
 struct move {
     uint8_t *to;
     const uint8_t *from;
-    size_t bytes;
     bool streaming;
+};
+
+struct share {
+    kiln_piece_function *function;
+    void *data;
+    size_t bytes;
     atomic_size_t claimed;
 };
 
@@ -51,17 +56,35 @@ static void stream_bytes(uint8_t *to, const uint8_t *from, size_t bytes)
     memcpy(to + done, from + done, bytes - done);
 }
 
-static void *copy_pieces(void *data)
+static void *claim_pieces(void *data)
 {
-    struct move *move = data;
-    for (size_t start; (start = atomic_fetch_add(&move->claimed, PIECE_BYTES)) < move->bytes;) {
-        size_t bytes = MIN(move->bytes - start, PIECE_BYTES);
-        if (move->streaming)
-            stream_bytes(move->to + start, move->from + start, bytes);
-        else
-            memcpy(move->to + start, move->from + start, bytes);
-    }
+    struct share *share = data;
+    for (size_t start; (start = atomic_fetch_add(&share->claimed, PIECE_BYTES)) < share->bytes;)
+        share->function(share->data, start, MIN(share->bytes - start, PIECE_BYTES));
     return NULL;
+}
+
+void kiln_share_bytes(kiln_piece_function *function, void *data, size_t bytes,
+                      const kiln_device *device)
+{
+    struct share share = { function, data, bytes };
+    size_t wanted = MIN(MIN(bytes / MIN_SHARE_BYTES, MAX_THREADS), device->workers), count = 0;
+    pthread_t helpers[MAX_THREADS];
+    while (count + 1 < wanted &&
+           !kiln_thread_start(&helpers[count], "kiln-copy", claim_pieces, &share))
+        count++;
+    claim_pieces(&share);
+    while (count > 0)
+        pthread_join(helpers[--count], NULL);
+}
+
+static void move_piece(void *data, size_t start, size_t bytes)
+{
+    const struct move *move = data;
+    if (move->streaming)
+        stream_bytes(move->to + start, move->from + start, bytes);
+    else
+        memcpy(move->to + start, move->from + start, bytes);
 }
 
 void kiln_move_bytes(void *to, const void *from, size_t bytes, const kiln_device *device)
@@ -72,13 +95,6 @@ void kiln_move_bytes(void *to, const void *from, size_t bytes, const kiln_device
         memmove(to, from, bytes);
         return;
     }
-    struct move move = { to, from, bytes, bytes >= MIN(device->cache_bytes / 2, MAX_CACHED_BYTES) };
-    size_t wanted = MIN(MIN(bytes / MIN_SHARE_BYTES, MAX_THREADS), device->workers), count = 0;
-    pthread_t helpers[MAX_THREADS];
-    while (count + 1 < wanted &&
-           !kiln_thread_start(&helpers[count], "kiln-copy", copy_pieces, &move))
-        count++;
-    copy_pieces(&move);
-    while (count > 0)
-        pthread_join(helpers[--count], NULL);
+    struct move move = { to, from, bytes >= MIN(device->cache_bytes / 2, MAX_CACHED_BYTES) };
+    kiln_share_bytes(move_piece, &move, bytes, device);
 }

@@ -1,7 +1,8 @@
 #include "client/lib/stream.h"
 
+#include "client/lib/staging.h"
+
 #include <inttypes.h>
-#include <string.h>
 
 /* With `id` zero, takes the lowest that is free. */
 static kiln_code reserve(kiln_context *context, uint32_t id, kiln_stream **ret)
@@ -78,6 +79,11 @@ kiln_code kiln_stream_check(kiln_stream *stream)
     return check_open(stream) ?: kiln_channel_check(&stream->context->channel);
 }
 
+kiln_code kiln_stream_prepare(kiln_stream *stream)
+{
+    return kiln_stream_check(stream) ?: kiln_staging_end(stream, false);
+}
+
 kiln_code kiln_stream_check_can_wait(kiln_stream *stream)
 {
     if (stream && kiln_current_lane() == &stream->steps)
@@ -86,7 +92,7 @@ kiln_code kiln_stream_check_can_wait(kiln_stream *stream)
 }
 
 /* A lost connection ends no host step, and one that runs may be using the program's memory. */
-kiln_code kiln_stream_check_drain(kiln_stream *stream)
+static kiln_code check_drain(kiln_stream *stream)
 {
     kiln_code code = check_open(stream) ?: kiln_stream_check_can_wait(stream);
     if (code)
@@ -94,6 +100,14 @@ kiln_code kiln_stream_check_drain(kiln_stream *stream)
     code = kiln_channel_check(&stream->context->channel);
     if (code && !stream->context->inherited)
         kiln_lane_settle(&stream->steps);
+    return code;
+}
+
+kiln_code kiln_stream_prepare_drain(kiln_stream *stream)
+{
+    kiln_code code = check_drain(stream) ?: kiln_staging_end(stream, true);
+    if (code)
+        kiln_stream_end_group(stream);
     return code;
 }
 
@@ -105,6 +119,8 @@ kiln_code kiln_stream_close(kiln_stream *stream)
     if (code)
         return code;
 
+    kiln_stream_end_group(stream);
+    kiln_code pulled = kiln_staging_end(stream, false);
     stream->generation++;
     KILN_AUTO_CALL struct kiln_call call = { 0 };
     struct kiln_channel *channel = &stream->context->channel;
@@ -117,7 +133,7 @@ kiln_code kiln_stream_close(kiln_stream *stream)
     }
     kiln_lane_stop(&stream->steps);
     unreserve(stream);
-    return kiln_report_outcome(call.reply->outcome);
+    return kiln_report_outcome(call.reply->outcome) ?: pulled;
 }
 
 uint64_t kiln_stream_submit(kiln_stream *stream, const Kiln__Command *command, bool noisy)
@@ -135,26 +151,69 @@ uint64_t kiln_stream_submit(kiln_stream *stream, const Kiln__Command *command, b
     return number;
 }
 
-void kiln_stream_refuse(kiln_stream *stream, kiln_code code, const char *sentence,
-                        const char *kernel)
+/* Its address stands for the thread. */
+static _Thread_local char this_thread;
+
+static void join_group(kiln_stream *stream)
 {
-    /* A compiler's messages and a template's name can be longer than a frame. */
-    enum { MAX_SENTENCE_BYTES = 3000, MAX_NAME_BYTES = 500 };
-    Kiln__Error error = KILN__ERROR__INIT;
-    error.code = (Kiln__Code)code;
-    error.sentence = strndupa(sentence, MAX_SENTENCE_BYTES);
-    error.kernel = strndupa(kernel ?: "", MAX_NAME_BYTES);
-    kiln_stream_submit(stream, KILN_COMMAND(REFUSE, refuse, &error), false);
+    if (stream->group_owner == &this_thread)
+        return;
+    pthread_mutex_lock(&stream->group_lock);
+    atomic_store_explicit(&stream->group_owner, &this_thread, memory_order_relaxed);
 }
 
-kiln_code kiln_stream_await_drain(kiln_stream *stream, const Kiln__Command *command,
+kiln_code kiln_stream_begin_group(kiln_stream *stream)
+{
+    KILN_REQUIRE(stream);
+    kiln_code code = kiln_stream_check(stream);
+    if (!code)
+        join_group(stream);
+    return code;
+}
+
+void kiln_stream_end_group(kiln_stream *stream)
+{
+    if (!stream || stream->group_owner != &this_thread)
+        return;
+    atomic_store_explicit(&stream->group_owner, NULL, memory_order_relaxed);
+    pthread_mutex_unlock(&stream->group_lock);
+}
+
+kiln_code kiln_stream_submit_and_drain(kiln_stream *stream, const Kiln__Command *command)
+{
+    join_group(stream);
+    kiln_stream_submit(stream, command, false);
+    return kiln_stream_drain(stream, NULL);
+}
+
+kiln_code kiln_stream_refuse(kiln_stream *stream, const struct kiln_failure *failure,
+                             Kiln__Access *access, bool blocking)
+{
+    Kiln__Error error = KILN__ERROR__INIT;
+    error.code = failure->code;
+    error.sentence = (char *)failure->sentence;
+    Kiln__Command *command = KILN_COMMAND(REFUSE, refuse, &error);
+    command->accesses = &access;
+    command->n_accesses = access != NULL;
+    if (blocking)
+        return kiln_stream_submit_and_drain(stream, command);
+    kiln_stream_submit(stream, command, false);
+    return KILN_OK;
+}
+
+kiln_code kiln_stream_await_drain(kiln_stream *stream, const Kiln__Command *command, uint64_t *tag,
                                   struct kiln_call *call)
 {
     struct kiln_channel *channel = &stream->context->channel;
-    uint64_t number = kiln_stream_submit(stream, command, false);
+    join_group(stream);
+    kiln_code code = kiln_call_begin(channel, call, tag);
+    uint64_t number = code ? 0 : kiln_stream_submit(stream, command, false);
+    kiln_stream_end_group(stream);
+    if (code)
+        return code;
     kiln_outbox_flush(channel);
     kiln_call_await(call);
-    kiln_code code = kiln_call_check(channel, call, KILN__REPLY__KIND_OUTCOME);
+    code = kiln_call_check(channel, call, KILN__REPLY__KIND_OUTCOME);
     if (code)
         return code;
     stream->drained = number;
@@ -172,7 +231,7 @@ static bool is_clear(kiln_stream *stream, uint64_t last, bool wait)
         kiln_outbox_flush(&stream->context->channel);
         state = kiln_progress_await(stream->progress, last, drained);
     }
-    return state == KILN_PROGRESS_SUCCEEDED;
+    return state == KILN_PROGRESS_SUCCEEDED && !kiln_stream_sees_marks(stream);
 }
 
 bool kiln_stream_begin_bypass(kiln_stream *stream, bool wait)
@@ -196,31 +255,36 @@ void kiln_stream_end_bypass(kiln_stream *stream)
 kiln_code kiln_stream_flush(kiln_stream *stream)
 {
     KILN_REQUIRE(stream);
+    kiln_code code = kiln_stream_prepare(stream);
     kiln_outbox_flush(&stream->context->channel);
-    return kiln_stream_check(stream);
+    return code ?: kiln_stream_check(stream);
+}
+
+kiln_code kiln_stream_drain(kiln_stream *stream, Kiln__Access *access)
+{
+    if (kiln_stream_begin_bypass(stream, true)) {
+        kiln_stream_end_bypass(stream);
+        kiln_stream_end_group(stream);
+        return KILN_OK;
+    }
+    KILN_AUTO_CALL struct kiln_call call = { .lane = &stream->steps };
+    Kiln__Command *drain = KILN_COMMAND(DRAIN, drain, 0);
+    drain->accesses = &access;
+    drain->n_accesses = access != NULL;
+    return kiln_stream_await_drain(stream, drain, &drain->drain, &call);
 }
 
 kiln_code kiln_stream_sync(kiln_stream *stream)
 {
     KILN_REQUIRE(stream);
-    kiln_code code = kiln_stream_check_drain(stream);
-    if (code)
-        return code;
-    if (kiln_stream_begin_bypass(stream, true)) {
-        kiln_stream_end_bypass(stream);
-        return KILN_OK;
-    }
-    KILN_AUTO_CALL struct kiln_call call = { .lane = &stream->steps };
-    Kiln__Command *drain = KILN_COMMAND(DRAIN, drain, 0);
-    return kiln_call_begin(&stream->context->channel, &call, &drain->drain)
-               ?: kiln_stream_await_drain(stream, drain, &call);
+    return kiln_stream_prepare_drain(stream) ?: kiln_stream_drain(stream, NULL);
 }
 
 kiln_code kiln_stream_is_idle(kiln_stream *stream, bool *ret_idle)
 {
     KILN_REQUIRE(stream);
     KILN_REQUIRE(ret_idle);
-    kiln_code code = kiln_stream_check(stream);
+    kiln_code code = kiln_stream_prepare(stream);
     if (code)
         return code;
     if (is_clear(stream, stream->last, false)) {

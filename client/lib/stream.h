@@ -2,7 +2,7 @@
  * daemon. */
 #pragma once
 
-#include "client/lib/context.h"
+#include "client/lib/access.h"
 
 struct kiln_stream {
     kiln_context *context;
@@ -13,8 +13,14 @@ struct kiln_stream {
     /* Odd while the stream is open. It tells an event that its stream's id has a new owner. */
     _Atomic uint64_t generation;
 
-    /* Orders the commands of several threads, and is held during a copy that bypasses the daemon.
-     */
+    pthread_mutex_t group_lock;      /* Held through a group, and while a drain is submitted. */
+    const void *_Atomic group_owner; /* Stands for the thread that holds it. */
+
+    pthread_mutex_t staging_lock;
+    struct kiln_staged *_Atomic staged;
+    _Atomic uint64_t host_writes; /* Its share of the context's. */
+
+    /* Orders the commands of several threads. Held during a copy that bypasses the daemon. */
     pthread_mutex_t lock;
     _Atomic uint64_t last; /* The last command that was sent. */
     uint64_t bypassed;     /* The numbers taken since then. */
@@ -33,24 +39,44 @@ kiln_stream *kiln_stream_by_id(kiln_context *context, uint32_t id);
 
 /* Refuses a closed stream or a broken context. The functions below need it to have passed. */
 kiln_code kiln_stream_check(kiln_stream *stream);
+/* Likewise, and ends a run of launches: it comes before any other command. */
+kiln_code kiln_stream_prepare(kiln_stream *stream);
 /* Refuses a host step that would wait for itself. */
 kiln_code kiln_stream_check_can_wait(kiln_stream *stream);
 /* Both of these, for a call that is about to drain. */
-kiln_code kiln_stream_check_drain(kiln_stream *stream);
+kiln_code kiln_stream_prepare_drain(kiln_stream *stream);
 
 /* Returns the command's number. May pause a producer that is far ahead. */
 uint64_t kiln_stream_submit(kiln_stream *stream, const Kiln__Command *command, bool noisy);
-/* Puts an error in the sink, in place of a command. `kernel` may be NULL. */
-void kiln_stream_refuse(kiln_stream *stream, kiln_code code, const char *sentence,
-                        const char *kernel);
-/* Submits a command that drains and carries the tag of `call`, and reports its outcome. */
-kiln_code kiln_stream_await_drain(kiln_stream *stream, const Kiln__Command *command,
+/* Puts an error in the sink, in place of a command with this access or with NULL. With `blocking`,
+ * it then drains. */
+kiln_code kiln_stream_refuse(kiln_stream *stream, const struct kiln_failure *failure,
+                             Kiln__Access *access, bool blocking);
+/* Submits a command and drains, and gives no other thread the chance to take its error. */
+kiln_code kiln_stream_submit_and_drain(kiln_stream *stream, const Kiln__Command *command);
+/* Waits and drains, as a command with this access or with NULL. */
+kiln_code kiln_stream_drain(kiln_stream *stream, Kiln__Access *access);
+/* Submits a command that drains, with the tag of `call` at `tag`, and reports its outcome. */
+kiln_code kiln_stream_await_drain(kiln_stream *stream, const Kiln__Command *command, uint64_t *tag,
                                   struct kiln_call *call);
 
 /* True if everything has run with success, after waiting for that if asked. The caller then has the
  * stream to itself, as its next command, until kiln_stream_end_bypass(). */
 bool kiln_stream_begin_bypass(kiln_stream *stream, bool wait);
 void kiln_stream_end_bypass(kiln_stream *stream);
+
+/* Whether the progress page must not be believed. Ask after reading it. */
+static inline bool kiln_stream_sees_marks(const kiln_stream *stream)
+{
+    return stream->context->memory.progress->spoiled;
+}
+
+/* What other streams have pushed of the program's memory may be out of date. */
+static inline void kiln_stream_count_host_write(kiln_stream *stream)
+{
+    stream->context->host_writes++;
+    stream->host_writes++;
+}
 
 /* Holds back a producer once `bytes` more have been queued, if the daemon's backlog is long. */
 void kiln_pace(kiln_context *context, uint64_t bytes);

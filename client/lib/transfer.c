@@ -2,13 +2,14 @@
  * stream is idle, and otherwise a host step. */
 #include "client/lib/copy.h"
 #include "client/lib/host_step.h"
+#include "client/lib/staging.h"
 #include "proto/region.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 struct transfer {
-    kiln_context *context;
+    kiln_stream *stream;
     struct kiln_copy copy;
     uint64_t staged_bytes;
     uint8_t staged[]; /* The source of a write that must not keep the caller's. */
@@ -38,6 +39,15 @@ static Kiln__Extent extent_message(const kiln_extent *extent)
     return message;
 }
 
+/* NULL for a side in the program's memory. */
+static Kiln__Access *declare(struct kiln_declared *room, const struct kiln_side *side,
+                             const kiln_extent *extent, uint32_t uses)
+{
+    Kiln__Region region = region_message(side);
+    Kiln__Extent size = extent_message(extent);
+    return side->allocation ? kiln_declare(room, &region, &size, uses) : NULL;
+}
+
 /* The daemon checks what it is sent, but a copy that goes round it must be safe too. */
 static int resolve(const kiln_context *context, const kiln_region *region,
                    const kiln_extent *extent, const char *role, struct kiln_side *ret,
@@ -57,10 +67,21 @@ static int resolve(const kiln_context *context, const kiln_region *region,
     return kiln_region_check(&message, &size, room, role, failure);
 }
 
-static kiln_code refuse(kiln_stream *stream, const struct kiln_failure *failure, bool blocking)
+/* The daemon spoils all of a buffer whose region is wrong. */
+static kiln_code refuse(kiln_stream *stream, const struct kiln_failure *failure,
+                        const struct kiln_side *to, const kiln_extent *extent, bool blocking)
 {
-    kiln_stream_refuse(stream, (kiln_code)failure->code, failure->sentence, NULL);
-    return blocking ? kiln_stream_sync(stream) : KILN_OK;
+    struct kiln_declared room;
+    return kiln_stream_refuse(stream, failure, declare(&room, to, extent, KILN_ACCESS_OVERWRITE),
+                              blocking);
+}
+
+/* What a wrapping buffer holds is in the program's memory. */
+static struct kiln_side unwrap(struct kiln_side side)
+{
+    if (side.allocation && side.allocation->mirror)
+        side.host = KILN_STEAL(side.allocation)->mirror->host;
+    return side;
 }
 
 static const struct kiln_side *buffer_side(const struct kiln_copy *copy)
@@ -71,7 +92,12 @@ static const struct kiln_side *buffer_side(const struct kiln_copy *copy)
 static kiln_code copy_at_turn(void *data, bool skipped)
 {
     struct transfer *transfer = data;
-    return skipped ? KILN_OK : kiln_copy_now(transfer->context, &transfer->copy);
+    if (skipped)
+        return KILN_OK;
+    kiln_code code = kiln_copy_now(transfer->stream->context, &transfer->copy);
+    if (!transfer->copy.to.allocation)
+        kiln_stream_count_host_write(transfer->stream);
+    return code;
 }
 
 static kiln_code copy_and_release(void *data, bool skipped)
@@ -79,13 +105,13 @@ static kiln_code copy_and_release(void *data, bool skipped)
     struct transfer *transfer = data;
     kiln_code code = copy_at_turn(transfer, skipped);
     kiln_allocation_release(buffer_side(&transfer->copy)->allocation);
-    transfer->context->staged_bytes -= transfer->staged_bytes;
+    transfer->stream->context->staged_bytes -= transfer->staged_bytes;
     free(transfer);
     return code;
 }
 
-static kiln_code copy_later(kiln_stream *stream, Kiln__HostStep *step, const struct kiln_copy *copy,
-                            uint64_t staged_bytes)
+static kiln_code copy_later(kiln_stream *stream, const Kiln__Command *step,
+                            const struct kiln_copy *copy, uint64_t staged_bytes)
 {
     kiln_context *context = stream->context;
     if (staged_bytes > 0)
@@ -93,7 +119,7 @@ static kiln_code copy_later(kiln_stream *stream, Kiln__HostStep *step, const str
     struct transfer *transfer = malloc(sizeof *transfer + staged_bytes);
     if (!transfer)
         return kiln_report_no_memory();
-    *transfer = (struct transfer){ context, *copy, staged_bytes };
+    *transfer = (struct transfer){ stream, *copy, staged_bytes };
     if (staged_bytes > 0)
         transfer->copy.from.host = memcpy(transfer->staged, copy->from.host, staged_bytes);
     context->staged_bytes += staged_bytes;
@@ -121,48 +147,54 @@ static void write_inline(kiln_stream *stream, const struct kiln_copy *copy)
     kiln_stream_submit(stream, KILN_COMMAND(WRITE, write, &write), false);
 }
 
-static kiln_code copy_with_host(kiln_stream *stream, const struct kiln_copy *copy,
+static kiln_code copy_with_host(kiln_stream *stream, const struct kiln_copy *named,
                                 enum timing timing)
 {
+    struct transfer now = { stream, { unwrap(named->to), unwrap(named->from), named->extent } };
+    const struct kiln_copy *copy = &now.copy;
     if (kiln_stream_begin_bypass(stream, timing == BLOCKING)) {
-        kiln_code code = kiln_copy_now(stream->context, copy);
+        kiln_code code = copy_at_turn(&now, false);
         kiln_stream_end_bypass(stream);
+        if (timing == BLOCKING)
+            kiln_stream_end_group(stream);
         return code;
     }
-    if (timing == STAGING && copy->extent.row_bytes <= KILN_MAX_CHUNK_BYTES) {
+    if (timing == STAGING && copy->to.allocation &&
+        copy->extent.row_bytes <= KILN_MAX_CHUNK_BYTES) {
         write_inline(stream, copy);
         return KILN_OK;
     }
 
-    Kiln__Region region = region_message(buffer_side(copy));
-    Kiln__Extent extent = extent_message(&copy->extent);
-    Kiln__HostStep step = KILN__HOST_STEP__INIT;
-    if (region.buffer) {
-        step.region = &region;
-        step.extent = &extent;
-    }
+    struct kiln_declared rooms[2];
+    Kiln__Access *accesses[] = {
+        declare(&rooms[0], &named->to, &named->extent, KILN_ACCESS_OVERWRITE),
+        declare(&rooms[1], &named->from, &named->extent, KILN_ACCESS_READ),
+    };
+    Kiln__HostStep message = KILN__HOST_STEP__INIT;
+    Kiln__Command *step = KILN_COMMAND(HOST_STEP, host_step, &message);
+    step->accesses = accesses + !accesses[0];
+    step->n_accesses = (accesses[0] != NULL) + (accesses[1] != NULL);
     if (timing == BLOCKING)
-        return kiln_step_run(stream, &step, copy_at_turn,
-                             &(struct transfer){ stream->context, *copy });
-    return copy_later(stream, &step, copy, timing == STAGING ? copy->extent.row_bytes : 0);
+        return kiln_step_run(stream, step, copy_at_turn, &now);
+    return copy_later(stream, step, copy, timing == STAGING ? copy->extent.row_bytes : 0);
 }
 
 static kiln_code transfer(kiln_stream *stream, const kiln_region *to, const kiln_region *from,
                           const kiln_extent *extent, enum timing timing)
 {
-    kiln_code code =
-        timing == BLOCKING ? kiln_stream_check_drain(stream) : kiln_stream_check(stream);
-    if (code)
-        return code;
     if (!is_empty(extent) && (!(to->buffer || to->host) || !(from->buffer || from->host)))
         return kiln_report_fail(KILN_ERROR_INVALID, "a transfer's %s is NULL",
                                 to->buffer || to->host ? "source" : "destination");
+    kiln_code code =
+        timing == BLOCKING ? kiln_stream_prepare_drain(stream) : kiln_stream_prepare(stream);
+    if (code)
+        return code;
     struct kiln_copy copy = { .extent = *extent };
     struct kiln_failure failure;
     if (resolve(stream->context, to, extent, "the destination", &copy.to, &failure) ||
         resolve(stream->context, from, extent, "the source", &copy.from, &failure))
-        return refuse(stream, &failure, timing == BLOCKING);
-    if (!to->buffer || !from->buffer)
+        return refuse(stream, &failure, &copy.to, extent, timing == BLOCKING);
+    if (!unwrap(copy.to).allocation || !unwrap(copy.from).allocation)
         return copy_with_host(stream, &copy, timing);
 
     Kiln__Region regions[] = { region_message(&copy.to), region_message(&copy.from) };
@@ -171,8 +203,10 @@ static kiln_code transfer(kiln_stream *stream, const kiln_region *to, const kiln
     message.to = &regions[0];
     message.from = &regions[1];
     message.extent = &size;
+    if (timing == BLOCKING)
+        return kiln_stream_submit_and_drain(stream, KILN_COMMAND(COPY, copy, &message));
     kiln_stream_submit(stream, KILN_COMMAND(COPY, copy, &message), false);
-    return timing == BLOCKING ? kiln_stream_sync(stream) : KILN_OK;
+    return KILN_OK;
 }
 
 kiln_code kiln_transfer(kiln_stream *stream, const kiln_region *to, const kiln_region *from,
@@ -204,21 +238,6 @@ kiln_code kiln_read(kiln_stream *stream, kiln_buffer *buffer, uint64_t offset, v
                     &(kiln_extent){ size, 1, 1 }, BLOCKING);
 }
 
-kiln_code kiln_map(kiln_stream *stream, kiln_buffer *buffer, void **ret)
-{
-    KILN_REQUIRE(stream);
-    KILN_REQUIRE(buffer);
-    KILN_REQUIRE(ret);
-    if (!stream->context->device.shares_memory)
-        return kiln_report_fail(KILN_ERROR_UNSUPPORTED,
-                                "a buffer cannot be mapped through a socket that passes no "
-                                "descriptors; read and write it instead");
-    kiln_code code = kiln_read(stream, buffer, 0, NULL, 0);
-    if (!code)
-        *ret = (void *)kiln_buffer_address(buffer);
-    return code;
-}
-
 kiln_code kiln_fill(kiln_stream *stream, const kiln_region *to, const kiln_extent *extent,
                     const void *pattern, size_t pattern_size)
 {
@@ -233,11 +252,11 @@ kiln_code kiln_fill(kiln_stream *stream, const kiln_region *to, const kiln_exten
     struct kiln_side side;
     struct kiln_failure failure;
     if (resolve(stream->context, to, extent, "the destination", &side, &failure))
-        return refuse(stream, &failure, false);
+        return refuse(stream, &failure, &side, extent, false);
     if (pattern_size > KILN_MAX_PATTERN_BYTES) {
         KILN_FAIL(&failure, LIMIT, "a pattern of %zu bytes is over the limit of %d", pattern_size,
                   KILN_MAX_PATTERN_BYTES);
-        return refuse(stream, &failure, false);
+        return refuse(stream, &failure, &side, extent, false);
     }
 
     Kiln__Region region = region_message(&side);
@@ -246,6 +265,13 @@ kiln_code kiln_fill(kiln_stream *stream, const kiln_region *to, const kiln_exten
     fill.to = &region;
     fill.extent = &size;
     fill.pattern = (ProtobufCBinaryData){ pattern_size, (uint8_t *)pattern };
-    kiln_stream_submit(stream, KILN_COMMAND(FILL, fill, &fill), false);
+    Kiln__Command *command = KILN_COMMAND(FILL, fill, &fill);
+    if (side.allocation->mirror && !is_empty(extent)) {
+        uint64_t bytes = (extent->slices - 1) * side.slice_pitch +
+                         (extent->rows - 1) * side.row_pitch + extent->row_bytes;
+        struct kiln_mirrored range = { side.allocation, side.offset, bytes, true };
+        return kiln_staging_submit(stream, command, false, &range, 1);
+    }
+    kiln_stream_submit(stream, command, false);
     return KILN_OK;
 }

@@ -1,5 +1,5 @@
 /* What every enqueue call does around its own work, and the calls that do nothing else.
- * A command with no wait list and no event costs no lock and no allocation here. */
+ * A launch with no wait list and no event costs no lock and no allocation here. */
 #include "client/opencl/driver.h"
 
 cl_int command_check(const struct command *command)
@@ -12,10 +12,27 @@ cl_int command_check(const struct command *command)
                         CL_INVALID_EVENT_WAIT_LIST);
 }
 
-/* On the event's own lane, the order and the sticky sink already do what a wait would. */
+/* On the event's own lane, the order and the sticky sink already do what a wait would, unless
+ * another thread has just drained it. */
 static bool needs_wait(const struct lane *lane, cl_event event)
 {
-    return event->status != CL_COMPLETE && !(event->lane == lane && event_is_undrained(event));
+    return event->status != CL_COMPLETE &&
+           !(event->lane == lane && !lane->draining && event_is_undrained(event));
+}
+
+/* No other thread's drain may come between a wait, its command and that command's event. */
+static kiln_code begin_group(const struct command *command)
+{
+    bool stands_alone =
+        command->type == CL_COMMAND_NDRANGE_KERNEL && !command->wait_count && !command->event_ret;
+    return stands_alone ? KILN_OK : kiln_stream_begin_group(command->lane->stream);
+}
+
+static kiln_code submit_wait(struct lane *lane, kiln_event *event, const struct lane *recorder)
+{
+    if (recorder && recorder != lane)
+        lane->has_joined = true;
+    return kiln_stream_wait_event(lane->stream, event);
 }
 
 static kiln_code submit_waits(const struct command *command)
@@ -23,11 +40,12 @@ static kiln_code submit_waits(const struct command *command)
     kiln_code code = KILN_OK;
     for (cl_uint i = 0; code == KILN_OK && i < command->wait_count; i++)
         if (needs_wait(command->lane, command->wait_list[i]))
-            code = kiln_stream_wait_event(command->lane->stream, command->wait_list[i]->end);
+            code =
+                submit_wait(command->lane, command->wait_list[i]->end, command->wait_list[i]->lane);
     return code;
 }
 
-static kiln_code join_lanes(cl_command_queue queue, const struct lane *into)
+static kiln_code join_lanes(cl_command_queue queue, struct lane *into)
 {
     kiln_code code = KILN_OK;
     for (unsigned i = 0; code == KILN_OK && i < queue->lane_count; i++) {
@@ -36,38 +54,57 @@ static kiln_code join_lanes(cl_command_queue queue, const struct lane *into)
         kiln_event *reached = NULL;
         code = kiln_event_record(queue->lanes[i].stream, &reached);
         if (code == KILN_OK)
-            code = kiln_stream_wait_event(into->stream, reached);
+            code = submit_wait(into, reached, &queue->lanes[i]);
         kiln_event_release(reached);
     }
     return code;
 }
 
 /* A failed event stays failed, but a queue whose error has been drained must work again. */
-static kiln_code await_barrier(cl_command_queue queue, const struct lane *lane)
+static kiln_code await_barrier(cl_command_queue queue, struct lane *lane)
 {
     bool pending;
     if (lane == queue->lanes || !queue->barrier ||
         (queue->barrier_drained_failures != queue->lanes->drained_failures &&
          kiln_event_is_pending(queue->barrier, &pending) != KILN_OK))
         return KILN_OK;
-    return kiln_stream_wait_event(lane->stream, queue->barrier);
+    return submit_wait(lane, queue->barrier, queue->lanes);
 }
 
-static kiln_code submit_waits_out_of_order(struct command *command)
+static bool waits_for_all(const struct command *command)
+{
+    return !command->wait_count &&
+           (command->type == CL_COMMAND_BARRIER || command->type == CL_COMMAND_MARKER);
+}
+
+static bool may_be_held(const struct command *command)
+{
+    bool held = waits_for_all(command) && command->queue->lane_count > 1;
+    for (cl_uint i = 0; i < command->wait_count; i++)
+        held |= needs_wait(command->queue->lanes, command->wait_list[i]);
+    return held;
+}
+
+static struct lane *choose_lane(const struct command *command)
+{
+    cl_command_queue queue = command->queue;
+    if (!is_out_of_order(queue) || command->type == CL_COMMAND_BARRIER ||
+        queue->object.context->pending_user_events == 0 || !may_be_held(command))
+        return queue->lanes;
+    LOCK(&queue->lock);
+    return queue_side_lane(queue);
+}
+
+static kiln_code submit_waits_out_of_order(const struct command *command)
 {
     cl_command_queue queue = command->queue;
     bool is_barrier = command->type == CL_COMMAND_BARRIER;
-    bool waits_for_all = !command->wait_count && (is_barrier || command->type == CL_COMMAND_MARKER);
-    bool may_be_held = waits_for_all && queue->lane_count > 1;
-    for (cl_uint i = 0; i < command->wait_count; i++)
-        may_be_held |= needs_wait(queue->lanes, command->wait_list[i]);
-    if (!may_be_held && !is_barrier)
+    if (!is_barrier && command->lane == queue->lanes && !may_be_held(command))
         return KILN_OK;
 
     LOCK(&queue->lock);
-    if (!is_barrier && queue->object.context->pending_user_events > 0)
-        command->lane = queue_side_lane(queue);
-    kiln_code code = waits_for_all ? join_lanes(queue, command->lane) : submit_waits(command);
+    kiln_code code =
+        waits_for_all(command) ? join_lanes(queue, command->lane) : submit_waits(command);
     if (code == KILN_OK)
         code = await_barrier(queue, command->lane);
     if (code == KILN_OK && is_barrier) {
@@ -79,41 +116,40 @@ static kiln_code submit_waits_out_of_order(struct command *command)
     return code;
 }
 
-static cl_int begin_event(struct command *command)
+static kiln_code begin_event(const struct command *command)
 {
     cl_command_queue queue = command->queue;
-    cl_event event = event_new(queue->object.context, command->type);
-    if (!event)
-        return CL_OUT_OF_HOST_MEMORY;
+    cl_event event = command->event;
     event->queue = retain(queue);
     event->lane = command->lane;
     event->drained_failures = command->lane->drained_failures;
-    command->event = event;
     if (!(queue->properties & CL_QUEUE_PROFILING_ENABLE))
-        return CL_SUCCESS;
-
+        return KILN_OK;
     event->queued_ns = now_ns();
-    kiln_code code = kiln_event_record(command->stream, &event->start);
-    if (code != KILN_OK)
-        release(event);
-    return context_check(queue->object.context, code);
+    return kiln_event_record(command->stream, &event->start);
 }
 
 cl_int command_begin(struct command *command)
 {
     cl_command_queue queue = command->queue;
-    bool is_launch = command->type == CL_COMMAND_NDRANGE_KERNEL;
-    kiln_code code = KILN_OK;
-    if (queue->staged && (!is_launch || command->wait_count || command->event_ret))
-        code = staging_flush(queue);
+    cl_context context = queue->object.context;
+    /* Destructors unmap, in a program that may be ending. */
+    if (context->released_queues && command->type != CL_COMMAND_UNMAP_MEM_OBJECT)
+        teardown_await(context);
+    if (command->event_ret && !(command->event = event_new(context, command->type)))
+        return CL_OUT_OF_HOST_MEMORY;
 
-    command->lane = queue->lanes;
+    in_library = true;
+    command->lane = choose_lane(command);
+    command->stream = command->lane->stream;
+    kiln_code code = begin_group(command);
     if (code == KILN_OK)
         code = is_out_of_order(queue) ? submit_waits_out_of_order(command) : submit_waits(command);
-    command->stream = command->lane->stream;
-    if (code != KILN_OK)
-        return context_check(queue->object.context, code);
-    return command->event_ret ? begin_event(command) : CL_SUCCESS;
+    if (code == KILN_OK && command->event)
+        code = begin_event(command);
+    if (command->blocking)
+        command->lane->draining++;
+    return code == KILN_OK ? CL_SUCCESS : command_end(command, code);
 }
 
 static kiln_code end_event(const struct command *command)
@@ -132,20 +168,20 @@ cl_int command_end(struct command *command, kiln_code code)
 {
     if (code == KILN_OK && command->event)
         code = end_event(command);
-    if (code == KILN_OK) {
-        if (command->event)
-            *command->event_ret = command->event;
-        return CL_SUCCESS;
-    }
+    kiln_stream_end_group(command->stream);
+    in_library = false;
 
     cl_context context = command->queue->object.context;
     cl_int status = command->blocking ? lane_check_drain(context, command->lane, code)
                                       : context_check(context, code);
+    if (status == CL_SUCCESS) {
+        if (command->event)
+            *command->event_ret = command->event;
+        return CL_SUCCESS;
+    }
     release(command->event);
-    for (cl_uint i = 0; command->blocking && i < command->wait_count; i++)
-        if (event_status(command->wait_list[i]) < 0)
-            return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-    return status;
+    /* pyopencl takes the other codes for a lack of memory, and repeats the call in silence. */
+    return command->blocking ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : status;
 }
 
 cl_int command_mark(struct command *command)

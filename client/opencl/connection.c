@@ -22,7 +22,12 @@ __attribute__((constructor)) static void watch_forks(void)
 
 static bool open_spare(void)
 {
-    if (kiln_context_open(NULL, &spare) != KILN_OK)
+    /* Real clients retry a call or ignore its code, and kernels get no pointers but buffers. */
+    kiln_context_options options = {
+        sizeof options,
+        .flags = KILN_CONTEXT_LASTING_MARKS | KILN_CONTEXT_NAMED_BUFFERS_ONLY,
+    };
+    if (kiln_context_open(&options, &spare) != KILN_OK)
         return false;
     if (!device_is_known) {
         device = *kiln_context_device(spare);

@@ -40,6 +40,7 @@ static void *close_context(void *self)
         destructor->of_context(context, destructor->data);
         free(destructor);
     }
+    pthread_cond_destroy(&context->queue_closed);
     pthread_mutex_destroy(&context->lock);
     object_free(context);
     return NULL;
@@ -47,7 +48,10 @@ static void *close_context(void *self)
 
 static void destroy_context(void *self)
 {
-    run_teardown(close_context, self, !in_callback);
+    if (in_callback)
+        run_teardown(close_context, self, 0);
+    else
+        close_context(self);
 }
 
 static cl_int check_properties(const cl_context_properties *properties, size_t *ret_size)
@@ -95,6 +99,7 @@ static cl_context create_context(const cl_context_properties *properties, cl_int
     }
     context->device = kiln_context_device(context->kiln);
     pthread_mutex_init(&context->lock, NULL);
+    pthread_cond_init(&context->queue_closed, NULL);
     context->properties_size = properties_size;
     if (properties)
         memcpy(context->properties, properties, properties_size);

@@ -64,6 +64,18 @@ extern const cl_icd_dispatch dispatch_table;
 extern unsigned generation;
 /* Set on a library thread, which must not wait for the library. */
 extern _Thread_local bool in_callback;
+/* Set while this thread may hold a lock of the library. A call that finds it set comes from a
+ * signal handler, most likely by way of exit(), and must not wait for that lock. */
+extern _Thread_local bool in_library;
+
+/* Sets `in_library` for one expression. */
+#define IN_LIBRARY(call)                                                                           \
+    ({                                                                                             \
+        in_library = true;                                                                         \
+        __auto_type result_ = (call);                                                              \
+        in_library = false;                                                                        \
+        result_;                                                                                   \
+    })
 
 static inline bool is_valid(const void *handle, enum kind kind)
 {
@@ -83,8 +95,12 @@ cl_int release_handle(void *handle, enum kind kind, cl_int invalid);
 void *created(void *handle, cl_int *errcode_ret);
 void *refused(cl_int status, cl_int *errcode_ret);
 
-/* Runs `function` here if `may_wait`, or else on a thread of its own. */
-void run_teardown(void *(*function)(void *), void *data, bool may_wait);
+/* Runs `function` on a thread of its own, and waits so many seconds for it. */
+void run_teardown(void *(*function)(void *), void *data, unsigned seconds);
+/* Closes a queue that has been released, without holding up a program that is ending. */
+void teardown_queue(cl_command_queue queue, void (*close)(cl_command_queue));
+/* Waits for the work of queues that this thread has released. */
+void teardown_await(cl_context context);
 
 /* A destructor callback of a context or a buffer. Lists hold the newest first. */
 struct destructor {
@@ -151,6 +167,9 @@ struct _cl_context {
     cl_context_properties properties[5];
     size_t properties_size;
     atomic_uint pending_user_events;
+    atomic_uint released_queues; /* Those that still have work, and the thread that let them go. */
+    pthread_t releaser;
+    pthread_cond_t queue_closed;
     pthread_mutex_t lock; /* For these lists, and for each buffer's. Taken after a queue's. */
     struct lane *lanes;
     cl_mem mems; /* Hashed by handle. */
@@ -168,8 +187,10 @@ cl_int context_check(cl_context context, kiln_code code);
 /* A stream of a queue. */
 struct lane {
     kiln_stream *stream;
+    atomic_uint draining;         /* Calls that may drain its sink, and have not been counted. */
     atomic_uint drained_failures; /* How often its sink has handed errors over. */
     atomic_uint told_failures;    /* One more than that, once an event has told of the next. */
+    atomic_bool has_joined;       /* It has been made to wait for another lane. */
     struct lane *prev, *next;     /* In the context. */
 };
 
@@ -181,7 +202,6 @@ struct _cl_command_queue {
     cl_queue_properties property_list[3];
     size_t property_list_size;
     pthread_mutex_t lock;
-    struct staged *_Atomic staged;
     kiln_event *barrier;               /* Out of order: the latest one. */
     unsigned barrier_drained_failures; /* The first lane's count when it was enqueued. */
     atomic_uint lane_count;
@@ -198,7 +218,7 @@ static inline bool is_out_of_order(cl_command_queue queue)
 struct lane *queue_side_lane(cl_command_queue queue);
 /* Waits for one lane, and reports what its sink held. */
 cl_int queue_drain(cl_command_queue queue, struct lane *lane);
-/* As context_check(), for a call that drained the lane. */
+/* As context_check(), for a call that drained the lane, having added to `draining` first. */
 cl_int lane_check_drain(cl_context context, struct lane *lane, kiln_code code);
 /* Calls `function` once all that the context's queues now hold has ended. */
 void context_after_commands(cl_context context, void (*function)(void *), void *data);
@@ -262,7 +282,7 @@ struct _cl_mem {
     cl_mem parent;       /* Retained. */
     kiln_buffer *buffer; /* The parent's, in a sub-buffer. */
     size_t origin, size;
-    char *host; /* CL_MEM_USE_HOST_PTR: the contents, of which `buffer` is a copy for kernels. */
+    char *host; /* CL_MEM_USE_HOST_PTR: the memory that `buffer` wraps, from `origin` on. */
     bool has_property_list;
     cl_mem handle; /* Itself, as the key in the context's table. */
     UT_hash_handle hh;
@@ -273,7 +293,7 @@ struct _cl_mem {
 struct mapping {
     char *pointer;
     size_t offset, size;
-    bool writes;
+    bool writes, discards;
     bool is_copy;       /* Over a connection that shares no memory. */
     kiln_event *filled; /* Of a copy that did not block. */
     struct mapping *next;
@@ -287,23 +307,16 @@ cl_int check_mem(cl_mem mem, cl_context context);
 bool context_has_mem(cl_context context, cl_mem mem);
 void mem_unwatch(cl_mem mem);
 void mapping_free(struct mapping *mapping);
-/* Where the contents are from `offset` on. */
-kiln_region mem_region(cl_mem mem, size_t offset);
+
+static inline kiln_region mem_region(cl_mem mem, size_t offset)
+{
+    return (kiln_region){ .buffer = mem->buffer, .offset = mem->origin + offset };
+}
 
 static inline bool mem_holds(cl_mem mem, size_t offset, size_t size)
 {
     return offset <= mem->size && size <= mem->size - offset;
 }
-
-/* Submits a copy of plain bytes. */
-kiln_code transfer_bytes(kiln_stream *stream, kiln_region to, kiln_region from, size_t size,
-                         bool blocking);
-
-/* Submits a launch between the copies that its CL_MEM_USE_HOST_PTR arguments need. */
-kiln_code staging_launch(const struct command *command, cl_kernel kernel,
-                         const kiln_launch_options *options);
-/* Submits the copies back to the host that launches have put off. */
-kiln_code staging_flush(cl_command_queue queue);
 
 /* Programs and kernels ------------------------------------------------------------------------- */
 

@@ -83,6 +83,12 @@ cl_int event_status(cl_event event)
     return has_started ? CL_RUNNING : CL_SUBMITTED;
 }
 
+static void tell_failure(cl_event event)
+{
+    if (kiln_event_wait(event->end) != KILN_OK)
+        tell_cause(event, kiln_last_report()->text);
+}
+
 cl_int clWaitForEvents(cl_uint count, const cl_event *events)
 {
     if (!count || !events)
@@ -96,12 +102,15 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *events)
     for (cl_uint i = 0; i < count; i++) {
         cl_event event = events[i];
         if (event->status > CL_COMPLETE)
-            settle(event, kiln_event_wait(event->end));
+            settle(event, IN_LIBRARY(kiln_event_wait(event->end)));
         if (event->status == CL_COMPLETE)
             continue;
         status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-        /* While the sink holds the error, all that follows is skipped, so this is quick. */
-        if (event_is_undrained(event))
+        /* All that follows is skipped, but a wait for another queue is not. That one may be held
+         * by a user event which this thread has yet to complete. */
+        if (context->pending_user_events > 0 && event->lane && event->lane->has_joined)
+            tell_failure(event);
+        else if (event_is_undrained(event))
             queue_drain(event->queue, event->lane);
     }
     return status;

@@ -9,19 +9,19 @@
                     (kernel)->signature->name, __VA_ARGS__),                                       \
      status)
 
-static cl_int check_arguments(cl_kernel kernel, bool *ret_needs_staging)
+static cl_int check_arguments(cl_kernel kernel, bool *ret_wraps_host)
 {
     const kiln_signature *signature = kernel->signature;
-    bool needs_staging = false;
+    bool wraps_host = false;
     for (size_t i = 0; i < signature->parameter_count; i++) {
         const struct kernel_slot *slot = &kernel->slots[i];
         if (!slot->is_set || (slot->mem && !is_valid(slot->mem, KIND_MEM)))
             return REFUSE(kernel, CL_INVALID_KERNEL_ARGS, "argument %zu ('%s') is %s", i,
                           signature->parameters[i]->name,
                           slot->is_set ? "a buffer that was released" : "not set");
-        needs_staging |= slot->mem && slot->mem->host;
+        wraps_host |= slot->mem && slot->mem->host;
     }
-    *ret_needs_staging = needs_staging;
+    *ret_wraps_host = wraps_host;
     return CL_SUCCESS;
 }
 
@@ -98,8 +98,8 @@ static cl_int launch(struct command *command, cl_kernel kernel, kiln_launch_opti
         return CL_INVALID_KERNEL;
     if (kernel->object.context != command->queue->object.context)
         return CL_INVALID_CONTEXT;
-    bool needs_staging;
-    TRY(check_arguments(kernel, &needs_staging));
+    bool wraps_host;
+    TRY(check_arguments(kernel, &wraps_host));
     if (options->dimensions < 1 || options->dimensions > 3)
         return CL_INVALID_WORK_DIMENSION;
     if (is_empty(options))
@@ -116,9 +116,10 @@ static cl_int launch(struct command *command, cl_kernel kernel, kiln_launch_opti
         kiln_plan_launch(kernel->kiln, options, &(kiln_launch_plan){ sizeof(kiln_launch_plan) });
 
     TRY(command_begin(command));
-    return command_end(command, needs_staging
-                                    ? staging_launch(command, kernel, options)
-                                    : kiln_launch(command->stream, kernel->kiln, options));
+    /* What it waited for may have changed the program's memory, even if that is long over. */
+    kiln_code code =
+        wraps_host && command->wait_count ? kiln_stream_flush(command->stream) : KILN_OK;
+    return command_end(command, code ?: kiln_launch(command->stream, kernel->kiln, options));
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,

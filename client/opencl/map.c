@@ -17,7 +17,10 @@ static struct mapping *mapping_new(cl_mem mem, cl_map_flags flags, size_t offset
     struct mapping *mapping = malloc(sizeof *mapping);
     if (!mapping)
         return NULL;
-    *mapping = (struct mapping){ .offset = offset, .size = size, .writes = flags != CL_MAP_READ };
+    *mapping = (struct mapping){ .offset = offset,
+                                 .size = size,
+                                 .writes = flags != CL_MAP_READ,
+                                 .discards = flags == CL_MAP_WRITE_INVALIDATE_REGION };
     if (mem->host) {
         mapping->pointer = mem->host + offset;
     } else if (mem->object.context->device->shares_memory) {
@@ -68,11 +71,25 @@ static cl_int check_map(const struct command *command, cl_mem mem, cl_map_flags 
     return CL_SUCCESS;
 }
 
-static cl_int submit_copy(struct command *command, cl_mem mem, cl_map_flags flags,
-                          struct mapping *mapping)
+static kiln_code transfer_bytes(kiln_stream *stream, kiln_region to, kiln_region from, size_t size,
+                                bool blocking)
+{
+    return kiln_transfer(stream, &to, &from, &(kiln_extent){ size, 1, 1 }, blocking);
+}
+
+static cl_int submit_in_place(struct command *command, cl_mem mem, const struct mapping *mapping,
+                              uint32_t uses)
 {
     TRY(command_begin(command));
-    size_t size = flags == CL_MAP_WRITE_INVALIDATE_REGION ? 0 : mapping->size;
+    return command_end(command,
+                       kiln_access(command->stream, mem->buffer, mem->origin + mapping->offset,
+                                   mapping->size, uses, command->blocking));
+}
+
+static cl_int submit_copy(struct command *command, cl_mem mem, struct mapping *mapping)
+{
+    TRY(command_begin(command));
+    size_t size = mapping->discards ? 0 : mapping->size;
     kiln_code code = transfer_bytes(command->stream, (kiln_region){ .host = mapping->pointer },
                                     mem_region(mem, mapping->offset), size, command->blocking);
     if (code == KILN_OK && !command->blocking)
@@ -99,7 +116,9 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem mem, cl_bool blocking, c
         mapping_free(mapping);
         return refused(CL_INVALID_OPERATION, errcode_ret);
     }
-    status = added.is_copy ? submit_copy(&command, mem, flags, mapping) : command_mark(&command);
+    status = added.is_copy
+                 ? submit_copy(&command, mem, mapping)
+                 : submit_in_place(&command, mem, &added, added.discards ? 0 : KILN_ACCESS_READ);
     if (status == CL_SUCCESS)
         return created(added.pointer, errcode_ret);
     mapping = take_mapping(mem, added.pointer);
@@ -136,8 +155,11 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem mem, void *pointer
     if (!mapping)
         return CL_INVALID_VALUE;
     if (!mapping->is_copy) {
+        /* Any other map of spoiled bytes has failed, and so has not renewed them. */
+        cl_int status =
+            submit_in_place(&command, mem, mapping, mapping->discards ? KILN_ACCESS_OVERWRITE : 0);
         mapping_free(mapping);
-        return command_mark(&command);
+        return status;
     }
     cl_int status = command_begin(&command);
     if (status != CL_SUCCESS) {

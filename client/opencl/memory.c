@@ -1,6 +1,8 @@
 /* Buffers and sub-buffers. */
 #include "client/opencl/driver.h"
 
+#include <inttypes.h>
+
 #define KERNEL_ACCESS (CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY)
 #define HOST_ACCESS (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)
 #define HOST_POINTER (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
@@ -34,17 +36,16 @@ static void forget_mem(cl_context context, cl_mem mem)
     HASH_DEL(context->mems, mem);
 }
 
-kiln_region mem_region(cl_mem mem, size_t offset)
-{
-    if (mem->host)
-        return (kiln_region){ .host = mem->host, .offset = offset };
-    return (kiln_region){ .buffer = mem->buffer, .offset = mem->origin + offset };
-}
-
 void mem_unwatch(cl_mem mem)
 {
     if (mem && --mem->watchers == 0)
         free(mem);
+}
+
+static void free_buffer(cl_mem mem)
+{
+    if (!mem->parent)
+        IN_LIBRARY((kiln_buffer_free(mem->buffer), mem->buffer = NULL));
 }
 
 static void free_mem(void *self)
@@ -58,10 +59,8 @@ static void free_mem(void *self)
     struct mapping *mapping, *next_mapping;
     LL_FOREACH_SAFE (mem->mappings, mapping, next_mapping)
         mapping_free(mapping);
-    if (mem->parent)
-        release(mem->parent);
-    else
-        kiln_buffer_free(mem->buffer);
+    free_buffer(mem);
+    release(mem->parent);
     cl_context context = mem->object.context;
     mem_unwatch(mem);
     release(context);
@@ -72,6 +71,9 @@ static void destroy_mem(void *self)
 {
     cl_mem mem = self;
     forget_mem(mem->object.context, mem);
+    /* A transfer may have been given a map's address, which the daemon does not know. */
+    if (!mem->mappings)
+        free_buffer(mem);
     if (mem->destructors || mem->mappings)
         context_after_commands(mem->object.context, free_mem, mem);
     else
@@ -110,6 +112,10 @@ static cl_int check_buffer(cl_context context, const cl_mem_properties *properti
         return CL_INVALID_PROPERTY;
     if (!flags_are_valid(flags))
         return CL_INVALID_VALUE;
+    if (size > context->device->memory_bytes)
+        context_report(
+            context, "kiln: limit: a buffer of %zu bytes is over the quota of %" PRIu64 " bytes\n",
+            size, context->device->memory_bytes);
     if (size == 0 || size > context->device->memory_bytes)
         return CL_INVALID_BUFFER_SIZE;
     if (!host != !(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
@@ -146,7 +152,9 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties 
     mem->has_property_list = properties != NULL;
     mem->host = flags & CL_MEM_USE_HOST_PTR ? host : NULL;
 
-    kiln_code code = kiln_buffer_create(context->kiln, size, &mem->buffer);
+    kiln_code code =
+        IN_LIBRARY(mem->host ? kiln_buffer_wrap(context->kiln, host, size, &mem->buffer)
+                             : kiln_buffer_create(context->kiln, size, &mem->buffer));
     if (code == KILN_OK && flags & CL_MEM_COPY_HOST_PTR)
         code = copy_first_contents(mem, host);
     if (context_check(context, code) != CL_SUCCESS) {

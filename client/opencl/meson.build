@@ -6,7 +6,7 @@ opencl_exports = files('exports.map')
 opencl_driver = shared_library('kiln-opencl',
   files('absent.c', 'build.c', 'command.c', 'connection.c', 'context.c', 'device.c', 'dispatch.c',
         'event.c', 'kernel.c', 'kernel_info.c', 'launch.c', 'map.c', 'memory.c', 'object.c',
-        'platform.c', 'program.c', 'queue.c', 'staging.c', 'transfer.c'),
+        'platform.c', 'program.c', 'queue.c', 'teardown.c', 'transfer.c'),
   include_directories: root,
   dependencies: [libkiln_dep, opencl_headers, threads],
   c_args: '-fno-semantic-interposition',

@@ -1,10 +1,8 @@
 /* Reference counts, and the forms in which entry points hand results back. */
 #include "client/opencl/driver.h"
 
-#include <signal.h>
-
 unsigned generation;
-_Thread_local bool in_callback;
+_Thread_local bool in_callback, in_library;
 
 void *object_new(size_t size, enum kind kind, cl_context context, void (*destroy)(void *self))
 {
@@ -52,7 +50,7 @@ cl_int release_handle(void *handle, enum kind kind, cl_int invalid)
     if (!object || object->kind != kind)
         return invalid;
     /* A forked child may let go of what it inherited, but that is the parent's to destroy. */
-    if (object->generation == generation)
+    if (object->generation == generation && !in_library)
         release(handle);
     return CL_SUCCESS;
 }
@@ -69,22 +67,6 @@ void *refused(cl_int status, cl_int *errcode_ret)
     if (errcode_ret)
         *errcode_ret = status;
     return NULL;
-}
-
-void run_teardown(void *(*function)(void *), void *data, bool may_wait)
-{
-    if (may_wait) {
-        function(data);
-        return;
-    }
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    pthread_t thread;
-    /* Without a thread the object leaks, which is better than a deadlock. */
-    if (pthread_create(&thread, NULL, function, data) == 0)
-        pthread_detach(thread);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
 cl_int destructor_add(cl_context context, struct destructor **list, struct destructor destructor)

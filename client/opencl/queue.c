@@ -36,6 +36,7 @@ cl_int lane_check_drain(cl_context context, struct lane *lane, kiln_code code)
 {
     if (code != KILN_OK)
         lane->drained_failures++;
+    lane->draining--;
     return context_check(context, code);
 }
 
@@ -86,11 +87,9 @@ void context_after_commands(cl_context context, void (*function)(void *), void *
 
 cl_int queue_drain(cl_command_queue queue, struct lane *lane)
 {
-    /* If a copy in was skipped, the copy back must be skipped with it. */
-    cl_context context = queue->object.context;
-    cl_int flushed = queue->staged ? context_check(context, staging_flush(queue)) : CL_SUCCESS;
-    cl_int drained = lane_check_drain(context, lane, kiln_stream_sync(lane->stream));
-    return flushed == CL_SUCCESS ? drained : flushed;
+    lane->draining++;
+    return lane_check_drain(queue->object.context, lane,
+                            IN_LIBRARY(kiln_stream_sync(lane->stream)));
 }
 
 static cl_int finish(cl_command_queue queue)
@@ -110,9 +109,8 @@ static void forget_lane(cl_context context, struct lane *lane)
     DL_DELETE(context->lanes, lane);
 }
 
-static void *close_queue(void *self)
+static void close_queue(cl_command_queue queue)
 {
-    cl_command_queue queue = self;
     finish(queue);
     for (unsigned i = 0; i < queue->lane_count; i++) {
         forget_lane(queue->object.context, &queue->lanes[i]);
@@ -120,17 +118,11 @@ static void *close_queue(void *self)
     }
     kiln_event_release(queue->barrier);
     pthread_mutex_destroy(&queue->lock);
-    object_free(queue);
-    return NULL;
 }
 
-/* Waiting here lets a program that is about to exit hear of its errors. But it may also be about
- * to complete a user event that the queue waits for. */
 static void destroy_queue(void *self)
 {
-    cl_command_queue queue = self;
-    run_teardown(close_queue, queue,
-                 !in_callback && queue->object.context->pending_user_events == 0);
+    teardown_queue(self, close_queue);
 }
 
 static cl_int check_queue(cl_context context, cl_device_id device,
@@ -200,6 +192,14 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
     return queue;
 }
 
+static kiln_code flush(cl_command_queue queue)
+{
+    kiln_code code = KILN_OK;
+    for (unsigned i = 0; code == KILN_OK && i < queue->lane_count; i++)
+        code = IN_LIBRARY(kiln_stream_flush(queue->lanes[i].stream));
+    return code;
+}
+
 cl_int clRetainCommandQueue(cl_command_queue queue)
 {
     return retain_handle(queue, KIND_QUEUE, CL_INVALID_COMMAND_QUEUE);
@@ -208,8 +208,8 @@ cl_int clRetainCommandQueue(cl_command_queue queue)
 cl_int clReleaseCommandQueue(cl_command_queue queue)
 {
     /* The release implies a flush, even if events keep the queue alive. */
-    if (is_valid(queue, KIND_QUEUE) && queue->staged)
-        clFlush(queue);
+    if (is_valid(queue, KIND_QUEUE) && !in_library)
+        flush(queue);
     return release_handle(queue, KIND_QUEUE, CL_INVALID_COMMAND_QUEUE);
 }
 
@@ -217,15 +217,14 @@ cl_int clFlush(cl_command_queue queue)
 {
     if (!is_valid(queue, KIND_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
-    kiln_code code = queue->staged ? staging_flush(queue) : KILN_OK;
-    for (unsigned i = 0; code == KILN_OK && i < queue->lane_count; i++)
-        code = kiln_stream_flush(queue->lanes[i].stream);
-    return context_check(queue->object.context, code);
+    return context_check(queue->object.context, flush(queue));
 }
 
 cl_int clFinish(cl_command_queue queue)
 {
-    return is_valid(queue, KIND_QUEUE) ? finish(queue) : CL_INVALID_COMMAND_QUEUE;
+    if (!is_valid(queue, KIND_QUEUE))
+        return CL_INVALID_COMMAND_QUEUE;
+    return in_library ? CL_OUT_OF_RESOURCES : finish(queue);
 }
 
 cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name, size_t size,

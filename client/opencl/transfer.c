@@ -17,12 +17,6 @@ struct side {
 #define AT(offset) ((const size_t[]){ offset, 0, 0 })
 #define ROW(size) ((const size_t[]){ size, 1, 1 })
 
-kiln_code transfer_bytes(kiln_stream *stream, kiln_region to, kiln_region from, size_t size,
-                         bool blocking)
-{
-    return kiln_transfer(stream, &to, &from, &(kiln_extent){ size, 1, 1 }, blocking);
-}
-
 /* Adds a position's distance to `*offset`, unless that overflows. */
 static bool advance(size_t *offset, const struct side *side, size_t x, size_t y, size_t z)
 {
@@ -201,12 +195,9 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem mem, const void *patte
         return command_mark(&command);
 
     TRY(command_begin(&command));
-    kiln_region target = { .buffer = mem->buffer, .offset = mem->origin + offset };
-    kiln_code code =
-        kiln_fill(command.stream, &target, &(kiln_extent){ size, 1, 1 }, pattern, pattern_size);
-    if (code == KILN_OK && mem->host)
-        code = transfer_bytes(command.stream, mem_region(mem, offset), target, size, false);
-    return command_end(&command, code);
+    kiln_region target = mem_region(mem, offset);
+    return command_end(&command, kiln_fill(command.stream, &target, &(kiln_extent){ size, 1, 1 },
+                                           pattern, pattern_size));
 }
 
 /* With one device, there is nowhere to move to. */

@@ -39,7 +39,7 @@ Test(hostile, a_bad_frame_gets_a_reason)
     peer_send(peer = peer_connect(), REQUEST(OPEN_STREAM, .open_stream = 1));
     assert_dismissed(peer, KILN__CODE__PROTOCOL, "must be Hello");
     peer_send(peer = peer_connect(), REQUEST(HELLO, .hello = MESSAGE(Hello, hello)));
-    assert_dismissed(peer, KILN__CODE__PROTOCOL, "speaks version 1");
+    assert_dismissed(peer, KILN__CODE__PROTOCOL, "speaks version 2");
     peer_submit(peer = peer_open(), UINT32_MAX, COMMAND(DRAIN));
     assert_dismissed(peer, KILN__CODE__INVALID, "is not open");
 }
@@ -49,7 +49,7 @@ Test(hostile, a_later_release_is_told_what_this_one_lacks)
     struct peer *peer = peer_connect();
     Kiln__Request *hello = HELLO;
     hello->hello->version = 7;
-    cr_assert_eq(peer_do(peer, hello)->device->version, KILN__VERSION__VERSION_1);
+    cr_assert_eq(peer_do(peer, hello)->device->version, KILN__VERSION__VERSION_2);
     peer_write(peer, "\5\0\0\0\x08\x09\xf8\x07\x01", 9); /* Tag 9, and a field 127. */
     assert_refused(peer_receive(peer), KILN__CODE__UNSUPPORTED, "does not know");
     assert_refused(peer_ask(peer, REQUEST(OPEN_STREAM, .open_stream = 1)), KILN__CODE__PROTOCOL,

@@ -27,7 +27,7 @@ static void start_with_sanitized_executor(void)
 
     /* The sanitizer keeps its shadow where contexts like to be, so they must look elsewhere. */
     void *quiet_stretch = (void *)(UINT64_C(0x20) << 40);
-    cr_assert_neq(mmap(quiet_stretch, UINT64_C(16) << 30, PROT_NONE,
+    cr_assert_neq(mmap(quiet_stretch, UINT64_C(1) << 40, PROT_NONE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
                   MAP_FAILED);
     fixture_start_daemon((const char *[]){ "--memory", "64M", NULL });

@@ -1,4 +1,5 @@
 /* Random commands, errors and waits on two streams, held against a model of the stream contract.
+ * tests/opencl/histories.c has several threads, and marks that last.
  * Pauses make the same calls take the path through shared memory and the one through the daemon. */
 #include "tests/library/common.h"
 
@@ -10,12 +11,13 @@ struct model {
     uint32_t word;
     uint64_t commands;
     uint64_t errors, skipped, first_error; /* The sink. */
+    uint64_t cause, spoiled_by;            /* Of its first error, and of the buffer's mark. */
     uint32_t borrowed, borrowed_expected;  /* Of the latest read that does not block. */
 };
 
 static struct {
     kiln_event *handle;
-    bool failed;
+    uint64_t cause; /* Zero unless it fails. */
 } events[EVENTS];
 
 /* Counts a command that is sound, and says whether it runs. */
@@ -26,10 +28,31 @@ static bool runs(struct model *model)
     return model->errors == 0;
 }
 
-static void add_error(struct model *model)
+/* A cause is a serial number, above the number of the command that had it. */
+enum { COMMAND_BITS = 32 };
+
+static uint64_t new_cause(const struct model *model)
 {
-    if (model->errors++ == 0)
-        model->first_error = model->commands;
+    static uint64_t serial;
+    return ++serial << COMMAND_BITS | model->commands;
+}
+
+static void add_error(struct model *model, uint64_t command, uint64_t cause)
+{
+    if (model->errors++ > 0)
+        return;
+    model->first_error = command;
+    model->cause = cause;
+}
+
+/* For a read that has its turn. It repeats the first cause, and the mark goes. */
+static bool meets_mark(struct model *model)
+{
+    uint64_t cause = model->spoiled_by;
+    if (cause)
+        add_error(model, (uint32_t)cause, cause);
+    model->spoiled_by = 0;
+    return cause;
 }
 
 static void expect_drain(struct model *model, kiln_code code)
@@ -62,15 +85,16 @@ static void submit_work(struct model *model, GRand *random)
     case 2:
         assert_ok(kiln_transfer(model->stream, &(kiln_region){ .host = &model->borrowed }, &buffer,
                                 &extent, false));
-        word = model->word;
-        model->borrowed_expected = model->errors ? model->borrowed_expected : word;
-        break;
+        if (runs(model) && !meets_mark(model))
+            model->borrowed_expected = model->word;
+        return;
     default:
         add_to(model->stream, model->buffer, number);
         word += model->word;
     }
     if (runs(model))
         model->word = word;
+    model->spoiled_by = model->errors ? model->cause : 0;
 }
 
 static void submit_error(struct model *model, bool at_run_time)
@@ -80,11 +104,11 @@ static void submit_error(struct model *model, bool at_run_time)
     if (at_run_time) {
         assert_ok(kiln_launch(model->stream, test_kernel("store"), &fault));
         if (runs(model))
-            add_error(model);
+            add_error(model, model->commands, new_cause(model));
     } else {
         submit_refusal(model->stream);
         model->commands++;
-        add_error(model);
+        add_error(model, model->commands, new_cause(model));
     }
 }
 
@@ -95,18 +119,22 @@ static void use_event(struct model *model, GRand *random)
     if (use < 2) {
         kiln_event_release(event->handle);
         assert_ok(kiln_event_record(model->stream, &event->handle));
-        event->failed = !runs(model);
+        event->cause = runs(model) ? 0 : model->cause;
     } else if (use == 2) {
         assert_ok(kiln_stream_wait_event(model->stream, event->handle));
-        if (runs(model) && event->failed)
-            add_error(model);
+        if (runs(model) && event->cause)
+            add_error(model, model->commands, event->cause);
     } else {
-        cr_assert_eq(kiln_event_wait(event->handle) != KILN_OK, event->failed);
+        cr_assert_eq(kiln_event_wait(event->handle) != KILN_OK, event->cause != 0);
     }
 }
 
 static void read_word(struct model *model)
 {
+    if (!model->errors)
+        meets_mark(model);
+    else if (model->spoiled_by == model->cause)
+        model->spoiled_by = 0;
     uint32_t word = UNTOUCHED, expected = model->errors ? UNTOUCHED : model->word;
     expect_drain(model, kiln_read(model->stream, model->buffer, 0, &word, sizeof word));
     cr_assert_eq(word, expected, "command %" PRIu64, model->commands);

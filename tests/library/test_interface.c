@@ -41,6 +41,7 @@ Test(interface, fields_and_codes_keep_their_places)
     cr_expect_eq(offsetof(kiln_error, count), 88);
     cr_expect_eq(offsetof(kiln_report, text), 32);
     cr_expect_eq(offsetof(kiln_context_options, data), 40);
+    cr_expect_eq(offsetof(kiln_context_options, flags), 48);
     cr_expect_eq(offsetof(kiln_device, max_queued_commands), 136);
     cr_expect_eq(offsetof(kiln_source, header_count), 64);
     cr_expect_eq(offsetof(kiln_parameter, qualifiers), 36);

@@ -39,9 +39,10 @@ Test(limits, units_and_shared_memory_of_a_block)
     kiln_buffer *buffer = make_buffer(NULL, 4 * (units + 1));
     assert_ok(kiln_write(fixture.stream, buffer, 4 * (units - 1), &(uint32_t){ 42 }, 4));
     assert_ok(reverse(buffer, units, shared));
+    cr_assert_eq(first_word(fixture.stream, buffer), 42);
     assert_names_limit(reverse(buffer, units + 1, shared), units);
     assert_names_limit(reverse(buffer, units, shared + 1), shared);
-    cr_assert_eq(first_word(fixture.stream, buffer), 42);
+    cr_assert_eq(*(uint32_t *)kiln_buffer_address(buffer), 42);
 }
 
 /* Such a grid cannot be run to its end, so the kernel shows that it started by never ending. */

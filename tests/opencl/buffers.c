@@ -126,6 +126,21 @@ Test(buffers, a_host_pointer_is_current_without_a_map)
     assert_cl(clReleaseMemObject(buffer));
 }
 
+Test(buffers, a_released_one_waits_for_no_queue_that_does_not_use_it)
+{
+    cl_ulong most = DEVICE_INFO(cl_ulong, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    cl_event gate = new_user_event();
+    assert_cl(clEnqueueTask(new_queue(0), adding_kernel(new_buffer(NULL, 4), 1), 1, &gate, NULL));
+    cl_kernel kernel = adding_kernel(NULL, 1);
+    for (int round = 0; round < 4; round++) {
+        cl_mem buffer = CREATE(clCreateBuffer, session.context, 0, most / 2 + 1, NULL);
+        set_buffer(kernel, 0, buffer);
+        enqueue(kernel, 1, NULL);
+        assert_cl(clReleaseMemObject(buffer));
+    }
+    assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
+}
+
 static void raise_flag(cl_mem buffer, void *flag)
 {
     (void)buffer;

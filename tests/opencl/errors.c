@@ -21,11 +21,13 @@ Test(errors, a_fault_fails_the_next_read_which_hands_over_nothing)
     enqueue(adding, 1, NULL);
     cl_int host = -1;
     assert_status(clEnqueueReadBuffer(session.queue, buffer, CL_TRUE, 0, 4, &host, NO_EVENTS),
-                  CL_OUT_OF_RESOURCES);
+                  CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     cr_assert_eq(host, -1);
     assert_reported(":2:");
     assert_reported("skipped");
 
+    assert_cl(
+        clEnqueueWriteBuffer(session.queue, buffer, CL_TRUE, 0, 4, &(cl_int){ 1 }, NO_EVENTS));
     enqueue(adding, 1, NULL);
     cr_assert_eq(read_int(buffer, 0), 2);
 }
@@ -41,7 +43,7 @@ Test(errors, a_fault_fails_a_finish_and_a_map)
     enqueue(kernel, 1, NULL);
     assert_status(
         STATUS_OF(clEnqueueMapBuffer, session.queue, buffer, CL_TRUE, CL_MAP_READ, 0, 4, NO_EVENTS),
-        CL_OUT_OF_RESOURCES);
+        CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     cr_assert_eq(INFO(cl_uint, clGetMemObjectInfo, buffer, CL_MEM_MAP_COUNT), 0);
 }
 
@@ -95,7 +97,9 @@ Test(errors, a_skipped_launch_leaves_a_host_pointer_alone_after_a_wait_has_drain
     enqueue(faulting_kernel(new_buffer(NULL, 4)), 1, failed);
     enqueue(adding, 1, NULL);
     assert_status(clWaitForEvents(1, failed), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    cr_assert_eq(host, 40);
 
+    assert_cl(clEnqueueWriteBuffer(session.queue, buffer, CL_TRUE, 0, 4, &host, NO_EVENTS));
     enqueue(adding, 1, NULL);
     assert_cl(clFinish(session.queue));
     cr_assert_eq(host, 42);
@@ -160,7 +164,7 @@ Test(errors, a_lost_daemon_is_an_error_and_a_new_context_works)
     assert_status(clWaitForEvents(1, held), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     cl_int host = -1;
     assert_status(clEnqueueReadBuffer(session.queue, buffer, CL_TRUE, 0, 4, &host, NO_EVENTS),
-                  CL_OUT_OF_RESOURCES);
+                  CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     cr_assert_gt(session.reports->len, 0);
 
     fixture_start_daemon(NULL);

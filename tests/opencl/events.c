@@ -23,13 +23,17 @@ Test(events, a_user_event_holds_its_queue_and_no_other)
 
 Test(events, a_failed_user_event_ends_the_commands_that_wait_for_it)
 {
-    cl_mem buffer = new_buffer(NULL, 4);
+    static cl_int host;
+    cl_mem buffer = new_wrapper(0, &host, sizeof host);
     cl_event gate = new_user_event(), *done = new_event_slot();
     enqueue_after(session.queue, adding_kernel(buffer, 1), &gate, done);
     assert_cl(clSetUserEventStatus(gate, -77));
     assert_status(clWaitForEvents(1, done), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     cr_assert_eq(EVENT_STATUS(gate), -77);
-    cr_assert_eq(read_int(buffer, 0), 0);
+    assert_status(
+        STATUS_OF(clEnqueueMapBuffer, session.queue, buffer, CL_TRUE, CL_MAP_READ, 0, 4, NO_EVENTS),
+        CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    cr_assert_eq(host, 0);
 }
 
 Test(events, out_of_order_a_command_passes_a_held_one_but_not_a_barrier)

@@ -1,6 +1,7 @@
 /* What the driver does to the process that loads it. */
 #include "tests/opencl/session.h"
 
+#include <signal.h>
 #include <unistd.h>
 
 TestSuite(process, .init = session_start, .fini = session_stop, .timeout = 60);
@@ -51,6 +52,67 @@ Test(process, a_forked_child_opens_its_own_context)
     cr_assert_eq(wait_for_exit(child), 3);
     enqueue(kernel, 1, NULL);
     cr_assert_eq(read_int(buffer, 0), 2);
+}
+
+/* Releases a queue whose kernel adds to `flags[1]` once `flags[0]` is set. */
+static cl_mem release_held_queue(volatile cl_int **ret_flags)
+{
+    cl_mem buffer = new_buffer(NULL, 8);
+    *ret_flags =
+        CREATE(clEnqueueMapBuffer, session.queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, 8, NO_EVENTS);
+    cl_kernel kernel = new_kernel(
+        "kernel void k(volatile global int *flags) { while (!flags[0]) {} flags[1] += 42; }", NULL);
+    set_buffer(kernel, 0, buffer);
+    cl_command_queue queue = CREATE(clCreateCommandQueue, session.context, session.device, 0);
+    assert_cl(clEnqueueTask(queue, kernel, NO_EVENTS));
+    assert_cl(clReleaseCommandQueue(queue));
+    return buffer;
+}
+
+static void *raise_flag_soon(void *flag)
+{
+    g_usleep(50000);
+    *(volatile cl_int *)flag = 1;
+    return NULL;
+}
+
+Test(process, releasing_a_busy_queue_returns_and_the_next_command_waits_in_its_place)
+{
+    volatile cl_int *flags;
+    cl_mem buffer = release_held_queue(&flags);
+    GThread *raiser = g_thread_new("raiser", raise_flag_soon, (void *)flags);
+    cr_assert_eq(read_int(buffer, 1), 42);
+    g_thread_join(raiser);
+}
+
+static cl_mem released_by_handler;
+
+static void release_and_exit(int signal_number)
+{
+    clFinish(session.queue);
+    clReleaseMemObject(released_by_handler);
+    _exit(signal_number);
+}
+
+/* As the destructors that a handler's exit() runs do. */
+Test(process, a_signal_handler_that_releases_objects_meets_no_lock_of_its_own_thread)
+{
+    for (int round = 0; round < 20; round++) {
+        pid_t child = fork();
+        if (child == 0) {
+            die_with_parent(NULL);
+            cl_context context = clCreateContext(NULL, 1, &session.device, NULL, NULL, NULL);
+            session.queue = clCreateCommandQueue(context, session.device, 0, NULL);
+            released_by_handler = clCreateBuffer(context, 0, 4, NULL, NULL);
+            sigaction(SIGALRM, &(struct sigaction){ .sa_handler = release_and_exit }, NULL);
+            ualarm(1000 + 137 * round, 0);
+            for (;;) {
+                clEnqueueFillBuffer(session.queue, released_by_handler, "", 1, 0, 4, NO_EVENTS);
+                clFlush(session.queue);
+            }
+        }
+        cr_assert_eq(wait_for_exit(child), SIGALRM);
+    }
 }
 
 enum { ROUNDS = 100 };

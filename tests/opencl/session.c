@@ -28,7 +28,10 @@ static void disown(void *data)
 static void record_report(const char *text, const void *details, size_t size, void *reports)
 {
     (void)details, (void)size;
+    static GMutex lock;
+    g_mutex_lock(&lock);
     g_string_append(reports, text);
+    g_mutex_unlock(&lock);
 }
 
 void session_open(bool with_callback)
@@ -74,6 +77,13 @@ cl_mem new_buffer(const void *contents, size_t size)
 {
     cl_mem_flags flags = contents ? CL_MEM_COPY_HOST_PTR : 0;
     cl_mem buffer = CREATE(clCreateBuffer, session.context, flags, size, (void *)contents);
+    return own(buffer, clReleaseMemObject)->handle;
+}
+
+cl_mem new_wrapper(cl_mem_flags flags, void *host, size_t size)
+{
+    cl_mem buffer =
+        CREATE(clCreateBuffer, session.context, flags | CL_MEM_USE_HOST_PTR, size, host);
     return own(buffer, clReleaseMemObject)->handle;
 }
 

@@ -72,6 +72,7 @@ void session_open(bool with_callback);
 /* These live until session_stop(). `contents` and `options` may be NULL. */
 cl_command_queue new_queue(cl_command_queue_properties properties);
 cl_mem new_buffer(const void *contents, size_t size);
+cl_mem new_wrapper(cl_mem_flags flags, void *host, size_t size); /* CL_MEM_USE_HOST_PTR. */
 cl_program new_program(const char *source);
 cl_kernel new_kernel(const char *source, const char *options); /* The kernel is named k. */
 cl_event new_user_event(void);

@@ -1,6 +1,6 @@
 /* What the daemon must know of a kernel to place it. */
 #include "runtime/compiler/calls.h"
-#include "runtime/compiler/variant/variant.h"
+#include "runtime/compiler/variant/access.h"
 #include "runtime/device/abi.h"
 
 #include <inttypes.h>
@@ -50,6 +50,7 @@ int kiln_fill_manifest(struct kiln_variant *variant)
 {
     Kiln__Manifest *manifest = variant->manifest;
     copy_signature(variant, manifest);
+    kiln_find_accesses(variant);
     FOR_EACH_FUNCTION (function, variant->module)
         FOR_EACH_IN_FUNCTION (instruction, function)
             note_instruction(variant, instruction);

@@ -1,0 +1,80 @@
+#include "client/lib/access.h"
+
+#include "client/lib/mirror.h"
+#include "client/lib/stream.h"
+#include "proto/region.h"
+
+#include <inttypes.h>
+
+Kiln__Access *kiln_declare(struct kiln_declared *room, const Kiln__Region *region,
+                           const Kiln__Extent *extent, uint32_t uses)
+{
+    *room = (struct kiln_declared){ KILN__ACCESS__INIT, *region, *extent };
+    room->access.region = &room->region;
+    room->access.extent = &room->extent;
+    room->access.reads = (uses & KILN_ACCESS_READ) != 0;
+    room->access.writes = (uses & KILN_ACCESS_OVERWRITE) != 0;
+    return &room->access;
+}
+
+Kiln__Access *kiln_declare_range(struct kiln_declared *room,
+                                 const struct kiln_allocation *allocation, uint64_t offset,
+                                 uint64_t size, uint32_t uses)
+{
+    Kiln__Region region = KILN__REGION__INIT;
+    region.buffer = allocation->id;
+    region.offset = offset;
+    Kiln__Extent extent = KILN__EXTENT__INIT;
+    extent.row_bytes = size;
+    extent.rows = extent.slices = 1;
+    return kiln_declare(room, &region, &extent, uses);
+}
+
+kiln_code kiln_access(kiln_stream *stream, kiln_buffer *buffer, uint64_t offset, uint64_t size,
+                      uint32_t uses, bool blocking)
+{
+    KILN_REQUIRE(stream);
+    KILN_REQUIRE(buffer);
+    if (uses & ~(KILN_ACCESS_READ | KILN_ACCESS_OVERWRITE))
+        return kiln_report_fail(KILN_ERROR_INVALID, "there are no access flags %#" PRIx32, uses);
+    kiln_code code = blocking ? kiln_stream_prepare_drain(stream) : kiln_stream_prepare(stream);
+    if (code)
+        return code;
+
+    struct kiln_allocation *allocation = NULL;
+    struct kiln_failure failure;
+    if (kiln_allocation_for(stream->context, buffer, "the range", &allocation, &failure))
+        return kiln_stream_refuse(stream, &failure, NULL, blocking);
+    struct kiln_declared room;
+    Kiln__Access *access = kiln_declare_range(&room, allocation, offset, size, uses);
+    if (kiln_region_check(access->region, access->extent, allocation->size, "the range", &failure))
+        return kiln_stream_refuse(stream, &failure, access, blocking);
+    if (allocation->mirror)
+        kiln_stream_count_host_write(stream);
+    if (blocking)
+        return kiln_stream_drain(stream, access);
+
+    Kiln__Command *mark = KILN_COMMAND(MARK, mark, true);
+    mark->accesses = &access;
+    mark->n_accesses = 1;
+    kiln_stream_submit(stream, mark, false);
+    return KILN_OK;
+}
+
+kiln_code kiln_map(kiln_stream *stream, kiln_buffer *buffer, void **ret)
+{
+    KILN_REQUIRE(stream);
+    KILN_REQUIRE(buffer);
+    KILN_REQUIRE(ret);
+    const struct kiln_allocation *allocation = kiln_allocation_of(buffer);
+    void *wrapped = allocation && allocation->mirror ? allocation->mirror->host : NULL;
+    if (!wrapped && !stream->context->device.shares_memory)
+        return kiln_report_fail(KILN_ERROR_UNSUPPORTED,
+                                "a buffer cannot be mapped through a socket that passes no "
+                                "descriptors; read and write it instead");
+    kiln_code code =
+        kiln_access(stream, buffer, 0, kiln_buffer_size(buffer), KILN_ACCESS_READ, true);
+    if (!code)
+        *ret = wrapped ?: (void *)kiln_buffer_address(buffer);
+    return code;
+}

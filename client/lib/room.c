@@ -1,0 +1,85 @@
+#include "client/lib/room.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { PAUSE_US = 500, PATIENCE_SECONDS = 10 };
+
+struct vigil {
+    uint64_t size;
+    uint64_t began_ns, moved_ns;
+    uint64_t commands;
+    bool has_spoken;
+};
+
+enum outlook { OUTLOOK_HOPEFUL, OUTLOOK_SETTLED, OUTLOOK_STALLED };
+
+static kiln_code ask(kiln_context *context, Kiln__CreateBuffer *wish, Kiln__Buffer *ret)
+{
+    KILN_AUTO_CALL struct kiln_call call = { 0 };
+    kiln_code code =
+        kiln_channel_ask(&context->channel, KILN_REQUEST(CREATE_BUFFER, create_buffer, wish),
+                         KILN__REPLY__KIND_BUFFER, &call);
+    if (!code) {
+        ret->id = call.reply->buffer->id;
+        ret->address = call.reply->buffer->address;
+    }
+    return code;
+}
+
+static bool is_overdue(uint64_t since_ns)
+{
+    return kiln_now_ns() - since_ns > PATIENCE_SECONDS * UINT64_C(1000000000);
+}
+
+/* Commands that do not move may be waiting for this very thread. So may a kernel that polls, but
+ * that cannot be told from one that is slow. */
+static enum outlook look(kiln_context *context, struct vigil *vigil)
+{
+    KILN_AUTO_CALL struct kiln_call call = { 0 };
+    if (kiln_channel_ask(&context->channel, KILN_REQUEST(QUERY_BACKLOG, query_backlog, 0),
+                         KILN__REPLY__KIND_BACKLOG, &call))
+        return OUTLOOK_SETTLED;
+    const Kiln__Backlog *backlog = call.reply->backlog;
+    if (backlog->freed_buffers == 0 || backlog->room_bytes < vigil->size)
+        return OUTLOOK_SETTLED;
+    if (KILN_EXCHANGE(vigil->commands, backlog->commands) != backlog->commands || backlog->running)
+        vigil->moved_ns = kiln_now_ns();
+    if (is_overdue(vigil->moved_ns))
+        return OUTLOOK_STALLED;
+    if (backlog->running && is_overdue(vigil->began_ns) && !KILN_EXCHANGE(vigil->has_spoken, true))
+        (void)fprintf(stderr,
+                      "kiln: note: a new buffer of %" PRIu64 " bytes has waited %d s for freed "
+                      "memory that running commands still use\n",
+                      vigil->size, PATIENCE_SECONDS);
+    return OUTLOOK_HOPEFUL;
+}
+
+static bool is_shortage(kiln_code code)
+{
+    return code == KILN_ERROR_LIMIT || code == KILN_ERROR_NO_MEMORY;
+}
+
+kiln_code kiln_room_create_buffer(kiln_context *context, Kiln__CreateBuffer *wish,
+                                  Kiln__Buffer *ret)
+{
+    struct kiln_saved_report saved;
+    kiln_report_save(&saved);
+    struct vigil vigil = { wish->size, kiln_now_ns() };
+    enum outlook outlook = OUTLOOK_HOPEFUL;
+    kiln_code code;
+    while (is_shortage(code = ask(context, wish, ret)) && outlook == OUTLOOK_HOPEFUL)
+        if ((outlook = look(context, &vigil)) == OUTLOOK_HOPEFUL)
+            usleep(PAUSE_US);
+
+    char sentence[KILN_MAX_SENTENCE_BYTES] = "";
+    if (code)
+        (void)snprintf(sentence, sizeof sentence, "%s", kiln_last_report()->errors[0]->sentence);
+    kiln_report_restore(&saved);
+    if (code && outlook == OUTLOOK_STALLED)
+        return kiln_report_fail(code,
+                                "%s; freed buffers would make room, but their commands have "
+                                "waited %d s for an event or a host function",
+                                sentence, PATIENCE_SECONDS);
+    return code ? kiln_report_fail(code, "%s", sentence) : KILN_OK;
+}

@@ -1,0 +1,124 @@
+/* CL_MEM_USE_HOST_PTR: only the bytes that a kernel changed go back. */
+#include "tests/opencl/session.h"
+
+TestSuite(host_pointers, .init = session_start, .fini = session_stop, .timeout = 60);
+
+static cl_kernel kernel_of_two(const char *body, cl_mem a, cl_mem b)
+{
+    g_autofree char *source = g_strdup_printf(
+        "kernel void k(global uchar *a, global uchar *b) { size_t i = get_global_id(0); %s }",
+        body);
+    cl_kernel kernel = new_kernel(source, NULL);
+    set_buffer(kernel, 0, a);
+    set_buffer(kernel, 1, b);
+    return kernel;
+}
+
+/* Returns once a launch of `body` runs. It ends when the result's first byte is set. */
+static volatile uint8_t *start_held(const char *body, cl_mem buffer)
+{
+    cl_mem flags = new_buffer(NULL, 2);
+    volatile uint8_t *mapped =
+        CREATE(clEnqueueMapBuffer, session.queue, flags, CL_TRUE, CL_MAP_WRITE, 0, 2, NO_EVENTS);
+    g_autofree char *held =
+        g_strconcat(body, "volatile global uchar *f = b; f[1] = 1; while (!f[0]) {}", NULL);
+    enqueue(kernel_of_two(held, buffer, flags), 1, NULL);
+    assert_cl(clFlush(session.queue));
+    while (!mapped[1])
+        g_usleep(1000);
+    return mapped;
+}
+
+Test(host_pointers, the_host_keeps_each_byte_that_it_wrote_beside_a_kernels)
+{
+    enum { BYTES = 3001 };
+    static uint8_t room[BYTES + 1];
+    uint8_t *host = room + 1;
+    volatile uint8_t *flags =
+        start_held("for (i = 0; i < 3001; i += 3) a[i] = 1;", new_wrapper(0, host, BYTES));
+    for (size_t i = 0; i < BYTES; i++)
+        host[i] = i % 3 ? 2 : host[i];
+    flags[0] = 1;
+    assert_cl(clFinish(session.queue));
+    for (size_t i = 0; i < BYTES; i++)
+        cr_assert_eq(host[i], i % 3 ? 2 : 1, "byte %zu", i);
+}
+
+Test(host_pointers, two_queues_keep_what_each_wrote_to_one_buffer)
+{
+    uint8_t host[3] = { 0 };
+    cl_mem buffer = new_wrapper(0, host, sizeof host);
+    cl_kernel second = kernel_of_two("a[1] = a[2] + 1;", buffer, buffer);
+    volatile uint8_t *flags = start_held("a[0] = 1;", buffer);
+    host[2] = 5;
+    cl_command_queue other = new_queue(0);
+    assert_cl(clEnqueueTask(other, second, NO_EVENTS));
+    assert_cl(clFlush(other));
+    flags[0] = 1;
+    assert_cl(clFinish(other));
+    assert_cl(clFinish(session.queue));
+    cr_assert(host[0] == 1 && host[1] == 6 && host[2] == 5);
+}
+
+Test(host_pointers, memory_that_a_kernel_leaves_as_it_is_may_be_read_only)
+{
+    static const uint8_t table[4096] = { 41 };
+    cl_mem wrapper = new_wrapper(CL_MEM_READ_WRITE, (void *)table, sizeof table);
+    cl_mem result = new_buffer(NULL, 4);
+    enqueue(kernel_of_two("*b = *a + 1; if (*a == 0) *a = 1;", wrapper, result), 1, NULL);
+    cr_assert_eq(read_int(result, 0), 42);
+}
+
+Test(host_pointers, a_write_to_a_read_only_buffer_is_not_lost)
+{
+    uint8_t host = 41;
+    cl_mem buffer = new_wrapper(CL_MEM_READ_ONLY, &host, 1);
+    enqueue(kernel_of_two("*a += 1;", buffer, buffer), 1, NULL);
+    assert_cl(clFinish(session.queue));
+    cr_assert_eq(host, 42);
+}
+
+Test(host_pointers, buffers_over_the_same_memory_see_each_others_writes)
+{
+    uint8_t host[6] = { 0 };
+    cl_mem first = new_wrapper(0, host, 4), second = new_wrapper(0, host + 2, 4);
+    cl_mem other = new_buffer(NULL, 4);
+    enqueue(kernel_of_two("a[2] += 1;", first, other), 1, NULL);
+    enqueue(kernel_of_two("a[0] *= 10;", second, other), 1, NULL);
+    enqueue(kernel_of_two("a[0] = 1; a[2] += 3; b[0] *= 2; b[3] = 9;", first, second), 1, NULL);
+    assert_cl(clFinish(session.queue));
+    cr_assert_arr_eq(host, ((uint8_t[]){ 1, 0, 26, 0, 0, 9 }), sizeof host);
+}
+
+Test(host_pointers, a_launch_sees_what_another_queue_wrote_since_the_last)
+{
+    uint8_t host[2] = { 0 };
+    cl_mem buffer = new_wrapper(0, host, 2), result = new_buffer(NULL, 4);
+    enqueue(kernel_of_two("b[1] = a[0];", buffer, result), 1, NULL);
+    assert_cl(clEnqueueWriteBuffer(new_queue(0), buffer, CL_TRUE, 1, 1, "*", NO_EVENTS));
+    enqueue(kernel_of_two("b[0] = a[1];", buffer, result), 1, NULL);
+    cr_assert_eq(read_int(result, 0), '*');
+}
+
+Test(host_pointers, a_later_fault_does_not_lose_what_a_launch_wrote)
+{
+    cl_int host = 40;
+    cl_mem buffer = new_wrapper(0, &host, sizeof host);
+    cl_kernel faulting = faulting_kernel(new_buffer(NULL, 4));
+    enqueue(adding_kernel(buffer, 2), 1, NULL);
+    enqueue(faulting, 1, NULL);
+    assert_status(clFinish(session.queue), CL_OUT_OF_RESOURCES);
+    cr_assert_eq(host, 42);
+    cr_assert_eq(read_int(buffer, 0), 42);
+}
+
+Test(host_pointers, a_fill_reaches_bytes_that_the_host_changed_after_an_equal_one)
+{
+    cl_int host = 0;
+    cl_mem buffer = new_wrapper(0, &host, sizeof host);
+    for (int round = 0; round < 2; round++, host = 7) {
+        assert_cl(clEnqueueFillBuffer(session.queue, buffer, &(cl_int){ 5 }, 4, 0, 4, NO_EVENTS));
+        assert_cl(clFinish(session.queue));
+        cr_assert_eq(host, 5);
+    }
+}

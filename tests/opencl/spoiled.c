@@ -1,0 +1,181 @@
+/* The failure stays with the data, until that is written anew. */
+#include "tests/opencl/session.h"
+
+TestSuite(spoiled, .init = session_start, .fini = session_stop, .timeout = 60);
+
+enum {
+    WORDS = 256,
+    BYTES = WORDS * sizeof(cl_int),
+    FAILED = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+};
+
+static cl_int try_read(cl_mem buffer, size_t first, size_t count)
+{
+    cl_int words[WORDS];
+    return clEnqueueReadBuffer(session.queue, buffer, CL_TRUE, first * sizeof *words,
+                               count * sizeof *words, words, NO_EVENTS);
+}
+
+/* Has a launch skipped, and drains the error as a client that ignores it would. */
+static void skip(cl_kernel kernel)
+{
+    enqueue(faulting_kernel(new_buffer(NULL, 4)), 1, NULL);
+    enqueue(kernel, 1, NULL);
+    assert_status(clFinish(session.queue), CL_OUT_OF_RESOURCES);
+}
+
+static cl_mem new_spoiled_buffer(void)
+{
+    cl_mem buffer = new_buffer(NULL, BYTES);
+    skip(adding_kernel(buffer, 1));
+    return buffer;
+}
+
+static cl_kernel kernel_of_two(const char *body, cl_mem a, cl_mem b)
+{
+    g_autofree char *source = g_strdup_printf(
+        "void put(global int *p) { *p = 1; }\n"
+        "kernel void k(global int *a, const global int *b) { size_t i = get_global_id(0); %s }",
+        body);
+    cl_kernel kernel = new_kernel(source, NULL);
+    set_buffer(kernel, 0, a);
+    set_buffer(kernel, 1, b);
+    return kernel;
+}
+
+Test(spoiled, every_read_and_map_fails_with_the_first_cause_on_any_queue)
+{
+    cl_mem buffer = new_spoiled_buffer();
+    for (int round = 0; round < 3; round++, session.queue = new_queue(0)) {
+        g_string_truncate(session.reports, 0);
+        assert_status(try_read(buffer, WORDS - 1, 1), FAILED);
+        assert_reported(":2:");
+        assert_reported("spoiled");
+        for (cl_map_flags flags = CL_MAP_READ; flags <= CL_MAP_WRITE; flags++)
+            assert_status(STATUS_OF(clEnqueueMapBuffer, session.queue, buffer, CL_TRUE, flags, 0, 4,
+                                    NO_EVENTS),
+                          FAILED);
+    }
+}
+
+Test(spoiled, only_what_a_kernel_may_write_is_spoiled)
+{
+    static const struct {
+        const char *body;
+        bool a, b;
+    } cases[] = {
+        { "a[i] = b[i];", true, false },
+        { "((global int *)b)[i] = a[i];", false, true },
+        { "put(a + *b);", true, false },
+        { "atomic_inc(a + *b);", true, false },
+        { "vstore4(vload4(0, b), 0, a);", true, false },
+        { "typedef struct { int w[99]; } s; *(global s *)a = *(global s *)b;", true, false },
+        { "*(*a ? a : (global int *)b) = 1;", true, true },
+        { "global int *both[] = { a, (global int *)b }; *both[*a] = 1;", true, true },
+        { "*(global int *)((size_t)a + 4) = *b;", true, false },
+        { "if ((size_t)b % 16 == 0) *a = *b;", true, false },
+        { "printf(\"%d\", *a + *b);", false, false },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        cl_mem a = new_buffer(NULL, BYTES), b = new_buffer(NULL, BYTES);
+        skip(kernel_of_two(cases[i].body, a, b));
+        cr_expect_eq(try_read(a, 0, 1) != CL_SUCCESS, cases[i].a, "a in %s", cases[i].body);
+        cr_expect_eq(try_read(b, 0, 1) != CL_SUCCESS, cases[i].b, "b in %s", cases[i].body);
+    }
+}
+
+Test(spoiled, a_command_that_reads_it_fails_and_spoils_its_outputs)
+{
+    cl_mem source = new_spoiled_buffer(), derived = new_buffer(NULL, BYTES);
+    cl_mem copied = new_buffer(NULL, BYTES);
+    enqueue(kernel_of_two("a[i] = b[i];", derived, source), 1, NULL);
+    assert_status(clFinish(session.queue), CL_OUT_OF_RESOURCES);
+    assert_cl(clEnqueueCopyBuffer(session.queue, derived, copied, 0, 0, 4, NO_EVENTS));
+    assert_status(clFinish(session.queue), CL_OUT_OF_RESOURCES);
+
+    g_string_truncate(session.reports, 0);
+    assert_status(try_read(copied, 0, 1), FAILED);
+    assert_reported(":2:");
+    assert_cl(try_read(copied, 1, WORDS - 1));
+}
+
+Test(spoiled, a_kernel_that_only_writes_it_renews_it_for_the_commands_behind)
+{
+    cl_mem buffer = new_spoiled_buffer();
+    cl_kernel setting = kernel_of_two("a[i] = 40;", buffer, buffer);
+    cl_kernel adding = adding_kernel(buffer, 2);
+    enqueue(setting, WORDS, NULL);
+    enqueue(adding, WORDS, NULL);
+    cr_assert_eq(read_int(buffer, WORDS - 1), 42);
+}
+
+Test(spoiled, a_rectangle_renews_its_rows_and_not_what_lies_between)
+{
+    cl_mem buffer = new_spoiled_buffer();
+    cl_int words[8] = { 0 };
+    assert_cl(clEnqueueWriteBufferRect(session.queue, buffer, CL_TRUE, SIZES(0, 0, 0),
+                                       SIZES(0, 0, 0), SIZES(8, 2, 2), 16, 64, 0, 0, words,
+                                       NO_EVENTS));
+    for (size_t i = 0; i < 32; i++)
+        cr_expect_eq(try_read(buffer, i, 1) == CL_SUCCESS, i % 4 < 2 && i % 16 < 8, "word %zu", i);
+    assert_cl(clEnqueueReadBufferRect(session.queue, buffer, CL_TRUE, SIZES(0, 0, 0),
+                                      SIZES(0, 0, 0), SIZES(8, 2, 2), 16, 64, 0, 0, words,
+                                      NO_EVENTS));
+}
+
+Test(spoiled, a_sub_buffer_is_spoiled_and_renewed_apart_from_its_siblings)
+{
+    cl_mem parent = new_buffer(NULL, BYTES), halves[2];
+    for (int i = 0; i < 2; i++)
+        halves[i] = CREATE(clCreateSubBuffer, parent, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                           &(cl_buffer_region){ i * BYTES / 2, BYTES / 2 });
+    skip(adding_kernel(halves[1], 1));
+    enqueue(adding_kernel(halves[0], 7), 1, NULL);
+    cr_assert_eq(read_int(parent, 0), 7);
+    assert_status(try_read(parent, WORDS / 2, 1), FAILED);
+    for (int i = 0; i < 2; i++)
+        assert_cl(clReleaseMemObject(halves[i]));
+}
+
+Test(spoiled, a_write_that_fails_spoils_what_it_was_to_cover)
+{
+    cl_mem buffer = new_buffer(NULL, BYTES);
+    enqueue(faulting_kernel(new_buffer(NULL, 4)), 1, NULL);
+    assert_status(
+        clEnqueueWriteBuffer(session.queue, buffer, CL_TRUE, 4, 4, &(cl_int){ 1 }, NO_EVENTS),
+        FAILED);
+    assert_status(try_read(buffer, 1, 1), FAILED);
+    assert_cl(try_read(buffer, 0, 1));
+}
+
+Test(spoiled, a_variable_of_the_program_stays_spoiled)
+{
+    cl_kernel kernel = new_kernel("global int total; kernel void k(global int *out) {"
+                                  "    *out = ++total;"
+                                  "}",
+                                  "-cl-std=CL3.0");
+    set_buffer(kernel, 0, new_buffer(NULL, 4));
+    skip(kernel);
+    cl_mem fresh = new_buffer(NULL, 4);
+    set_buffer(kernel, 0, fresh);
+    enqueue(kernel, 1, NULL);
+    assert_status(try_read(fresh, 0, 1), FAILED);
+}
+
+Test(spoiled, a_skipped_wait_still_keeps_the_order_of_two_queues)
+{
+    cl_mem buffer = new_buffer(NULL, 4);
+    cl_command_queue other = new_queue(0);
+    cl_event gate = new_user_event(), *added = new_event_slot(), *behind = new_event_slot();
+    assert_cl(clEnqueueTask(other, adding_kernel(buffer, 42), 1, &gate, added));
+    cl_event *faulted = new_event_slot();
+    enqueue(faulting_kernel(new_buffer(NULL, 4)), 1, faulted);
+    assert_cl(clEnqueueBarrierWithWaitList(session.queue, 1, added, behind));
+    assert_status(clWaitForEvents(1, faulted), FAILED);
+    assert_reported(":2:");
+    cr_assert_gt(EVENT_STATUS(*behind), CL_COMPLETE);
+
+    assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
+    assert_status(clFinish(session.queue), CL_OUT_OF_RESOURCES);
+    cr_assert_eq(read_int(buffer, 0), 42);
+}
