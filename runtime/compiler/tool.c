@@ -37,8 +37,13 @@ static void set_up_child(void *output)
     dup2(open(output, O_RDWR | O_CLOEXEC), STDOUT_FILENO);
 }
 
-static int report_signal(const char *tool, int number, struct kiln_failure *failure)
+static int report_signal(const char *tool, int number, const char *said,
+                         struct kiln_failure *failure)
 {
+    const char *reason = strstr(said, "LLVM ERROR: ");
+    if (reason)
+        return KILN_FAIL(failure, BUILD, "%s gave up: %.*s", tool, (int)strcspn(reason, "\n"),
+                         reason);
     bool crashed = number == SIGSEGV || number == SIGABRT || number == SIGILL || number == SIGBUS;
     return kiln_fail(failure, crashed ? KILN__CODE__BUILD : KILN__CODE__SYSTEM,
                      "%s was ended by a signal: %s", tool, g_strsignal(number));
@@ -49,11 +54,11 @@ static int report_failure(const char *tool, int status, char *said, GString *log
 {
     enum { LOADER_STATUS = 127, FIRST_SIGNAL_STATUS = 129 };
     if (WIFSIGNALED(status))
-        return report_signal(tool, WTERMSIG(status), failure);
+        return report_signal(tool, WTERMSIG(status), said, failure);
     int code = WEXITSTATUS(status);
     /* clang catches its own crashes, and prints pages about them. */
     if (code >= FIRST_SIGNAL_STATUS && code < FIRST_SIGNAL_STATUS + SIGSYS)
-        return report_signal(tool, code - FIRST_SIGNAL_STATUS + 1, failure);
+        return report_signal(tool, code - FIRST_SIGNAL_STATUS + 1, said, failure);
     if (code == 1 && strstr(said, "error: ")) {
         g_string_append(log, said);
         return KILN__CODE__BUILD;

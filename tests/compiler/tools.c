@@ -68,6 +68,7 @@ Test(tools, a_linker_that_is_missing_or_fails_is_named_first_and_not_remembered)
     static const char *const deeds[][2] = {
         { "kill -KILL $$", "ld.bfd was ended by a signal: Killed" },
         { "echo no room >&2; exit 1", "ld.bfd failed with status 1: no room" },
+        { "echo LLVM ERROR: out of memory >&2; kill -ABRT $$", "out of memory" },
         { "exit 3", "ld.bfd failed with status 3" },
     };
     g_autofree char *path = g_strdup(g_getenv("PATH"));
