@@ -46,6 +46,9 @@ CUDA_TEST(cooperative_groups, have_the_ranks_and_results_of_nvcc)
 {
     assert_passes(COOPERATIVE("places_and_wrapping", .block = { 32 }, .engines = FIBERS_WILL_DO));
     assert_passes(COOPERATIVE("partial_tiles", .block = { 37 }, .engines = SIMD_IF_FORCED));
+    assert_passes(COOPERATIVE("tiles_with_gaps", .block = { 512 }, .engines = FIBERS_WILL_DO));
+    assert_fails(COOPERATIVE("tile_without_a_warp", .block = { 128 }), KILN_ERROR_ASSERTION,
+                 "all threads of a tile");
 }
 
 CUDA_TEST(cooperative_groups, tiles_within_a_warp_have_all_collectives)

@@ -134,7 +134,8 @@ CUDA_TEST(language, saturates_every_cast_from_a_narrow_float)
 
 CUDA_TEST(language, keeps_a_programs_names_apart_from_the_built_ins)
 {
-    assert_passes((struct cuda_case){ "own_names.cu", "own_names", .block = { 32 } });
+    assert_passes((struct cuda_case){ "own_names.cu", "own_names", .block = { 32 },
+                                      .option = "-DType=float" });
     assert_error_at(build_errors_of("__device__ float native_sin(float);\n"
                                     "__global__ void k(float *x) { *x = native_sin(__sinf(*x)); }"),
                     2, "'native_sin(float)' is used but never defined");

@@ -125,6 +125,25 @@ CASE(partial_tiles)
     assert(warp.all(true) == (rank < 32) && warp.match_all(7, all_equal) != 0 && all_equal);
 }
 
+/* Each unit that is left counts for itself and, one in each tile, for those that are not. */
+extern "C" __global__ void tiles_with_gaps(int *, unsigned *finished)
+{
+    auto tile = cg::tiled_partition<16>(cg::this_thread_block());
+    unsigned present = (hash(threadIdx.x / 16 + 1) & 0xffff) | 0x400, own = 1 << tile.thread_rank();
+    if (!(present & own))
+        return;
+    assert(cg::reduce(tile, (float)own, cg::plus<float>()) == present);
+    atomicAdd(finished, own == 0x400 ? 17 - __popc(present) : 1);
+}
+
+CASE(tile_without_a_warp)
+{
+    auto tile = cg::tiled_partition<128>(cg::this_thread_block());
+    assert(tile.any(true));
+    if (threadIdx.x < 96)
+        memory[threadIdx.x] = cg::reduce(tile, 1, cg::plus<int>()); // Blamed.
+}
+
 static __device__ unsigned tree_sum(cg::thread_group group, unsigned *cells, unsigned value)
 {
     unsigned rank = group.thread_rank();

@@ -45,7 +45,14 @@ __device__ pair shuffle(unsigned, pair, unsigned)
     return { -7, -7 };
 }
 
-#include <cooperative_groups/reduce.h>
+#define Real double
+#define Size 16
+#define Value 1
+#define max(a, b) 8
+
+#include <cooperative_groups/memcpy_async.h>
+#include <cooperative_groups/scan.h>
+#include <cuda_fp8.h>
 
 CASE(own_names)
 {

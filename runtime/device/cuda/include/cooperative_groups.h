@@ -9,42 +9,42 @@
 namespace cooperative_groups
 {
 
-template <class Group> __KILN_DEVICE void sync(const Group &group)
+template <class _Group> __KILN_DEVICE void sync(const _Group &group)
 {
     group.sync();
 }
 
-template <class Group> __KILN_DEVICE void synchronize(const Group &group)
+template <class _Group> __KILN_DEVICE void synchronize(const _Group &group)
 {
     group.sync();
 }
 
-template <class Group>
-__KILN_DEVICE auto thread_rank(const Group &group) -> decltype(group.thread_rank())
+template <class _Group>
+__KILN_DEVICE auto thread_rank(const _Group &group) -> decltype(group.thread_rank())
 {
     return group.thread_rank();
 }
 
-template <class Group> __KILN_DEVICE auto group_size(const Group &group) -> decltype(group.size())
+template <class _Group> __KILN_DEVICE auto group_size(const _Group &group) -> decltype(group.size())
 {
     return group.size();
 }
 
-template <class Group, class Function, class... Arguments>
-__KILN_DEVICE void invoke_one(const Group &group, Function &&function, Arguments &&...arguments)
+template <class _Group, class _Function, class... _Arguments>
+__KILN_DEVICE void invoke_one(const _Group &group, _Function &&function, _Arguments &&...arguments)
 {
     if (group.thread_rank() == 0)
-        function(static_cast<Arguments &&>(arguments)...);
+        function(static_cast<_Arguments &&>(arguments)...);
 }
 
-template <class Group, class Function, class... Arguments>
-__KILN_DEVICE auto invoke_one_broadcast(const Group &group, Function &&function,
-                                        Arguments &&...arguments)
-    -> __decay(decltype(function(static_cast<Arguments &&>(arguments)...)))
+template <class _Group, class _Function, class... _Arguments>
+__KILN_DEVICE auto invoke_one_broadcast(const _Group &group, _Function &&function,
+                                        _Arguments &&...arguments)
+    -> __decay(decltype(function(static_cast<_Arguments &&>(arguments)...)))
 {
-    __decay(decltype(function(static_cast<Arguments &&>(arguments)...))) result{};
+    __decay(decltype(function(static_cast<_Arguments &&>(arguments)...))) result{};
     if (group.thread_rank() == 0)
-        result = function(static_cast<Arguments &&>(arguments)...);
+        result = function(static_cast<_Arguments &&>(arguments)...);
     return group.shfl(result, 0);
 }
 

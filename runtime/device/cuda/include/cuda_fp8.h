@@ -21,7 +21,7 @@ __KILN_ANYWHERE double fp8_source(double x)
     return x;
 }
 
-template <class Number> __KILN_ANYWHERE double fp8_source(Number x)
+template <class _Number> __KILN_ANYWHERE double fp8_source(_Number x)
 {
     return x != x ? bits_as<double>(~0ull >> 1) : x;
 }
@@ -88,8 +88,8 @@ __KILN_ANYWHERE __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t x,
     struct type {                                                                                  \
         __nv_fp8_storage_t __x;                                                                    \
         type() = default;                                                                          \
-        template <class Number, class = __kiln::only_if<__kiln::is_number<Number>::value, void>>   \
-        __KILN_ANYWHERE explicit type(Number x)                                                    \
+        template <class _Number, class = __kiln::only_if<__kiln::is_number<_Number>::value, void>> \
+        __KILN_ANYWHERE explicit type(_Number x)                                                   \
             : __x(__nv_cvt_double_to_fp8(__kiln::fp8_source(x), __NV_SATFINITE, format))           \
         {                                                                                          \
         }                                                                                          \
@@ -174,8 +174,8 @@ __KILN_ANYWHERE __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x,
     struct quad {                                                                                  \
         __nv_fp8x4_storage_t __x;                                                                  \
         quad() = default;                                                                          \
-        template <class Two>                                                                       \
-        __KILN_ANYWHERE explicit quad(Two low, Two high)                                           \
+        template <class _Two>                                                                      \
+        __KILN_ANYWHERE explicit quad(_Two low, _Two high)                                         \
             : __x(pair(low).__x | (unsigned)pair(high).__x << 16)                                  \
         {                                                                                          \
         }                                                                                          \

@@ -1,5 +1,8 @@
 /* What every .cu file sees without an #include. It leaves out libc's and libstdc++'s large headers,
- * which take longer to parse than most kernels take to build, but lives beside them. */
+ * which take longer to parse than most kernels take to build, but lives beside them.
+ *
+ * Template parameters in CUDA's headers have reserved names, since programs are built with options
+ * such as -DReal=double. */
 #pragma once
 
 #define __CUDACC__ 1

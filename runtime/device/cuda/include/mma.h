@@ -15,13 +15,13 @@ struct row_major;
 struct col_major;
 enum layout_t { mem_row_major, mem_col_major };
 
-template <class Use, int Rows, int Columns, int Depth, class Element, class Layout = void>
+template <class _Use, int _Rows, int _Columns, int _Depth, class _Element, class _Layout = void>
 struct __KILN_UNSUPPORTED("tensor cores") fragment {
 };
 
 #define __KILN_TENSOR_FUNCTION(name)                                                               \
-    template <class... Arguments>                                                                  \
-    __device__ void name(Arguments &&...) __KILN_UNSUPPORTED("tensor cores");
+    template <class... _Arguments>                                                                 \
+    __device__ void name(_Arguments &&...) __KILN_UNSUPPORTED("tensor cores");
 __KILN_TENSOR_FUNCTION(fill_fragment)
 __KILN_TENSOR_FUNCTION(load_matrix_sync)
 __KILN_TENSOR_FUNCTION(store_matrix_sync)

@@ -22,8 +22,8 @@
     {                                                                                              \
         return (float)name((double)x);                                                             \
     }                                                                                              \
-    template <class Real>                                                                          \
-    static inline __kiln::only_if<__is_same(Real, float), float> name(Real x)                      \
+    template <class _Real>                                                                         \
+    static inline __kiln::only_if<__is_same(_Real, float), float> name(_Real x)                    \
     {                                                                                              \
         return name##f(x);                                                                         \
     }

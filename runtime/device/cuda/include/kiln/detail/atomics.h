@@ -3,37 +3,36 @@
 #pragma once
 
 #define __KILN_ATOMIC(name, type, tag, ...)                                                        \
-    __device__ type atomic##name(type *, __VA_ARGS__) __asm__("__kiln_atomic" #name #tag);         \
-    __device__ type atomic##name##_block(type *, __VA_ARGS__) __asm__("__kiln_atomic" #name #tag); \
-    __device__ type atomic##name##_system(type *, __VA_ARGS__) __asm__("__kiln_"                   \
-                                                                       "atomic" #name #tag);
+    __device__ type name(type *, __VA_ARGS__) __asm__("__kiln_" #name #tag);                       \
+    __device__ type name##_block(type *, __VA_ARGS__) __asm__("__kiln_" #name #tag);               \
+    __device__ type name##_system(type *, __VA_ARGS__) __asm__("__kiln_" #name #tag);
 #define __KILN_INTEGER_ATOMIC(name)                                                                \
     __KILN_ATOMIC(name, int, _i32, int)                                                            \
     __KILN_ATOMIC(name, unsigned, _u32, unsigned)                                                  \
     __KILN_ATOMIC(name, unsigned long long, _u64, unsigned long long)
 
-__KILN_INTEGER_ATOMIC(Add)
-__KILN_ATOMIC(Add, float, _f32, float)
-__KILN_ATOMIC(Sub, int, _i32, int)
-__KILN_ATOMIC(Sub, unsigned, _u32, unsigned)
-__KILN_INTEGER_ATOMIC(Exch)
-__KILN_ATOMIC(Exch, float, _f32, float)
-__KILN_INTEGER_ATOMIC(Min)
-__KILN_ATOMIC(Min, long long, _i64, long long)
-__KILN_INTEGER_ATOMIC(Max)
-__KILN_ATOMIC(Max, long long, _i64, long long)
-__KILN_INTEGER_ATOMIC(And)
-__KILN_ATOMIC(And, long long, _i64, long long)
-__KILN_INTEGER_ATOMIC(Or)
-__KILN_ATOMIC(Or, long long, _i64, long long)
-__KILN_INTEGER_ATOMIC(Xor)
-__KILN_ATOMIC(Xor, long long, _i64, long long)
-__KILN_ATOMIC(Inc, unsigned, _u32, unsigned)
-__KILN_ATOMIC(Dec, unsigned, _u32, unsigned)
-__KILN_ATOMIC(CAS, int, _i32, int, int)
-__KILN_ATOMIC(CAS, unsigned, _u32, unsigned, unsigned)
-__KILN_ATOMIC(CAS, unsigned long long, _u64, unsigned long long, unsigned long long)
-__KILN_ATOMIC(CAS, unsigned short, _u16, unsigned short, unsigned short)
+__KILN_INTEGER_ATOMIC(atomicAdd)
+__KILN_ATOMIC(atomicAdd, float, _f32, float)
+__KILN_ATOMIC(atomicSub, int, _i32, int)
+__KILN_ATOMIC(atomicSub, unsigned, _u32, unsigned)
+__KILN_INTEGER_ATOMIC(atomicExch)
+__KILN_ATOMIC(atomicExch, float, _f32, float)
+__KILN_INTEGER_ATOMIC(atomicMin)
+__KILN_ATOMIC(atomicMin, long long, _i64, long long)
+__KILN_INTEGER_ATOMIC(atomicMax)
+__KILN_ATOMIC(atomicMax, long long, _i64, long long)
+__KILN_INTEGER_ATOMIC(atomicAnd)
+__KILN_ATOMIC(atomicAnd, long long, _i64, long long)
+__KILN_INTEGER_ATOMIC(atomicOr)
+__KILN_ATOMIC(atomicOr, long long, _i64, long long)
+__KILN_INTEGER_ATOMIC(atomicXor)
+__KILN_ATOMIC(atomicXor, long long, _i64, long long)
+__KILN_ATOMIC(atomicInc, unsigned, _u32, unsigned)
+__KILN_ATOMIC(atomicDec, unsigned, _u32, unsigned)
+__KILN_ATOMIC(atomicCAS, int, _i32, int, int)
+__KILN_ATOMIC(atomicCAS, unsigned, _u32, unsigned, unsigned)
+__KILN_ATOMIC(atomicCAS, unsigned long long, _u64, unsigned long long, unsigned long long)
+__KILN_ATOMIC(atomicCAS, unsigned short, _u16, unsigned short, unsigned short)
 #undef __KILN_INTEGER_ATOMIC
 #undef __KILN_ATOMIC
 
@@ -66,9 +65,10 @@ namespace __kiln
 {
 
 /* Replaces a word by `change(word)`, and returns the old one. */
-template <class Word, class Change> __KILN_DEVICE Word atomic_update(Word *address, Change change)
+template <class _Word, class _Change>
+__KILN_DEVICE _Word atomic_update(_Word *address, _Change change)
 {
-    Word old = __atomic_load_n(address, __ATOMIC_RELAXED);
+    _Word old = __atomic_load_n(address, __ATOMIC_RELAXED);
     while (!__atomic_compare_exchange_n(address, &old, change(old), false, __ATOMIC_RELAXED,
                                         __ATOMIC_RELAXED)) {
     }

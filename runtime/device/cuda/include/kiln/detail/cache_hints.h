@@ -11,21 +11,21 @@ KILN_OP void __kiln_store_whole(void *, unsigned __int128);
 namespace __kiln
 {
 
-template <class Value>
-using word_of = either<
-    alignof(Value) % 16 == 0, unsigned __int128,
-    either<alignof(Value) == 8, uint64_t,
-           either<alignof(Value) == 4, uint32_t, either<alignof(Value) == 2, uint16_t, uint8_t>>>>;
+template <class _Value>
+using word_of = either<alignof(_Value) % 16 == 0, unsigned __int128,
+                       either<alignof(_Value) == 8, uint64_t,
+                              either<alignof(_Value) == 4, uint32_t,
+                                     either<alignof(_Value) == 2, uint16_t, uint8_t>>>>;
 
 /* A value as the widest words that its alignment allows. */
-template <class Value> struct words_of {
-    static constexpr size_t count = sizeof(Value) / sizeof(word_of<Value>);
-    word_of<Value> words[count];
+template <class _Value> struct words_of {
+    static constexpr size_t count = sizeof(_Value) / sizeof(word_of<_Value>);
+    word_of<_Value> words[count];
 };
 
-template <class Word> __KILN_DEVICE Word load_word(const Word *from)
+template <class _Word> __KILN_DEVICE _Word load_word(const _Word *from)
 {
-    return *(const volatile Word *)from;
+    return *(const volatile _Word *)from;
 }
 
 __KILN_DEVICE unsigned __int128 load_word(const unsigned __int128 *from)
@@ -33,7 +33,7 @@ __KILN_DEVICE unsigned __int128 load_word(const unsigned __int128 *from)
     return __kiln_load_whole(from);
 }
 
-template <class Word> __KILN_DEVICE void store_word(Word *to, Word word)
+template <class _Word> __KILN_DEVICE void store_word(_Word *to, _Word word)
 {
     __atomic_store_n(to, word, __ATOMIC_RELAXED);
 }
@@ -44,46 +44,46 @@ __KILN_DEVICE void store_word(unsigned __int128 *to, unsigned __int128 word)
 }
 
 /* Reads memory again at each call. */
-template <class Value> __KILN_DEVICE Value load_whole(const Value *from)
+template <class _Value> __KILN_DEVICE _Value load_whole(const _Value *from)
 {
-    words_of<Value> value;
+    words_of<_Value> value;
 #pragma unroll
     for (size_t i = 0; i < value.count; i++)
-        value.words[i] = load_word((const word_of<Value> *)from + i);
-    return __kiln::bits_as<Value>(value);
+        value.words[i] = load_word((const word_of<_Value> *)from + i);
+    return __kiln::bits_as<_Value>(value);
 }
 
-template <class Value> __KILN_DEVICE void store_whole(Value *to, const Value &whole)
+template <class _Value> __KILN_DEVICE void store_whole(_Value *to, const _Value &whole)
 {
-    words_of<Value> value = __kiln::bits_as<words_of<Value>>(whole);
+    words_of<_Value> value = __kiln::bits_as<words_of<_Value>>(whole);
 #pragma unroll
     for (size_t i = 0; i < value.count; i++)
-        store_word((word_of<Value> *)to + i, value.words[i]);
+        store_word((word_of<_Value> *)to + i, value.words[i]);
 }
 
 /* The compiler splits no narrower access, and never that of a double. Units take turns at a whole
  * access of 16 bytes, which would be too slow for data that only streams by. */
-template <class Value> __KILN_DEVICE constexpr bool guards(bool streams)
+template <class _Value> __KILN_DEVICE constexpr bool guards(bool streams)
 {
-    return alignof(Value) == 8 ? !__is_same(Value, double) : alignof(Value) > 8 && !streams;
+    return alignof(_Value) == 8 ? !__is_same(_Value, double) : alignof(_Value) > 8 && !streams;
 }
 
 } // namespace __kiln
 
-template <class Value> __KILN_DEVICE Value __ldg(const Value *from)
+template <class _Value> __KILN_DEVICE _Value __ldg(const _Value *from)
 {
     return *from;
 }
 
 #define __KILN_LOAD(name, polls, streams)                                                          \
-    template <class Value> __KILN_DEVICE Value name(const Value *from)                             \
+    template <class _Value> __KILN_DEVICE _Value name(const _Value *from)                          \
     {                                                                                              \
-        return polls || __kiln::guards<Value>(streams) ? __kiln::load_whole(from) : *from;         \
+        return polls || __kiln::guards<_Value>(streams) ? __kiln::load_whole(from) : *from;        \
     }
 #define __KILN_STORE(name, streams)                                                                \
-    template <class Value> __KILN_DEVICE void name(Value *to, __kiln::exactly<Value> value)        \
+    template <class _Value> __KILN_DEVICE void name(_Value *to, __kiln::exactly<_Value> value)     \
     {                                                                                              \
-        if (__kiln::guards<Value>(streams))                                                        \
+        if (__kiln::guards<_Value>(streams))                                                       \
             __kiln::store_whole(to, value);                                                        \
         else                                                                                       \
             *to = value;                                                                           \

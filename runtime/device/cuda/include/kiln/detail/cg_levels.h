@@ -45,7 +45,7 @@ class thread_group
 
 /* A barrier in two steps: the arrival does nothing, and the wait
  * is the whole barrier. */
-template <class Group> struct __whole_barrier {
+template <class _Group> struct __whole_barrier {
     struct arrival_token {
     };
 
@@ -56,12 +56,12 @@ template <class Group> struct __whole_barrier {
 
     static __KILN_DEVICE void barrier_wait(arrival_token = {})
     {
-        Group::sync();
+        _Group::sync();
     }
 };
 
 /* A GPU needs this memory for tiles of several warps; Kiln has its own. */
-template <unsigned MaxUnits = 1024> struct block_tile_memory {
+template <unsigned _MaxUnits = 1024> struct block_tile_memory {
 };
 
 class thread_block : public thread_group, public __whole_barrier<thread_block>
@@ -114,48 +114,48 @@ class thread_block : public thread_group, public __whole_barrier<thread_block>
 };
 
 /* What a cluster and the grid have in common, given their blocks' index and extents. */
-template <class Group, class Count> struct __group_of_blocks : __whole_barrier<Group> {
-    static __KILN_DEVICE Count block_rank()
+template <class _Group, class _Count> struct __group_of_blocks : __whole_barrier<_Group> {
+    static __KILN_DEVICE _Count block_rank()
     {
-        return __kiln::rank_of(Group::block_index(), Group::dim_blocks());
+        return __kiln::rank_of(_Group::block_index(), _Group::dim_blocks());
     }
 
-    static __KILN_DEVICE Count num_blocks()
+    static __KILN_DEVICE _Count num_blocks()
     {
-        return __kiln::volume_of(Group::dim_blocks());
+        return __kiln::volume_of(_Group::dim_blocks());
     }
 
-    static __KILN_DEVICE Count thread_rank()
+    static __KILN_DEVICE _Count thread_rank()
     {
         return block_rank() * __kiln::block_units() + __kiln_unit_rank();
     }
 
-    static __KILN_DEVICE Count num_threads()
+    static __KILN_DEVICE _Count num_threads()
     {
         return num_blocks() * __kiln::block_units();
     }
 
-    static __KILN_DEVICE Count size()
+    static __KILN_DEVICE _Count size()
     {
         return num_threads();
     }
 
     static __KILN_DEVICE dim3 thread_index()
     {
-        dim3 block = Group::block_index();
+        dim3 block = _Group::block_index();
         return { block.x * blockDim.x + threadIdx.x, block.y * blockDim.y + threadIdx.y,
                  block.z * blockDim.z + threadIdx.z };
     }
 
     static __KILN_DEVICE dim3 dim_threads()
     {
-        dim3 blocks = Group::dim_blocks();
+        dim3 blocks = _Group::dim_blocks();
         return { blocks.x * blockDim.x, blocks.y * blockDim.y, blocks.z * blockDim.z };
     }
 
     __KILN_DEVICE operator thread_group() const
     {
-        return { thread_rank(), size(), false, __kiln::existing_lanes(), Group::sync };
+        return { thread_rank(), size(), false, __kiln::existing_lanes(), _Group::sync };
     }
 };
 
@@ -175,9 +175,9 @@ struct cluster_group : __group_of_blocks<cluster_group, unsigned> {
         return __clusterDim();
     }
 
-    template <class Value> static __KILN_DEVICE Value *map_shared_rank(Value *shared, int rank)
+    template <class _Value> static __KILN_DEVICE _Value *map_shared_rank(_Value *shared, int rank)
     {
-        return (Value *)__kiln_map_shared((void *)shared, rank);
+        return (_Value *)__kiln_map_shared((void *)shared, rank);
     }
 
     static __device__ unsigned query_shared_rank(const void *)
@@ -237,8 +237,8 @@ __KILN_DEVICE thread_block this_thread_block()
     return {};
 }
 
-template <unsigned MaxUnits>
-__KILN_DEVICE thread_block this_thread_block(block_tile_memory<MaxUnits> &)
+template <unsigned _MaxUnits>
+__KILN_DEVICE thread_block this_thread_block(block_tile_memory<_MaxUnits> &)
 {
     return {};
 }

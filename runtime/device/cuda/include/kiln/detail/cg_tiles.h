@@ -29,8 +29,8 @@ class __partition
     unsigned __part, __parts;
 };
 
-/* A set of one warp's lanes. `Group::__pack` turns bits by lane into bits by rank. */
-template <class Group> class __lane_group : public thread_group
+/* A set of one warp's lanes. `_Group::__pack` turns bits by lane into bits by rank. */
+template <class _Group> class __lane_group : public thread_group
 {
   public:
     __KILN_DEVICE __lane_group(unsigned lanes, unsigned rank, unsigned count)
@@ -64,12 +64,12 @@ template <class Group> class __lane_group : public thread_group
         return __by_rank(__kiln_warp_ballot(__lanes, vote != 0));
     }
 
-    template <class Value> __KILN_DEVICE unsigned match_any(Value value) const
+    template <class _Value> __KILN_DEVICE unsigned match_any(_Value value) const
     {
         return __by_rank(__kiln::match_any(__lanes, value));
     }
 
-    template <class Value> __KILN_DEVICE unsigned match_all(Value value, int &all_equal) const
+    template <class _Value> __KILN_DEVICE unsigned match_all(_Value value, int &all_equal) const
     {
         unsigned equal = __kiln::match_any(__lanes, value);
         all_equal = equal == __kiln_warp_ballot(__lanes, true);
@@ -79,7 +79,7 @@ template <class Group> class __lane_group : public thread_group
   private:
     __KILN_DEVICE unsigned __by_rank(unsigned lanes) const
     {
-        return static_cast<const Group *>(this)->__pack(lanes);
+        return static_cast<const _Group *>(this)->__pack(lanes);
     }
 };
 
@@ -102,18 +102,18 @@ class coalesced_group : public __lane_group<coalesced_group>, public __partition
         return __count;
     }
 
-    template <class Value> __KILN_DEVICE Value shfl(Value value, unsigned rank) const
+    template <class _Value> __KILN_DEVICE _Value shfl(_Value value, unsigned rank) const
     {
         return __kiln::shuffle(__lanes, value, __kiln::lane_of_rank(__lanes, __wrap(rank)));
     }
 
-    template <class Value> __KILN_DEVICE Value shfl_up(Value value, unsigned delta) const
+    template <class _Value> __KILN_DEVICE _Value shfl_up(_Value value, unsigned delta) const
     {
         delta = __wrap(delta);
         return shfl(value, delta <= thread_rank() ? thread_rank() - delta : thread_rank());
     }
 
-    template <class Value> __KILN_DEVICE Value shfl_down(Value value, unsigned delta) const
+    template <class _Value> __KILN_DEVICE _Value shfl_down(_Value value, unsigned delta) const
     {
         delta = __wrap(delta);
         return shfl(value, delta < size() - thread_rank() ? thread_rank() + delta : thread_rank());
@@ -137,20 +137,20 @@ class coalesced_group : public __lane_group<coalesced_group>, public __partition
     }
 };
 
-template <unsigned Size, bool WithinWarp = Size <= 32> class __tile;
+template <unsigned _Size, bool _WithinWarp = _Size <= 32> class __tile;
 
-template <unsigned Size> class __tile<Size, true> : public __lane_group<__tile<Size>>
+template <unsigned _Size> class __tile<_Size, true> : public __lane_group<__tile<_Size>>
 {
   public:
     __KILN_DEVICE __tile()
-        : __lane_group<__tile>(__kiln::segment_lanes(Size), __kiln_unit_rank() % Size, Size)
+        : __lane_group<__tile>(__kiln::segment_lanes(_Size), __kiln_unit_rank() % _Size, _Size)
     {
     }
 
 #define __KILN_SHUFFLE(name, source)                                                               \
-    template <class Value> __KILN_DEVICE Value name(Value value, unsigned operand) const           \
+    template <class _Value> __KILN_DEVICE _Value name(_Value value, unsigned operand) const        \
     {                                                                                              \
-        return __kiln::shuffle(this->__lanes, value, __kiln::source(operand, Size));               \
+        return __kiln::shuffle(this->__lanes, value, __kiln::source(operand, _Size));              \
     }
     __KILN_SHUFFLE(shfl, source_at)
     __KILN_SHUFFLE(shfl_up, source_up)
@@ -160,36 +160,36 @@ template <unsigned Size> class __tile<Size, true> : public __lane_group<__tile<S
 
     static __KILN_DEVICE unsigned __pack(unsigned lanes)
     {
-        return lanes >> (__kiln::lane() & -Size);
+        return lanes >> (__kiln::lane() & -_Size);
     }
 };
 
-template <unsigned Size> class __tile<Size, false>
+template <unsigned _Size> class __tile<_Size, false>
 {
   public:
     static __KILN_DEVICE void sync()
     {
-        if (__kiln::block_units() <= Size)
+        if (__kiln::block_units() <= _Size)
             __kiln_sync_block_any();
         else
-            __kiln_sync_object(__kiln::block_level, __kiln::private_key(Size, __first_warp()),
-                               Size);
+            __kiln_sync_object(__kiln::block_level, __kiln::private_key(_Size, __first_warp()),
+                               _Size);
     }
 
     static __KILN_DEVICE unsigned thread_rank()
     {
-        return __kiln_unit_rank() % Size;
+        return __kiln_unit_rank() % _Size;
     }
 
-    template <class Value> static __KILN_DEVICE Value shfl(Value value, unsigned rank)
+    template <class _Value> static __KILN_DEVICE _Value shfl(_Value value, unsigned rank)
     {
-        return __fold_warps(__kiln::shuffle(__kiln::all_lanes, value, rank), rank % Size / 32 + 1,
-                            [](Value later, Value) __KILN_FLAT { return later; });
+        return __fold_warps(__kiln::shuffle(__kiln::all_lanes, value, rank), rank % _Size / 32 + 1,
+                            [](_Value later, _Value) __KILN_FLAT { return later; });
     }
 
     static __KILN_DEVICE int any(int vote)
     {
-        return __fold_warps(__any_sync(__kiln::all_lanes, vote), Size / 32,
+        return __fold_warps(__any_sync(__kiln::all_lanes, vote), _Size / 32,
                             [](int x, int y) __KILN_FLAT { return x | y; });
     }
 
@@ -200,37 +200,45 @@ template <unsigned Size> class __tile<Size, false>
 
     __KILN_DEVICE operator thread_group() const
     {
-        return { thread_rank(), Size, false, __kiln::all_lanes, sync };
+        return { thread_rank(), _Size, false, __kiln::all_lanes, sync };
     }
 
     /* Combines what the last lanes of the tile's first `warps` warps pass, one warp at least.
      * The later warp's value is the first operand. */
-    template <class Value, class Operation>
-    static __KILN_DEVICE Value __fold_warps(Value value, unsigned warps, Operation &&operation)
+    template <class _Value, class _Operation>
+    static __KILN_DEVICE _Value __fold_warps(_Value value, unsigned warps, _Operation &&operation)
     {
+        bool complete = __kiln_warp_ballot(__kiln::all_lanes, true) == __kiln::all_lanes;
         if (__kiln::lane() == 31)
             __kiln::put_in_warp_slot(value);
         sync();
+        /* Each warp looks for the next, which finds any that is missing. */
+        unsigned next = __first_warp() + (thread_rank() + 32) % _Size / 32;
+        if (!complete || __kiln::warp_slot_mark(next) != __kiln::slot_is_filled)
+            __kiln_assert_failed(
+                "all threads of a tile of several warps take part in its collectives");
         value = __kiln::warp_slot(__first_warp(), value);
         for (unsigned warp = 1; warp < warps; warp++)
             value = operation(__kiln::warp_slot(__first_warp() + warp, value), value);
         sync();
+        if (__kiln::lane() == 31)
+            __kiln::warp_slot_mark(__kiln_unit_rank() / 32) = 0;
         return value;
     }
 
   private:
     static __KILN_DEVICE unsigned __first_warp()
     {
-        return (__kiln_unit_rank() & -Size) / 32;
+        return (__kiln_unit_rank() & -_Size) / 32;
     }
 };
 
-template <unsigned Size, class Parent = void> class thread_block_tile;
+template <unsigned _Size, class _Parent = void> class thread_block_tile;
 
-template <unsigned Size>
-class thread_block_tile<Size, void> : public __tile<Size>, public __partition
+template <unsigned _Size>
+class thread_block_tile<_Size, void> : public __tile<_Size>, public __partition
 {
-    static_assert(Size > 0 && Size <= 1024 && (Size & (Size - 1)) == 0,
+    static_assert(_Size > 0 && _Size <= 1024 && (_Size & (_Size - 1)) == 0,
                   "a tile's size is a power of two, up to 1,024");
 
   public:
@@ -238,19 +246,19 @@ class thread_block_tile<Size, void> : public __tile<Size>, public __partition
 
     static __KILN_DEVICE constexpr unsigned num_threads()
     {
-        return Size;
+        return _Size;
     }
 
     static __KILN_DEVICE constexpr unsigned size()
     {
-        return Size;
+        return _Size;
     }
 };
 
-template <unsigned Size, class Parent> class thread_block_tile : public thread_block_tile<Size>
+template <unsigned _Size, class _Parent> class thread_block_tile : public thread_block_tile<_Size>
 {
   public:
-    using thread_block_tile<Size>::thread_block_tile;
+    using thread_block_tile<_Size>::thread_block_tile;
 };
 
 __KILN_DEVICE thread_block_tile<1> this_thread()
@@ -263,18 +271,18 @@ __KILN_DEVICE coalesced_group coalesced_threads()
     return coalesced_group(__kiln_warp_active());
 }
 
-template <unsigned Size>
-__KILN_DEVICE thread_block_tile<Size, thread_block> tiled_partition(const thread_block &parent)
+template <unsigned _Size>
+__KILN_DEVICE thread_block_tile<_Size, thread_block> tiled_partition(const thread_block &parent)
 {
-    return { parent.thread_rank() / Size, (parent.size() + Size - 1) / Size };
+    return { parent.thread_rank() / _Size, (parent.size() + _Size - 1) / _Size };
 }
 
-template <unsigned Size, unsigned Whole, class Above>
-__KILN_DEVICE thread_block_tile<Size, thread_block_tile<Whole, Above>>
-tiled_partition(const thread_block_tile<Whole, Above> &parent)
+template <unsigned _Size, unsigned _Whole, class _Above>
+__KILN_DEVICE thread_block_tile<_Size, thread_block_tile<_Whole, _Above>>
+tiled_partition(const thread_block_tile<_Whole, _Above> &parent)
 {
-    static_assert(Size <= Whole, "a tile cannot be larger than its parent");
-    return { parent.thread_rank() / Size, Whole / Size };
+    static_assert(_Size <= _Whole, "a tile cannot be larger than its parent");
+    return { parent.thread_rank() / _Size, _Whole / _Size };
 }
 
 __KILN_DEVICE coalesced_group __tile_of_lanes(unsigned lanes, unsigned rank, unsigned count,
@@ -301,8 +309,8 @@ __KILN_DEVICE thread_group tiled_partition(const thread_group &parent, unsigned 
 }
 
 /* The parts are ranked by their first lanes, unless the label is a bool. */
-template <class Group, class Label>
-__KILN_DEVICE coalesced_group labeled_partition(const __lane_group<Group> &parent, Label label)
+template <class _Group, class _Label>
+__KILN_DEVICE coalesced_group labeled_partition(const __lane_group<_Group> &parent, _Label label)
 {
     unsigned lanes = __kiln::match_any(parent.__lanes, label), first = __builtin_ctz(lanes);
     unsigned firsts = __kiln_warp_ballot(parent.__lanes, first == __kiln::lane());
@@ -311,16 +319,16 @@ __KILN_DEVICE coalesced_group labeled_partition(const __lane_group<Group> &paren
                              (unsigned)__builtin_popcount(firsts) });
 }
 
-template <class Group>
-__KILN_DEVICE coalesced_group binary_partition(const __lane_group<Group> &parent, bool predicate)
+template <class _Group>
+__KILN_DEVICE coalesced_group binary_partition(const __lane_group<_Group> &parent, bool predicate)
 {
     unsigned ayes = __kiln_warp_ballot(parent.__lanes, predicate);
     unsigned noes = __kiln_warp_ballot(parent.__lanes, !predicate);
     return coalesced_group(predicate ? ayes : noes, { predicate && noes, ayes && noes ? 2u : 1u });
 }
 
-template <class Group>
-__KILN_DEVICE coalesced_group labeled_partition(const __lane_group<Group> &parent, bool label)
+template <class _Group>
+__KILN_DEVICE coalesced_group labeled_partition(const __lane_group<_Group> &parent, bool label)
 {
     return cooperative_groups::binary_partition(parent, label);
 }

@@ -27,21 +27,31 @@ __KILN_DEVICE void *warp_slot_address(unsigned warp)
     return (char *)__kiln_collective_memory() + result_bytes + warp * warp_slot_bytes;
 }
 
-/* For groups of several warps, which must synchronise before and after reading the slots. */
-template <class Value> __KILN_DEVICE void put_in_warp_slot(const Value &value)
+/* The end of a slot holds this while the slot is in use, and so shows that its warp came. */
+constexpr unsigned long slot_is_filled = 0x6b696c6e736c6f74;
+
+__KILN_DEVICE unsigned long &warp_slot_mark(unsigned warp)
 {
-    static_assert(sizeof value <= warp_slot_bytes, "the value is too large to pass between warps");
+    return ((unsigned long *)warp_slot_address(warp + 1))[-1];
+}
+
+/* For groups of several warps, which must synchronise before and after reading the slots. */
+template <class _Value> __KILN_DEVICE void put_in_warp_slot(const _Value &value)
+{
+    static_assert(sizeof value <= warp_slot_bytes - sizeof slot_is_filled,
+                  "the value is too large to pass between warps");
     __builtin_memcpy(warp_slot_address(__kiln_unit_rank() / 32), &value, sizeof value);
+    warp_slot_mark(__kiln_unit_rank() / 32) = slot_is_filled;
 }
 
 /* `any` only gives the type, which may have no default constructor. */
-template <class Value> __KILN_DEVICE Value warp_slot(unsigned warp, Value any)
+template <class _Value> __KILN_DEVICE _Value warp_slot(unsigned warp, _Value any)
 {
     __builtin_memcpy((void *)&any, warp_slot_address(warp), sizeof any);
     return any;
 }
 
-template <class Body> __KILN_DEVICE void once(Body &&body)
+template <class _Body> __KILN_DEVICE void once(_Body &&body)
 {
     if (__kiln_once_begin()) {
         body();
@@ -50,14 +60,14 @@ template <class Body> __KILN_DEVICE void once(Body &&body)
 }
 
 /* Every unit gets what `body` returned. */
-template <class Value, class Body> __KILN_DEVICE Value once_for_all(Body &&body)
+template <class _Value, class _Body> __KILN_DEVICE _Value once_for_all(_Body &&body)
 {
-    static_assert(sizeof(Value) <= result_bytes, "the result is too large to give to a block");
+    static_assert(sizeof(_Value) <= result_bytes, "the result is too large to give to a block");
     __kiln::once([&]() __KILN_FLAT {
-        Value result = body();
+        _Value result = body();
         __builtin_memcpy(block_result(), &result, sizeof result);
     });
-    Value value;
+    _Value value;
     __builtin_memcpy((void *)&value, block_result(), sizeof value);
     return value;
 }

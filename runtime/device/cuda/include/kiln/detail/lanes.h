@@ -74,58 +74,75 @@ __KILN_DEVICE unsigned source_xor(unsigned bits, unsigned width)
 }
 
 /* Recursion in place of a loop, so that the words are in registers before any unrolling. */
-template <unsigned Count>
-__KILN_DEVICE only_if<Count == 0, void> shuffle_words(unsigned, unsigned *, unsigned)
+template <unsigned _Count>
+__KILN_DEVICE only_if<_Count == 0, void> shuffle_words(unsigned, unsigned *, unsigned)
 {
 }
 
-template <unsigned Count>
-__KILN_DEVICE only_if<Count != 0, void> shuffle_words(unsigned lanes, unsigned *words,
-                                                      unsigned source)
+template <unsigned _Count>
+__KILN_DEVICE only_if<_Count != 0, void> shuffle_words(unsigned lanes, unsigned *words,
+                                                       unsigned source)
 {
     words[0] = __kiln_warp_shuffle(lanes, words[0], source);
-    shuffle_words<Count - 1>(lanes, words + 1, source);
+    shuffle_words<_Count - 1>(lanes, words + 1, source);
 }
 
-template <class Value> __KILN_DEVICE Value shuffle(unsigned lanes, Value value, unsigned source)
+template <class _Value> __KILN_DEVICE _Value shuffle(unsigned lanes, _Value value, unsigned source)
 {
-    unsigned words[(sizeof(Value) + 3) / 4] = {};
+    unsigned words[(sizeof(_Value) + 3) / 4] = {};
     __builtin_memcpy(words, &value, sizeof value);
     shuffle_words<sizeof words / 4>(lanes, words, source);
     __builtin_memcpy((void *)&value, words, sizeof value);
     return value;
 }
 
-template <class Value> __KILN_DEVICE unsigned match_any(unsigned lanes, Value value)
+template <class _Value> __KILN_DEVICE unsigned match_any(unsigned lanes, _Value value)
 {
-    static_assert(sizeof(Value) <= 8, "only values of up to 64 bits can be matched");
+    static_assert(sizeof(_Value) <= 8, "only values of up to 64 bits can be matched");
     unsigned long bits = 0;
     __builtin_memcpy(&bits, &value, sizeof value);
     return __kiln_warp_match(lanes, bits);
 }
 
-/* Reduces over the caller's segment of `Width` lanes, all of which take part. */
-template <unsigned Width, class Value, class Operation>
-__KILN_DEVICE Value reduce_segment(Value value, Operation &&operation)
+/* Reduces over the caller's segment of `_Width` lanes, all of which take part. */
+template <unsigned _Width, class _Value, class _Operation>
+__KILN_DEVICE _Value reduce_segment(_Value value, _Operation &&operation)
 {
 #pragma unroll
-    for (unsigned step = Width / 2; step > 0; step /= 2)
-        value = operation(value, __kiln::shuffle(segment_lanes(Width), value, lane() ^ step));
+    for (unsigned step = _Width / 2; step > 0; step /= 2)
+        value = operation(value, __kiln::shuffle(segment_lanes(_Width), value, lane() ^ step));
     return value;
 }
 
-/* Reduces over any set of lanes within the caller's segment of `Width`. It is a butterfly too:
- * after each step the lanes of a part agree, so any one of the neighbouring part will do as a
- * partner. */
-template <unsigned Width = 32, class Value, class Operation>
-__KILN_DEVICE Value reduce_lanes(unsigned lanes, Value value, Operation &&operation)
+/* The same in the same order, where only the `present` lanes of the segment take part. After a
+ * step, lanes whose distance is a multiple of it hold the same values, so any of them will do. */
+template <unsigned _Width, class _Value, class _Operation>
+__KILN_DEVICE _Value reduce_present(unsigned present, _Value value, _Operation &&operation)
 {
-    if (Width == 32 && lanes == all_lanes)
+#pragma unroll
+    for (unsigned step = _Width / 2; step > 0; step /= 2) {
+        unsigned direct = lane() ^ step;
+        unsigned partners = present & all_lanes / lanes_below(2 * step) << direct % (2 * step);
+        unsigned source = present >> direct & 1 ? direct
+                          : partners            ? __builtin_ctz(partners)
+                                                : lane();
+        _Value other = __kiln::shuffle(segment_lanes(_Width), value, source);
+        if (partners)
+            value = operation(value, other);
+    }
+    return value;
+}
+
+/* Reduces over any set of lanes. It is a butterfly too: after each step the lanes of a segment
+ * agree, so any one of the neighbouring segment will do as a partner. */
+template <class _Value, class _Operation>
+__KILN_DEVICE _Value reduce_lanes(unsigned lanes, _Value value, _Operation &&operation)
+{
+    if (lanes == all_lanes)
         return __kiln::reduce_segment<32>(value, operation);
-    for (unsigned step = 1; step < Width; step *= 2) {
+    for (unsigned step = 1; step < 32; step *= 2) {
         unsigned partners = lanes & lanes_below(step) << ((lane() ^ step) & -step);
-        Value other = __kiln::shuffle(Width == 32 ? lanes : segment_lanes(Width), value,
-                                      partners ? __builtin_ctz(partners) : lane());
+        _Value other = __kiln::shuffle(lanes, value, partners ? __builtin_ctz(partners) : lane());
         if (partners)
             value = operation(value, other);
     }

@@ -38,8 +38,8 @@
     __device__ float name##f(float) __asm__(float_symbol);                                         \
     __device__ float name(float) __asm__(float_symbol);                                            \
     __device__ double name(double) __asm__(double_symbol);                                         \
-    template <class Integer>                                                                       \
-    __KILN_DEVICE __kiln::only_if<__is_integral(Integer), double> name(Integer x)                  \
+    template <class _Integer>                                                                      \
+    __KILN_DEVICE __kiln::only_if<__is_integral(_Integer), double> name(_Integer x)                \
     {                                                                                              \
         return name((double)x);                                                                    \
     }
@@ -47,9 +47,9 @@
     __device__ float name##f(float, float) __asm__(float_symbol);                                  \
     __device__ float name(float, float) __asm__(float_symbol);                                     \
     __device__ double name(double, double) __asm__(double_symbol);                                 \
-    template <class Left, class Right>                                                             \
-    __KILN_DEVICE __kiln::only_if<__is_arithmetic(Left) && __is_arithmetic(Right), double> name(   \
-        Left x, Right y)                                                                           \
+    template <class _Left, class _Right>                                                           \
+    __KILN_DEVICE __kiln::only_if<__is_arithmetic(_Left) && __is_arithmetic(_Right), double> name( \
+        _Left x, _Right y)                                                                         \
     {                                                                                              \
         return name((double)x, (double)y);                                                         \
     }                                                                                              \
@@ -182,31 +182,31 @@ __device__ float fdividef(float,
 #undef __KILN_SINCOS
 #undef __KILN_UNLESS_FAST
 
-template <class Left, class Right, class Addend>
+template <class _Left, class _Right, class _Addend>
 __KILN_DEVICE
-    __kiln::only_if<__is_arithmetic(Left) && __is_arithmetic(Right) && __is_arithmetic(Addend),
+    __kiln::only_if<__is_arithmetic(_Left) && __is_arithmetic(_Right) && __is_arithmetic(_Addend),
                     double>
-    fma(Left x, Right y, Addend z)
+    fma(_Left x, _Right y, _Addend z)
 {
     return fma((double)x, (double)y, (double)z);
 }
 
-template <class Integer>
-__KILN_DEVICE __kiln::only_if<__is_integral(Integer), double> ldexp(Integer x, int exponent)
+template <class _Integer>
+__KILN_DEVICE __kiln::only_if<__is_integral(_Integer), double> ldexp(_Integer x, int exponent)
 {
     return ldexp((double)x, exponent);
 }
 
-template <class Left, class Right>
-__KILN_DEVICE __kiln::only_if<__is_arithmetic(Left) && __is_arithmetic(Right), double>
-remquo(Left x, Right y, int *quotient)
+template <class _Left, class _Right>
+__KILN_DEVICE __kiln::only_if<__is_arithmetic(_Left) && __is_arithmetic(_Right), double>
+remquo(_Left x, _Right y, int *quotient)
 {
     return remquo((double)x, (double)y, quotient);
 }
 
-template <class Real, class Exponent>
-__KILN_DEVICE __kiln::only_if<__is_same(Real, float) && __is_enum(Exponent), float> pow(Real x,
-                                                                                        Exponent y)
+template <class _Real, class _Exponent>
+__KILN_DEVICE __kiln::only_if<__is_same(_Real, float) && __is_enum(_Exponent), float>
+pow(_Real x, _Exponent y)
 {
     return powf(x, (float)y);
 }

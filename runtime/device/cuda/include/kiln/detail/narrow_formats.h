@@ -78,7 +78,7 @@ __KILN_ANYWHERE float to_odd_float(double x)
     return round_to_odd((float)x, compare(x, (double)(float)x));
 }
 
-template <class Integer> __KILN_ANYWHERE float to_odd_float(Integer x)
+template <class _Integer> __KILN_ANYWHERE float to_odd_float(_Integer x)
 {
     float nearest = (float)x;
     return sizeof x < 4 ? nearest : round_to_odd(nearest, conversion_error(+x, nearest));
@@ -94,17 +94,18 @@ __KILN_ANYWHERE float fused_to_odd(double a, double b, double c)
     return round_to_odd(nearest, compare(sum - nearest + lost, 0.0));
 }
 
-template <class Format, rounding Mode, class Number> __KILN_ANYWHERE unsigned short narrow(Number x)
+template <class _Format, rounding _Mode, class _Number>
+__KILN_ANYWHERE unsigned short narrow(_Number x)
 {
     float odd = to_odd_float(x);
-    unsigned short bits = Format::nearest(odd);
-    return Mode == rounding::rn ? bits : correct<Mode>(bits, compare(odd, Format::widen(bits)));
+    unsigned short bits = _Format::nearest(odd);
+    return _Mode == rounding::rn ? bits : correct<_Mode>(bits, compare(odd, _Format::widen(bits)));
 }
 
 /* What a cast to an integer type gives: it saturates, where one from float need not. */
-template <class Integer> __KILN_ANYWHERE Integer cast_to_integer(float x)
+template <class _Integer> __KILN_ANYWHERE _Integer cast_to_integer(float x)
 {
-    return to_integer<rounding::rz, Integer>(x);
+    return to_integer<rounding::rz, _Integer>(x);
 }
 
 template <> __KILN_ANYWHERE bool cast_to_integer<bool>(float x)

@@ -41,8 +41,8 @@ struct __align__(2) __KILN_ONE {
     }
 
 #ifdef __KILN_IMPLICIT_CONVERSIONS
-    template <class Number, class = __kiln::only_if<__kiln::is_number<Number>::value, void>>
-    __KILN_ANYWHERE __KILN_ONE(Number value)
+    template <class _Number, class = __kiln::only_if<__kiln::is_number<_Number>::value, void>>
+    __KILN_ANYWHERE __KILN_ONE(_Number value)
         : __x(__kiln::narrow<__KILN_FORMAT, __kiln::rounding::rn>(+value))
     {
     }
@@ -71,11 +71,11 @@ struct __align__(2) __KILN_ONE {
 #endif
 
     /* From the other 16-bit type. */
-    template <class Other,
-              class = __kiln::only_if<!__is_same(typename Other::__format, __KILN_FORMAT), void>>
-    __KILN_ANYWHERE explicit __KILN_ONE(const Other &other)
+    template <class _Other,
+              class = __kiln::only_if<!__is_same(typename _Other::__format, __KILN_FORMAT), void>>
+    __KILN_ANYWHERE explicit __KILN_ONE(const _Other &other)
         : __x(__KILN_FORMAT::nearest(
-              Other::__format::widen(__kiln::bits_as<unsigned short>(other))))
+              _Other::__format::widen(__kiln::bits_as<unsigned short>(other))))
     {
     }
 

@@ -43,8 +43,8 @@ __device__ unsigned __ballot(int);
 __device__ int __all(int);
 __device__ int __any(int);
 #define __KILN_OLD_SHUFFLE(name)                                                                   \
-    template <class Value>                                                                         \
-    __KILN_DEVICE auto name(Value value, int which, int width = 32)                                \
+    template <class _Value>                                                                        \
+    __KILN_DEVICE auto name(_Value value, int which, int width = 32)                               \
         -> decltype(name##_sync(0, value, which, width))                                           \
     {                                                                                              \
         return name##_sync(__activemask(), value, which, width);                                   \

@@ -5,8 +5,8 @@ typedef unsigned long long cudaTextureObject_t;
 typedef unsigned long long cudaSurfaceObject_t;
 
 #define __KILN_SAMPLER(name, feature)                                                              \
-    template <class Texel = float, class... Arguments>                                             \
-    __device__ Texel name(Arguments...) __KILN_UNSUPPORTED(feature);
+    template <class _Texel = float, class... _Arguments>                                           \
+    __device__ _Texel name(_Arguments...) __KILN_UNSUPPORTED(feature);
 __KILN_SAMPLER(tex1Dfetch, "textures")
 __KILN_SAMPLER(tex1D, "textures")
 __KILN_SAMPLER(tex2D, "textures")

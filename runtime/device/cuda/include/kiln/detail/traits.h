@@ -4,37 +4,37 @@
 namespace __kiln
 {
 
-template <class Type> struct identity {
-    using type = Type;
+template <class _Type> struct identity {
+    using type = _Type;
 };
 /* A parameter of this type takes no part in deduction. */
-template <class Type> using exactly = typename identity<Type>::type;
+template <class _Type> using exactly = typename identity<_Type>::type;
 
-template <bool Condition, class Type> struct enable_if {
+template <bool _Condition, class _Type> struct enable_if {
 };
-template <class Type> struct enable_if<true, Type> : identity<Type> {
+template <class _Type> struct enable_if<true, _Type> : identity<_Type> {
 };
-template <bool Condition, class Type> using only_if = typename enable_if<Condition, Type>::type;
+template <bool _Condition, class _Type> using only_if = typename enable_if<_Condition, _Type>::type;
 
-template <bool Condition, class Then, class Else> struct conditional : identity<Then> {
+template <bool _Condition, class _Then, class _Else> struct conditional : identity<_Then> {
 };
-template <class Then, class Else> struct conditional<false, Then, Else> : identity<Else> {
+template <class _Then, class _Else> struct conditional<false, _Then, _Else> : identity<_Else> {
 };
-template <bool Condition, class Then, class Else>
-using either = typename conditional<Condition, Then, Else>::type;
+template <bool _Condition, class _Then, class _Else>
+using either = typename conditional<_Condition, _Then, _Else>::type;
 
-template <class Type, class = void> struct is_number {
+template <class _Type, class = void> struct is_number {
     static constexpr bool value = false;
 };
-template <class Type>
-struct is_number<Type, only_if<!__is_class(Type), decltype((void)(+Type() * 1.0f))>> {
+template <class _Type>
+struct is_number<_Type, only_if<!__is_class(_Type), decltype((void)(+_Type() * 1.0f))>> {
     static constexpr bool value = true;
 };
 
-template <class To, class From> __KILN_ANYWHERE To bits_as(const From &from)
+template <class _To, class _From> __KILN_ANYWHERE _To bits_as(const _From &from)
 {
-    static_assert(sizeof(To) == sizeof(From), "the sizes differ");
-    To to;
+    static_assert(sizeof(_To) == sizeof(_From), "the sizes differ");
+    _To to;
     __builtin_memcpy((void *)&to, &from, sizeof to);
     return to;
 }
