@@ -77,6 +77,17 @@ Test(kcc, what_host_and_device_code_cannot_agree_on_is_an_error)
     for (char **part = parts; **part; part++)
         cr_expect(strstr(result.err, *part), "'%s' is not in: %s", *part, result.err);
 
+    write_file("b.cu", "template <class F> __global__ void run(F) {}\n"
+                       "void launch() {\n"
+                       "#ifdef __CUDA_ARCH__\n"
+                       "    auto a = [] __device__ {}; auto b = [] __device__ {};\n"
+                       "#else\n"
+                       "    [] {}(); auto a = [] __device__ {}; auto b = [] __device__ {};\n"
+                       "#endif\n"
+                       "    run<<<1, 1>>>(a); run<<<1, 1>>>(b);\n"
+                       "}\n");
+    expect_once(shell("kcc -c b.cu").err, "b.cu:1: error: host and device code disagree on which");
+
     write_file("a.cu", "__global__ void scale(long double *x) {}\n");
     expect_once(shell("kcc -c a.cu").err,
                 "a.cu:1: error: host and device code disagree on argument 1 of 'scale'");

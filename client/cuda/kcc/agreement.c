@@ -70,8 +70,8 @@ static guint count_alike(GArray *kernels, guint first, const char *identity)
 static bool refuse_to_guess(const struct kernel *kernel)
 {
     return complain_at(kernel->entry,
-                       "host and device code disagree on which kernel is '%s'; its launch must not "
-                       "depend on __CUDA_ARCH__",
+                       "host and device code disagree on which kernel is '%s'; its launch and "
+                       "its lambda must not depend on __CUDA_ARCH__",
                        node_text(kernel->entry->node, "name"));
 }
 
@@ -98,14 +98,25 @@ static bool pair_by_identity(GArray *host, GArray *device)
 static bool pair_by_symbol(struct kernel *kernel, GArray *device)
 {
     for (guint i = 0; i < device->len && !kernel->twin; i++) {
-        const struct kernel *other = KERNEL_AT(device, i);
+        struct kernel *other = KERNEL_AT(device, i);
         if (!g_str_equal(other->entry->symbol, kernel->entry->symbol))
             continue;
         if (other->twin)
             return refuse_to_guess(kernel);
         kernel->twin = other;
+        other->twin = kernel;
     }
     return true;
+}
+
+static const struct kernel *find_numbered_leftover(GArray *kernels)
+{
+    for (guint i = 0; i < kernels->len; i++) {
+        const struct kernel *kernel = KERNEL_AT(kernels, i);
+        if (!kernel->twin && !g_str_equal(kernel->identity, kernel->entry->symbol))
+            return kernel;
+    }
+    return NULL;
 }
 
 static bool reconcile_kernels(const struct listing *host_side, const struct listing *device_side,
@@ -125,7 +136,9 @@ static bool reconcile_kernels(const struct listing *host_side, const struct list
         if (!g_str_equal(own, other))
             g_string_append_printf(aliases, "%s%c%s%c", own, '\0', other, '\0');
     }
-    return agree;
+    /* One left on each side shows a shift, which pairing by symbol would have fallen for. */
+    const struct kernel *leftover = find_numbered_leftover(host);
+    return agree && (!leftover || !find_numbered_leftover(device) || refuse_to_guess(leftover));
 }
 
 static bool check_variables(GArray *host, GArray *device)
@@ -141,22 +154,24 @@ static bool check_variables(GArray *host, GArray *device)
     return agree;
 }
 
-static struct listing *list_side(const struct source *source, enum side side)
+static GPtrArray *new_listing_command(const struct source *source, enum side side)
 {
     /* Without an image, clang would register nothing. */
-    g_autoptr(GPtrArray) command = new_source_command(source, side, "/dev/null");
+    GPtrArray *command = new_source_command(source, side, "/dev/null");
     add_words(command, "-D__KILN_LIST_KERNELS", "-S", "-emit-llvm", "-Xclang",
-              "-disable-llvm-passes", "-Xclang", "-debug-info-kind=standalone", NULL);
-    g_autofree char *ir = output_of(source->build, command);
-    return ir ? listing_read(ir) : NULL;
+              "-disable-llvm-passes", "-Xclang", "-debug-info-kind=standalone",
+              "-fdebug-compilation-dir=.", NULL);
+    return command;
 }
 
 bool reconcile_sides(const struct source *source, GString *aliases)
 {
-    g_autoptr(owned_listing) host = list_side(source, SIDE_HOST);
-    g_autoptr(owned_listing) device = host ? list_side(source, SIDE_DEVICE) : NULL;
-    if (!device)
+    g_autoptr(GPtrArray) on_host = new_listing_command(source, SIDE_HOST);
+    g_autoptr(GPtrArray) on_device = new_listing_command(source, SIDE_DEVICE);
+    g_auto(GStrv) irs = outputs_of(source->build, (GPtrArray *[]){ on_host, on_device }, 2);
+    if (!irs)
         return false;
+    g_autoptr(owned_listing) host = listing_read(irs[0]), device = listing_read(irs[1]);
     bool kernels_agree = reconcile_kernels(host, device, aliases);
     return check_variables(host->variables, device->variables) && kernels_agree;
 }

@@ -58,7 +58,7 @@ void show_step(const char *program, const GPtrArray *words)
     (void)fputc('\n', stderr);
 }
 
-int status_of(const struct job *job, GPtrArray *command)
+GPid start_command(const struct job *job, GPtrArray *command)
 {
     if (job->verbose)
         show_step("", command);
@@ -66,17 +66,31 @@ int status_of(const struct job *job, GPtrArray *command)
         return 0;
     g_ptr_array_add(command, NULL);
     g_autoptr(GError) error = NULL;
-    int status;
+    GPid child = 0;
     /* make's job server is among the descriptors. */
-    GSpawnFlags flags =
-        G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
-    if (!g_spawn_sync(NULL, (char **)command->pdata, NULL, flags, NULL, NULL, NULL, NULL, &status,
-                      &error))
+    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN |
+                        G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_DO_NOT_REAP_CHILD;
+    if (!g_spawn_async(NULL, (char **)command->pdata, NULL, flags, NULL, NULL, &child, &error))
         complain("%s", error->message);
+    return child;
+}
+
+int await_command(const struct job *job, const GPtrArray *command, GPid child)
+{
+    if (!child)
+        return job->dry_run ? 0 : KCC_EXIT_FAILURE;
+    int status;
+    if (waitpid(child, &status, 0) < 0)
+        complain("cannot wait for '%s': %m", (char *)command->pdata[0]);
     else if (WIFSIGNALED(status))
         complain("'%s' was ended by a signal: %s", (char *)command->pdata[0],
                  g_strsignal(WTERMSIG(status)));
     else
         return WEXITSTATUS(status);
     return KCC_EXIT_FAILURE;
+}
+
+int status_of(const struct job *job, GPtrArray *command)
+{
+    return await_command(job, command, start_command(job, command));
 }

@@ -24,3 +24,7 @@ void show_step(const char *program, const GPtrArray *words);
 
 /* Runs a command, unless this is a dry run, and gives its exit status. */
 int status_of(const struct job *job, GPtrArray *command);
+
+/* The same in two halves, so that commands can run side by side. */
+GPid start_command(const struct job *job, GPtrArray *command);
+int await_command(const struct job *job, const GPtrArray *command, GPid child);

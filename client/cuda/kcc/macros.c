@@ -3,18 +3,19 @@
 /* These describe device code's own types, and must stay true. */
 #define DEVICE_FACTS "^__(CUDA_ARCH__|LDBL_|SIZEOF_LONG_DOUBLE__|BITINT_|CHAR_UNSIGNED__)"
 
-/* From each name to the rest of its -D flag. */
-static GHashTable *predefined_macros(struct build *build, enum side side)
+static GPtrArray *new_macros_command(const struct job *job, enum side side)
 {
-    g_autoptr(GPtrArray) command = new_cuda_command(side);
-    add_standard(command, build->job);
+    GPtrArray *command = new_cuda_command(side);
+    add_standard(command, job);
     if (side == SIDE_HOST)
-        add_list(command, build->job->host_flags);
+        add_list(command, job->host_flags);
     add_words(command, "-dM", "-E", "/dev/null", NULL);
-    g_autofree char *text = output_of(build, command);
-    if (!text)
-        return NULL;
+    return command;
+}
 
+/* From each name to the rest of its -D flag. */
+static GHashTable *read_macros(const char *text)
+{
     GHashTable *macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GRegex) facts = g_regex_new(DEVICE_FACTS, G_REGEX_RAW, 0, NULL);
     FOR_EACH_MATCH (match, "^#define ([^ (]+)(\\S*) ?(.*)$", text) {
@@ -40,10 +41,12 @@ static void add_differences(GPtrArray *flags, GHashTable *macros, GHashTable *ot
 
 bool adopt_host_macros(struct source *source)
 {
-    g_autoptr(GHashTable) host = predefined_macros(source->build, SIDE_HOST);
-    g_autoptr(GHashTable) device = host ? predefined_macros(source->build, SIDE_DEVICE) : NULL;
-    if (!device)
+    g_autoptr(GPtrArray) on_host = new_macros_command(source->build->job, SIDE_HOST);
+    g_autoptr(GPtrArray) on_device = new_macros_command(source->build->job, SIDE_DEVICE);
+    g_auto(GStrv) texts = outputs_of(source->build, (GPtrArray *[]){ on_host, on_device }, 2);
+    if (!texts)
         return false;
+    g_autoptr(GHashTable) host = read_macros(texts[0]), device = read_macros(texts[1]);
     add_differences(source->as_host, device, host, false);
     add_differences(source->as_host, host, device, true);
     return true;

@@ -155,11 +155,19 @@ GPtrArray *new_source_command(const struct source *source, enum side side, const
     return command;
 }
 
-char *output_of(struct build *build, GPtrArray *command)
+GStrv outputs_of(struct build *build, GPtrArray *const *commands, size_t count)
 {
-    const char *path = temporary(build, ".txt");
-    add_words(command, "-w", "-o", path, NULL);
-    if (status_of(build->job, command) != 0)
-        return NULL;
-    return build->job->dry_run ? g_strdup("") : read_text(path);
+    const char *paths[count];
+    GPid children[count];
+    for (size_t i = 0; i < count; i++) {
+        paths[i] = temporary(build, ".txt");
+        add_words(commands[i], "-w", "-o", paths[i], NULL);
+        children[i] = start_command(build->job, commands[i]);
+    }
+    g_auto(GStrv) texts = g_new0(char *, count + 1);
+    bool made = true;
+    for (size_t i = 0; i < count; i++)
+        made = await_command(build->job, commands[i], children[i]) == 0 && made &&
+               (texts[i] = build->job->dry_run ? g_strdup("") : read_text(paths[i]));
+    return made ? g_steal_pointer(&texts) : NULL;
 }

@@ -29,5 +29,5 @@ GPtrArray *new_cuda_command(enum side side);
 /* It lacks only what to make, and where. `image` may be NULL. */
 GPtrArray *new_source_command(const struct source *source, enum side side, const char *image);
 
-/* Runs the command into a temporary file, whose text the caller g_free()s. NULL if it fails. */
-char *output_of(struct build *build, GPtrArray *command);
+/* Runs the commands side by side, and gives what each made, or NULL if any fails. */
+GStrv outputs_of(struct build *build, GPtrArray *const *commands, size_t count);

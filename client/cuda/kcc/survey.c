@@ -10,6 +10,9 @@
     SIDES "|long\\s+double|double\\s+long|LONG_DOUBLE|LDBL_|max_align_t|__has_feature|"            \
           "(\\d\\.|\\.\\d+|\\d[eE][-+]?\\d+)[lL]\\b"
 
+/* Flags that can give the host alone another C++ library. */
+#define OTHER_LIBRARY "^(-stdlib=|--sysroot|--gcc-|@)"
+
 static bool mentions(const char *text, const char *pattern)
 {
     return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
@@ -31,13 +34,15 @@ bool survey_source(const struct source *source, struct survey *ret)
 {
     g_autoptr(GPtrArray) command = new_source_command(source, SIDE_HOST, NULL);
     add_word(command, "-E");
-    g_autofree char *text = output_of(source->build, command);
-    if (!text)
+    g_auto(GStrv) outputs = outputs_of(source->build, &command, 1);
+    if (!outputs)
         return false;
+    const char *text = outputs[0];
     *ret = (struct survey){ .has_managed_variables = strstr(text, "section(\"kiln_managed\")") };
 
     for (guint i = 0; i < command->len; i++)
-        ret->sides_may_differ |= mentions(command->pdata[i] ?: "", SIDES_OR_TYPES);
+        ret->sides_may_differ |=
+            mentions(command->pdata[i] ?: "", SIDES_OR_TYPES "|" OTHER_LIBRARY);
     g_autofree char *own_headers = installed_path(KILN_DATADIR "/include/cuda/");
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FOR_EACH_MATCH (match, "^# 1 \"(.*)\"", text) {
