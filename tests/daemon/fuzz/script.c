@@ -111,14 +111,23 @@ static void add_any_request(GByteArray *script, GRand *random, Kiln__Error *erro
         COMMAND(READ, .read = MESSAGE(Read, read, .buffer = id, .size = 9, .drain = flag)),
         COMMAND(RECORD_EVENT, .record_event = id),
         COMMAND(WAIT_EVENT, .wait_event = id),
-        COMMAND(HOST_STEP, .host_step = MESSAGE(HostStep, host_step, .drain = flag)),
+        COMMAND(HOST_STEP,
+                .host_step = MESSAGE(HostStep, host_step, .drain = flag, .always = id == 1)),
         COMMAND(DRAIN, .drain = 1),
         COMMAND(REFUSE, .refuse = error),
+        COMMAND(MARK, .mark = true),
+        COMMAND(FREE_BUFFER, .free_buffer = id),
     };
     Kiln__Command *command = commands[g_rand_int(random) % G_N_ELEMENTS(commands)];
+    command->accesses = (Kiln__Access *[]){ MESSAGE(
+        Access, access, .region = region, .extent = extent, .reads = flag, .writes = id < 3) };
+    command->n_accesses = g_rand_int_range(random, 0, 3) == 0;
+    command->carries = g_rand_int_range(random, 0, 8) == 0;
+    launch.command.launch->refusal = g_rand_int_range(random, 0, 8) == 0 ? error : NULL;
     Kiln__Request *requests[] = {
         REQUEST(OPEN_CONTEXT,
-                .open_context = MESSAGE(OpenContext, open_context, .descriptors = flag)),
+                .open_context = MESSAGE(OpenContext, open_context, .descriptors = flag,
+                                        .lasting_marks = id < 3, .named_buffers_only = id == 2)),
         REQUEST(CLOSE_CONTEXT, .close_context = true),
         CREATE_BUFFER(.size = flag ? 64 : 100000),
         REQUEST(FREE_BUFFER, .free_buffer = id),
