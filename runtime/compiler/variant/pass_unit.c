@@ -64,6 +64,18 @@ static GPtrArray *find_needy(const struct kiln_variant *variant)
     return needy;
 }
 
+/* Unless a call says so itself, LLVM overlooks that it copies a struct, and drops the stores that
+ * fill it. Calls that Kiln builds, here or in place of one through a pointer, do not say so yet. */
+static void declare_copies(LLVMValueRef function)
+{
+    for (unsigned i = 1; i <= LLVMCountParams(function); i++) {
+        LLVMAttributeRef by_value = kiln_attribute(function, i, "byval");
+        g_autoptr(GPtrArray) calls = kiln_calls_of(by_value ? function : NULL);
+        FOR_EACH_VALUE (call, calls)
+            LLVMAddCallSiteAttribute(call, i, by_value);
+    }
+}
+
 void kiln_pass_unit(struct kiln_variant *variant)
 {
     g_autoptr(GPtrArray) needy = find_needy(variant);
@@ -83,4 +95,6 @@ void kiln_pass_unit(struct kiln_variant *variant)
         LLVMDeleteFunction(function);
         kiln_lower_ops(wider);
     }
+    FOR_EACH_FUNCTION (function, variant->module)
+        declare_copies(function);
 }
