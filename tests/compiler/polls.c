@@ -112,6 +112,7 @@ static const char cuda_helpers[] =
     "D int never(flag) { return 0; }\n"
     "D void fetch(flag v, int *to, int depth) { if (depth) fetch(v, to, depth - 1); else *to = *v; "
     "}\n"
+    "D int look(int *p, int depth) { return depth ? look(p, depth - 1) : *p; }\n"
     "D void await(flag v) { if (!*v) await(v); }\n"
     "D int await_plain(int *p, int tries) { return *p ? tries : await_plain(p, tries + 1); }\n"
     "D void await_seen(flag v, int seen) { if (!seen) await_seen(v, *v); }\n"
@@ -131,8 +132,8 @@ static kiln_module *compile_waits(const char *const *waits, size_t count)
             text,
             "extern \"C\" __global__ void k%zu(int *__restrict__ p) { flag v = p; int n = p[7];\n"
             "__shared__ int shared; shared = variable = 0; __syncthreads();\n"
-            "if (threadIdx.x == 32) atomicAdd(p, 1), p[5] = shared = variable = 1;\n"
-            "if (threadIdx.x < 32) { %s; p[8] = 1; } }\n",
+            "if (threadIdx.x < 32) { %s; p[8] = 1; }\n"
+            "if (threadIdx.x == 32) atomicAdd(p, 1), p[5] = shared = variable = 1; }\n",
             i, waits[i]);
     return compile((kiln_source){ .language = KILN_LANGUAGE_CUDA, .text = text->str });
 }
@@ -176,6 +177,12 @@ Test(polls, a_wait_of_any_form_ends_when_another_unit_releases_it, .timeout = 30
         "int seen; do LOAD(\"ld.acquire.gpu.u32\", seen); while (!seen)",
         "for (auto read = n ? never : peek; !read(v);) {}",
         "for (int seen = 0; !seen;) fetch(v, &seen, n + 2)",
+        "for (int i = 0; i < 6; __threadfence()) if (p[i]) i += 5",
+        "for (int sum = 0; sum < 2; __threadfence()) sum += *p",
+        "for (int i = 0; !*p; __threadfence()) p[9 + (i++ & 0)] = 1",
+        "int a[2] = {}, *to[2] = { a, a + 1 }; while (!a[0]) *to[n] = *v",
+        "while (!p[9]) atomicCAS(p + 9, 0, *v)",
+        "while (!look(p, n + 2)) {}",
         "await(v)",
         "await_plain(p, 0)",
         "await_seen(v, 0)",
@@ -219,4 +226,16 @@ Test(polls, cuda_code_that_makes_progress_by_itself_does_not_poll)
         cr_expect_not(manifest->polls, "%s", bodies[i]);
         kiln__manifest__free_unpacked(manifest, NULL);
     }
+}
+
+Test(polls, a_recursion_that_asks_for_its_unit_keeps_its_struct_argument)
+{
+    g_autoptr(kiln_module) module = compile((kiln_source){
+        .language = KILN_LANGUAGE_CUDA,
+        .text = "struct job { int *to; int left; };\n"
+                "__device__ void step(job j)\n"
+                "{ j.to[threadIdx.x] += j.left; if (--j.left) step(j); }\n"
+                "__device__ void (*by_pointer)(job) = step;\n"
+                "__global__ void k(int *out) { step({ out, 3 }); by_pointer({ out + 2, 4 }); }" });
+    ASSERT_WRITES(kernel_of(module, "k"), 1, 2, 6, 6, 10, 10);
 }

@@ -1,4 +1,5 @@
 /* Which memory an instruction touches, as far as the program's own expressions show it. */
+#include "runtime/compiler/calls.h"
 #include "runtime/compiler/variant/polls/polls.h"
 
 bool poll_is_atomic_update(LLVMValueRef value)
@@ -10,6 +11,18 @@ bool poll_calls_function(LLVMValueRef value)
 {
     LLVMValueRef callee = kiln_callee(value);
     return callee && !LLVMIsDeclaration(callee);
+}
+
+bool poll_calls_any(LLVMValueRef value, bool (*matches)(LLVMValueRef instruction))
+{
+    if (!poll_calls_function(value))
+        return false;
+    g_auto(kiln_calls) calls = kiln_calls_from(kiln_callee(value));
+    FOR_EACH_VALUE (function, calls.functions)
+        FOR_EACH_IN_FUNCTION (instruction, function)
+            if (matches(instruction))
+                return true;
+    return false;
 }
 
 LLVMValueRef poll_source(LLVMValueRef value)
@@ -51,11 +64,18 @@ bool poll_computed_alike(LLVMValueRef a, LLVMValueRef b)
     return computed_alike(a, b, MAX_DEPTH);
 }
 
+/* A pointer that was kept in a private array or struct may be to any private variable. */
+static bool may_name(LLVMValueRef root, LLVMValueRef variable)
+{
+    return LLVMIsAAllocaInst(variable) && LLVMIsALoadInst(root) &&
+           LLVMIsAAllocaInst(kiln_pointer_root(kiln_address_of(root)));
+}
+
 static bool share_root(LLVMValueRef a, LLVMValueRef b, unsigned depth)
 {
     a = kiln_pointer_root(a);
     b = kiln_pointer_root(b);
-    if (poll_computed_alike(a, b))
+    if (poll_computed_alike(a, b) || may_name(a, b) || may_name(b, a))
         return true;
     LLVMValueRef choice = LLVMIsAPHINode(a) || LLVMIsASelectInst(a) ? a : b;
     if (depth == 0 || (!LLVMIsAPHINode(choice) && !LLVMIsASelectInst(choice)))

@@ -1,6 +1,5 @@
 /* Waits on atomic and volatile reads. A cycle whose exit hangs on one polls, unless that read
  * brings progress by itself. */
-#include "runtime/compiler/calls.h"
 #include "runtime/compiler/variant/polls/polls.h"
 
 bool poll_is_fresh_read(LLVMValueRef instruction)
@@ -12,18 +11,6 @@ bool poll_is_fresh_read(LLVMValueRef instruction)
                         ? LLVMGetVolatile(instruction) || !kiln_is_plain_access(instruction)
                         : !LLVMIsNull(LLVMGetOperand(instruction, 3));
     return is_fresh && !LLVMIsAAllocaInst(kiln_pointer_root(source));
-}
-
-static bool calls_fresh_read(LLVMValueRef instruction)
-{
-    if (!poll_calls_function(instruction))
-        return false;
-    g_auto(kiln_calls) calls = kiln_calls_from(kiln_callee(instruction));
-    FOR_EACH_VALUE (function, calls.functions)
-        FOR_EACH_IN_FUNCTION (inner, function)
-            if (poll_is_fresh_read(inner))
-                return true;
-    return false;
 }
 
 static const struct kiln_loop *innermost_loop(const struct poll_cycle *cycle, LLVMValueRef read)
@@ -104,7 +91,7 @@ static LLVMValueRef find_wait(poll_spread *spread)
 {
     const struct poll_cycle *cycle = spread->cycle;
     FOR_EACH_VALUE (read, cycle->accesses)
-        if (poll_is_fresh_read(read) || calls_fresh_read(read))
+        if (poll_is_fresh_read(read) || poll_calls_any(read, poll_is_fresh_read))
             poll_mark(spread, read);
     LLVMValueRef branch = poll_spread_to_exit(spread);
     if (branch || !cycle->recursions)

@@ -73,19 +73,39 @@ static bool has_literal_offset(LLVMValueRef pointer)
 
 struct search {
     const struct poll_cycle *cycle;
+    bool has_fence;
     bool synchronises; /* So what other units write in this cycle is its own progress too. */
 };
+
+static bool writes_public_memory(LLVMValueRef instruction)
+{
+    if (poll_calls_function(instruction) || LLVMGetNumOperands(instruction) < 2)
+        return false;
+    return poll_writes_through(instruction, kiln_address_operand(instruction)) &&
+           !LLVMIsAAllocaInst(kiln_pointer_root(kiln_address_of(instruction)));
+}
+
+static bool is_read_by_call(LLVMValueRef instruction)
+{
+    return poll_calls_function(instruction) && !poll_calls_any(instruction, writes_public_memory);
+}
+
+/* For two offsets from one root. A fence is a sign that another unit is meant to write. */
+static bool may_meet(const struct search *search, LLVMValueRef target, LLVMValueRef source)
+{
+    if (poll_computed_alike(target, source) || LLVMIsAAllocaInst(kiln_pointer_root(source)))
+        return true;
+    return !search->has_fence &&
+           (!is_fixed(search->cycle, target, 0) || !is_fixed(search->cycle, source, 0) ||
+            (search->synchronises && !(has_literal_offset(target) && has_literal_offset(source))));
+}
 
 static bool may_write(const struct search *search, LLVMValueRef writer, LLVMValueRef source)
 {
     for (int i = 0; i < LLVMGetNumOperands(writer); i++) {
         LLVMValueRef target = LLVMGetOperand(writer, i);
-        if (!poll_writes_through(writer, i) || !poll_share_root(target, source))
-            continue;
-        if (LLVMIsACallInst(writer) || poll_computed_alike(target, source) ||
-            LLVMIsAAllocaInst(kiln_pointer_root(source)) || !is_fixed(search->cycle, target, 0) ||
-            !is_fixed(search->cycle, source, 0) ||
-            (search->synchronises && !(has_literal_offset(target) && has_literal_offset(source))))
+        if (poll_writes_through(writer, i) && poll_share_root(target, source) &&
+            (LLVMIsACallInst(writer) || may_meet(search, target, source)))
             return true;
     }
     return false;
@@ -93,6 +113,8 @@ static bool may_write(const struct search *search, LLVMValueRef writer, LLVMValu
 
 static bool is_watched(const struct search *search, LLVMValueRef read)
 {
+    if (is_read_by_call(read))
+        return true;
     LLVMValueRef source = poll_source(read);
     if (!source || !poll_cycle_has(search->cycle, read) || poll_is_fresh_read(read))
         return false;
@@ -149,11 +171,15 @@ static bool moves_by_itself(const struct poll_cycle *cycle, LLVMValueRef instruc
     if (op == KILN_OP_WARP_SHUFFLE) /* The lanes may take turns. */
         return !is_fixed(cycle, LLVMGetOperand(instruction, 2), 0);
     return op == KILN_OP_CLOCK || poll_is_fresh_read(instruction) ||
-           poll_calls_function(instruction);
+           poll_calls_any(instruction, writes_public_memory);
 }
 
 static void mark_moving(const struct search *search, poll_spread *moving)
 {
+    g_ptr_array_set_size(moving->readers, 0);
+    FOR_EACH_VALUE (read, search->cycle->accesses)
+        if (!is_watched(search, read))
+            g_ptr_array_add(moving->readers, read);
     if (search->cycle->recursions)
         mark_changing_parameters(search->cycle, moving);
     FOR_EACH_VALUE (instruction, search->cycle->instructions)
@@ -174,6 +200,7 @@ static void mark_watched(const struct search *search, poll_spread *watched)
 static bool is_counted(const struct poll_cycle *cycle)
 {
     g_auto(poll_spread) counters = poll_spread_new(cycle);
+    g_ptr_array_set_size(counters.readers, 0);
     for (LLVMValueRef phi = LLVMGetFirstInstruction(cycle->loop->header); LLVMIsAPHINode(phi);
          phi = LLVMGetNextInstruction(phi)) {
         if (!advances(cycle, phi))
@@ -198,16 +225,32 @@ static LLVMValueRef find_bare_wait(const struct search *search)
     return poll_spread_to_exit(&watched);
 }
 
-/* Whether the reads lead the cycle on, as through a tree. */
+/* Whether the reads lead the cycle on to other addresses, as through a tree. */
 static bool follows_links(const struct search *search)
 {
     g_auto(poll_spread) watched = poll_spread_new(search->cycle);
     mark_watched(search, &watched);
     poll_spread_through_data(&watched);
+    g_auto(poll_spread) links = poll_spread_new(search->cycle);
     FOR_EACH_VALUE (value, watched.values)
         if (LLVMIsAPHINode(value) && moves_by_itself(search->cycle, value))
+            poll_mark(&links, value);
+    poll_spread_through_data(&links);
+    FOR_EACH_VALUE (value, links.values)
+        if (is_watched(search, value))
             return true;
     return false;
+}
+
+/* Whether the comparison's operands move only as far as watched reads let them. */
+static bool is_held_back(LLVMValueRef comparison, const poll_spread *moving,
+                         const poll_spread *watched)
+{
+    for (unsigned i = 0; i < 2; i++)
+        if (g_hash_table_contains(moving->marked, LLVMGetOperand(comparison, i)) &&
+            !g_hash_table_contains(watched->marked, LLVMGetOperand(comparison, i)))
+            return false;
+    return true;
 }
 
 /* It may count its tries, or look at several flags in turn. But what it compares with a value that
@@ -217,23 +260,31 @@ static LLVMValueRef find_fenced_wait(const struct search *search)
     g_auto(poll_spread) watched = poll_spread_new(search->cycle);
     g_auto(poll_spread) moving = poll_spread_new(search->cycle);
     mark_watched(search, &watched);
-    if (!follows_links(search))
-        FOR_EACH_VALUE (read, watched.values)
+    bool has_links = follows_links(search);
+    FOR_EACH_VALUE (read, watched.values)
+        if (!has_links)
             g_hash_table_add(moving.barred, read);
     mark_moving(search, &moving);
     FOR_EACH_VALUE (value, moving.values)
         if (LLVMIsACmpInst(value))
             g_hash_table_add(watched.barred, value);
+    LLVMValueRef branch = poll_spread_to_exit(&watched);
+    if (branch || has_links)
+        return branch;
+    FOR_EACH_VALUE (value, moving.values)
+        if (LLVMIsACmpInst(value) && is_held_back(value, &moving, &watched) &&
+            g_hash_table_remove(watched.barred, value))
+            poll_mark(&watched, value);
     return poll_spread_to_exit(&watched);
 }
 
 LLVMValueRef poll_find_plain(const struct poll_cycle *cycle)
 {
-    bool has_fence = false, synchronises = false;
+    struct search search = { cycle };
     FOR_EACH_VALUE (instruction, cycle->instructions) {
-        has_fence |= LLVMIsAFenceInst(instruction) || kiln_op_of(instruction) == KILN_OP_CLOCK;
-        synchronises |= kiln_level_of(instruction) != KILN__LEVEL__LEVEL_NONE;
+        search.has_fence |=
+            LLVMIsAFenceInst(instruction) || kiln_op_of(instruction) == KILN_OP_CLOCK;
+        search.synchronises |= kiln_level_of(instruction) != KILN__LEVEL__LEVEL_NONE;
     }
-    return has_fence ? find_fenced_wait(&(struct search){ cycle })
-                     : find_bare_wait(&(struct search){ cycle, synchronises });
+    return search.has_fence ? find_fenced_wait(&search) : find_bare_wait(&search);
 }

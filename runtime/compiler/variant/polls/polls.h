@@ -25,6 +25,8 @@ static inline bool poll_is_recursion(const struct poll_cycle *cycle, LLVMValueRe
 /* accesses.c */
 bool poll_is_atomic_update(LLVMValueRef value);
 bool poll_calls_function(LLVMValueRef value); /* One that has a body. */
+/* Whether it calls one that runs such an instruction, itself or further down. */
+bool poll_calls_any(LLVMValueRef value, bool (*matches)(LLVMValueRef instruction));
 /* Where a load, or a copy of memory, reads; otherwise NULL. */
 LLVMValueRef poll_source(LLVMValueRef value);
 /* Whether the instruction may write where its operand points. */
@@ -39,6 +41,7 @@ typedef struct {
     GHashTable *marked;
     GHashTable *barred;  /* The mark does not enter these. */
     GHashTable *written; /* The roots of the pointers through which it has entered memory. */
+    GPtrArray *readers;  /* Those that it may then reach: at first, all. */
     GPtrArray *values, *branches;
     unsigned values_done, branches_done;
 } poll_spread;

@@ -8,6 +8,7 @@ poll_spread poll_spread_new(const struct poll_cycle *cycle)
                           .marked = g_hash_table_new(NULL, NULL),
                           .barred = g_hash_table_new(NULL, NULL),
                           .written = g_hash_table_new(NULL, NULL),
+                          .readers = g_ptr_array_copy(cycle->accesses, NULL, NULL),
                           .values = g_ptr_array_new(),
                           .branches = g_ptr_array_new() };
 }
@@ -17,6 +18,7 @@ void poll_spread_done(poll_spread *spread)
     g_hash_table_unref(spread->marked);
     g_hash_table_unref(spread->barred);
     g_hash_table_unref(spread->written);
+    g_ptr_array_unref(spread->readers);
     g_ptr_array_unref(spread->values);
     g_ptr_array_unref(spread->branches);
 }
@@ -37,7 +39,7 @@ static void mark_readers_of(poll_spread *spread, LLVMValueRef writer)
         if (!poll_writes_through(writer, i) ||
             !g_hash_table_add(spread->written, kiln_pointer_root(pointer)))
             continue;
-        FOR_EACH_VALUE (access, spread->cycle->accesses)
+        FOR_EACH_VALUE (access, spread->readers)
             if (poll_source(access) && poll_share_root(poll_source(access), pointer))
                 poll_mark(spread, access);
     }
@@ -54,7 +56,10 @@ void poll_spread_through_data(poll_spread *spread)
         FOR_EACH_USE (use, value) {
             LLVMValueRef user = LLVMGetUser(use);
             poll_mark(spread, user);
-            if (LLVMIsAAtomicRMWInst(user) && poll_cycle_has(spread->cycle, user))
+            /* A retry only writes back what it computes from its own read. */
+            bool stores = LLVMIsAAtomicRMWInst(user) || (LLVMIsAAtomicCmpXchgInst(user) &&
+                                                         LLVMIsConstant(LLVMGetOperand(user, 1)));
+            if (stores && poll_cycle_has(spread->cycle, user))
                 mark_readers_of(spread, user);
         }
     }
