@@ -88,22 +88,27 @@ static cudaError_t allocate(void **ret, size_t size, enum cudaMemoryType type, u
     return refuse_for_lack_of_memory();
 }
 
-static void release(struct allocation *allocation)
+/* With a stream, in its order. */
+static cudaError_t release(struct allocation *allocation, cudaStream_t stream)
 {
+    kiln_buffer *buffer = allocation->buffer;
     HASH_DEL(allocations, allocation);
-    allocated_bytes -= kiln_buffer_size(allocation->buffer);
-    kiln_buffer_free(allocation->buffer);
+    allocated_bytes -= kiln_buffer_size(buffer);
     free(allocation);
+    if (stream)
+        return session_check(kiln_buffer_free_after(stream->queue, buffer));
+    kiln_buffer_free(buffer);
+    return cudaSuccess;
 }
 
 void memory_free_all(void)
 {
     host_ranges_unregister();
     while (allocations)
-        release(allocations);
+        release(allocations, NULL);
 }
 
-static cudaError_t free_pointer(void *pointer, bool on_host)
+static cudaError_t free_pointer(void *pointer, bool on_host, cudaStream_t stream)
 {
     struct place place = memory_locate(pointer);
     struct allocation *allocation = allocation_of(place.buffer);
@@ -113,8 +118,7 @@ static cudaError_t free_pointer(void *pointer, bool on_host)
     if ((place.type == cudaMemoryTypeHost) != on_host)
         return REFUSE(cudaErrorInvalidValue, "%p was not freed: that memory needs %s()", pointer,
                       on_host ? "cudaFree" : "cudaFreeHost");
-    release(allocation);
-    return cudaSuccess;
+    return release(allocation, stream);
 }
 
 cudaError_t cudaMalloc(void **pointer, size_t size)
@@ -181,21 +185,22 @@ cudaError_t cudaFree(void *pointer)
 {
     exit_bound_wait();
     SESSION_ENTER();
-    return pointer ? streams_synchronize() ?: free_pointer(pointer, false) : cudaSuccess;
+    return pointer ? streams_synchronize() ?: free_pointer(pointer, false, NULL) : cudaSuccess;
 }
 
 cudaError_t cudaFreeHost(void *pointer)
 {
     exit_bound_wait();
     SESSION_ENTER();
-    return pointer ? streams_synchronize() ?: free_pointer(pointer, true) : cudaSuccess;
+    return pointer ? streams_synchronize() ?: free_pointer(pointer, true, NULL) : cudaSuccess;
 }
 
-/* A freed buffer lives until the commands submitted so far have ended. */
 cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream)
 {
     SESSION_ENTER();
-    return stream_check(stream) ?: pointer ? free_pointer(pointer, false) : cudaSuccess;
+    if (!pointer)
+        return stream_check(stream);
+    return stream_prepare(stream, &stream) ?: free_pointer(pointer, false, stream);
 }
 
 cudaError_t cudaHostGetFlags(unsigned *flags, void *pointer)
