@@ -22,19 +22,33 @@ static void run(kiln_kernel *kernel, kiln_engine engine, const void *in, size_t 
 
 /* `x` runs from 16 below the type's highest number `H` to beyond it, and `i` from 0. The host
  * computes the same text, with -fwrapv. */
+// clang-format off
 #define OVERFLOWS(each)                                                                            \
-    each(r = x + 1 > x) each(r = x - 1 < x) each(r = x + 7) each(r = H - 9 + i < 0)                \
-        each(r = -H - i < 0) each(r = (i + 3) * (H / 7)) each(r = x * 2 / 2) each(r = x * 6 % 3)   \
-            each(r = x * x >= 0) each(r = -x == x) each(r = (x < 0 ? -x : x) >= 0)                 \
-                each(r = (x < 0 ? -x : x) % 1000) each(r = x + 5 < x + 9)                          \
-                    each(T y = x; r = ++y > x) each(T y = x; y--; r = y < x)                       \
-                        each(T y = i + 17; for (int c = 0; c < 19; c++) y = y * 31 + c;            \
-                             r = y % 1000) each(for (T y = H - i; y > 0; y++) r++)                 \
-                            each(for (T y = i + 1; y > 0; y *= 2) r++)                             \
-                                each(for (T y = x; y < x + 8; y++) r += y >> 8)                    \
-                                    each(T y = i + H - 9; r = table[y & 3] + (y < 0))              \
-                                        each(T y = (i + 3) * (H / 7); r = table[(y % 2 + 2) % 4])  \
-                                            each(T y = x + 1; r = table[y - x] + (y > x))
+    each(r = x + 1 > x)                                                                            \
+    each(r = x - 1 < x)                                                                            \
+    each(r = x + 7)                                                                                \
+    each(r = H - 9 + i < 0)                                                                        \
+    each(r = -H - i < 0)                                                                           \
+    each(r = (i + 3) * (H / 7))                                                                    \
+    each(r = x * 2 / 2)                                                                            \
+    each(r = x * 6 % 3)                                                                            \
+    each(r = x * x >= 0)                                                                           \
+    each(r = -x == x)                                                                              \
+    each(r = (x < 0 ? -x : x) >= 0)                                                                \
+    each(r = (x < 0 ? -x : x) % 1000)                                                              \
+    each(r = x + 5 < x + 9)                                                                        \
+    each(T y = x; r = ++y > x)                                                                     \
+    each(T y = x; y--; r = y < x)                                                                  \
+    each(T y = i + 17; for (int c = 0; c < 19; c++) y = y * 31 + c; r = y % 1000)                  \
+    each(for (T y = H - i; y > 0; y++) r++)                                                        \
+    each(for (T y = i + 1; y > 0; y *= 2) r++)                                                     \
+    each(for (T y = x; y < x + 8; y++) r += y >> 8)                                                \
+    each(T y = i + H - 9; r = table[y & 3] + (y < 0))                                              \
+    each(T y = (i + 3) * (H / 7); r = table[(y % 2 + 2) % 4])                                      \
+    each(T y = x + 1; r = table[y - x] + (y > x))                                                  \
+    each(T y; for (y = H - i; y < H; y++) r += y + 2 > y; r += 64 * (y + 1 > y))                   \
+    each(T y; for (y = i - H; y > -H - 1; y--) r += y - 2 < y; r += 64 * (y + -1 < y))
+// clang-format on
 
 #define AS_TEXT(...) #__VA_ARGS__,
 static const char *const overflows[] = { OVERFLOWS(AS_TEXT) };

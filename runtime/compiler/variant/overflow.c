@@ -4,7 +4,9 @@
  *   after:   j = add nsw i, 1;  a[j];  k = add i, 2;      k > i
  *
  * Inlining simplifies, so every promise not to overflow is taken back before it. Afterwards those
- * return that serve nothing but addresses, where they let neighbouring accesses share a base. */
+ * return that serve nothing but addresses, where they let neighbouring accesses share a base.
+ * A loop's counter gets one where its test proves it. */
+#include "runtime/compiler/variant/loops.h"
 #include "runtime/compiler/variant/variant.h"
 
 static unsigned signed_tag(const struct kiln_variant *variant)
@@ -64,8 +66,36 @@ static void trust_indices_of(LLVMValueRef function, unsigned tag)
     }
 }
 
+/* In `for (...; i < n; i++)` the step cannot overflow. The vectoriser's passes do not see that. */
+static void trust_counter(const struct kiln_loop *loop)
+{
+    LLVMValueRef jump = LLVMGetBasicBlockTerminator(loop->header);
+    if (!LLVMIsABranchInst(jump) || !LLVMIsConditional(jump) ||
+        kiln_loop_has(loop, LLVMGetSuccessor(jump, 1)) || !LLVMIsAICmpInst(LLVMGetCondition(jump)))
+        return;
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(LLVMGetCondition(jump));
+    LLVMValueRef counter = LLVMGetOperand(LLVMGetCondition(jump), 0);
+    if ((predicate != LLVMIntSLT && predicate != LLVMIntSGT) || !LLVMIsAPHINode(counter) ||
+        LLVMGetInstructionParent(counter) != loop->header)
+        return;
+    LLVMValueRef step = kiln_constant(LLVMTypeOf(counter), predicate == LLVMIntSLT ? 1 : -1);
+    FOR_EACH_USE (use, counter) {
+        LLVMValueRef sum = LLVMGetUser(use);
+        LLVMBasicBlockRef block = LLVMGetInstructionParent(sum);
+        if (LLVMGetInstructionOpcode(sum) == LLVMAdd && LLVMGetOperand(sum, 1) == step &&
+            block != loop->header && kiln_loop_has(loop, block))
+            LLVMSetNSW(sum, true);
+    }
+}
+
 void kiln_trust_indices(struct kiln_variant *variant)
 {
-    FOR_EACH_FUNCTION (function, variant->module)
+    FOR_EACH_FUNCTION (function, variant->module) {
+        if (LLVMIsDeclaration(function))
+            continue;
         trust_indices_of(function, signed_tag(variant));
+        g_autoptr(GPtrArray) loops = kiln_find_loops(function);
+        for (unsigned i = 0; i < loops->len; i++)
+            trust_counter(loops->pdata[i]);
+    }
 }
