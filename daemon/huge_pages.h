@@ -1,11 +1,10 @@
-/* Huge pages for a context's memory. A first touch of small ones costs a fault for every 4 KiB,
- * once in the client and once in the executor, which is many times the cost of the copy itself. */
+/* Huge pages for the buffers of a client that cannot ask for them itself. */
 #pragma once
 
 #include "daemon/allocator.h"
-#include "proto/device_limits.h"
+#include "proto/huge_pages.h"
 
-#define HUGE_PAGE_BYTES (2 * KILN_MIB)
+#define HUGE_PAGE_BYTES KILN_HUGE_PAGE_BYTES
 
 /* Backs most of a range of the memfd with them now, as far as the system gives them. It changes no
  * content, and takes about as long as zeroing the range. */

@@ -23,7 +23,8 @@ struct wipe {
 /* The bytes beyond its gap move equal buffers to other cache sets. */
 static struct span span_of(const struct buffer *buffer)
 {
-    uint64_t size = (buffer->size + KILN_BUFFER_ALIGNMENT - 1) & -(uint64_t)KILN_BUFFER_ALIGNMENT;
+    uint64_t size =
+        (buffer->capacity + KILN_BUFFER_ALIGNMENT - 1) & -(uint64_t)KILN_BUFFER_ALIGNMENT;
     return (struct span){ buffer->offset, size + buffer->gap + KILN_BUFFER_ALIGNMENT };
 }
 
@@ -71,13 +72,6 @@ static void give_back(struct memory *memory, struct buffer *buffer)
     g_free(buffer);
 }
 
-/* A very large buffer stays sparse, since its owner may mean to touch only a part. */
-static bool is_worth_committing(const struct memory *memory, uint64_t size)
-{
-    return size >= HUGE_PAGE_BYTES && size <= memory->account->quota->memory_bytes / 8 &&
-           size <= uv_get_free_memory() / 4;
-}
-
 static void run_wipes(struct job *job)
 {
     const struct memory *memory = CONTAINER_OF(job, struct memory, wiper);
@@ -86,7 +80,8 @@ static void run_wipes(struct job *job)
         if (fallocate(memory->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, wipe->span.offset,
                       wipe->span.size) < 0)
             wipe->error = errno;
-        else if (wipe->buffer && is_worth_committing(memory, wipe->buffer->size))
+        else if (wipe->buffer && !wipe->buffer->sparse &&
+                 kiln_suits_huge_pages(wipe->buffer->size, memory->account->quota->memory_bytes))
             huge_pages_commit(memory->fd, (struct span){ wipe->span.offset, wipe->buffer->size });
     }
 }
@@ -168,6 +163,19 @@ static bool place_with_gap(struct memory *memory, struct buffer *buffer, uint64_
     return place(memory, buffer, alignment);
 }
 
+/* `held` bytes of the buffer are charged already. */
+static int check_quota(const struct account *account, uint64_t size, uint64_t held,
+                       struct kiln_failure *failure)
+{
+    uint64_t others = account->used.memory_bytes - held;
+    if (size <= account->quota->memory_bytes - others)
+        return 0;
+    return KILN_FAIL(failure, LIMIT,
+                     "a buffer of %" PRIu64 " bytes is over the quota of %" PRIu64
+                     " bytes, of which the user's buffers take %" PRIu64,
+                     size, account->quota->memory_bytes, others);
+}
+
 int memory_create_buffer(struct memory *memory, const Kiln__CreateBuffer *request, uint64_t tag,
                          struct kiln_failure *failure)
 {
@@ -180,13 +188,10 @@ int memory_create_buffer(struct memory *memory, const Kiln__CreateBuffer *reques
     if (memory->buffer_count >= KILN_MAX_BUFFERS)
         return KILN_FAIL(failure, LIMIT, "one more buffer is over the limit of %d in a context",
                          KILN_MAX_BUFFERS);
-    if (size > account->quota->memory_bytes - account->used.memory_bytes)
-        return KILN_FAIL(failure, LIMIT,
-                         "a buffer of %" PRIu64 " bytes is over the quota of %" PRIu64
-                         " bytes, of which the user's buffers take %" PRIu64,
-                         size, account->quota->memory_bytes, account->used.memory_bytes);
+    if (check_quota(account, size, 0, failure))
+        return failure->code;
 
-    struct buffer placed = { .size = size };
+    struct buffer placed = { .size = size, .capacity = size, .sparse = request->sparse };
     if (!place_with_gap(memory, &placed, alignment))
         return KILN_FAIL(failure, NO_MEMORY,
                          "no room for a buffer of %" PRIu64
@@ -241,6 +246,41 @@ void memory_count_marks(struct memory *memory, const struct buffer *buffer, bool
     *memory->any_spoiled = memory->spoiled_buffers > 0;
 }
 
+/* The checker is to forget the buffer, if it has heard of it. */
+static void withdraw(struct memory *memory, struct buffer *buffer)
+{
+    uint64_t address = memory->address + buffer->offset;
+    if (!buffer->unannounced.data)
+        g_array_append_val(memory->unannounced_frees, address);
+    queue_leave(&memory->unannounced, &buffer->unannounced);
+}
+
+int memory_resize_buffer(struct memory *memory, const Kiln__ResizeBuffer *request,
+                         struct kiln_failure *failure)
+{
+    struct buffer *buffer = NULL;
+    uint64_t size = request->size;
+    if (memory_find_buffer(memory, request->buffer, "what was to be resized", &buffer, failure))
+        return failure->code;
+    if (size > buffer->capacity)
+        return KILN_FAIL(failure, INVALID,
+                         "a buffer that was created with %" PRIu64 " bytes cannot grow to %" PRIu64,
+                         buffer->capacity, size);
+    if (check_quota(memory->account, size, buffer->size, failure))
+        return failure->code;
+    /* No write could clear a mark past the end. */
+    if (buffer->marks.ranges) {
+        marks_set(&buffer->marks, (struct span){ size, buffer->capacity - size }, NULL);
+        memory_count_marks(memory, buffer, true);
+    }
+    memory->buffer_bytes += size - buffer->size;
+    memory->account->used.memory_bytes += size - buffer->size;
+    buffer->size = size;
+    withdraw(memory, buffer);
+    queue_join(&memory->unannounced, &buffer->unannounced, buffer);
+    return 0;
+}
+
 void memory_release_buffer(struct memory *memory, struct buffer *buffer)
 {
     if (--buffer->users > 0 || !buffer->freed)
@@ -249,10 +289,7 @@ void memory_release_buffer(struct memory *memory, struct buffer *buffer)
         marks_done(&buffer->marks);
         memory_count_marks(memory, buffer, true);
     }
-    uint64_t address = memory->address + buffer->offset;
-    if (!buffer->unannounced.data)
-        g_array_append_val(memory->unannounced_frees, address);
-    queue_leave(&memory->unannounced, &buffer->unannounced);
+    withdraw(memory, buffer);
     g_hash_table_steal(memory->buffers, &buffer->id);
     memory->freed_count--;
     memory->freed_bytes -= buffer->size;

@@ -13,8 +13,9 @@ struct client;
 struct buffer {
     uint64_t id;
     uint64_t offset, size, gap;
-    uint64_t users; /* The commands that name it, and the era that it was freed in. */
-    bool freed;
+    uint64_t capacity; /* The size that it was created with. */
+    uint64_t users;    /* The commands that name it, and the era that it was freed in. */
+    bool freed, sparse;
     struct marks marks;
     GList unannounced; /* Linked until the checker has heard of the buffer. */
 };
@@ -70,6 +71,8 @@ void memory_close(struct memory *memory);
 
 /* Answers `tag` once the buffer reads as zero. */
 int memory_create_buffer(struct memory *memory, const Kiln__CreateBuffer *request, uint64_t tag,
+                         struct kiln_failure *failure);
+int memory_resize_buffer(struct memory *memory, const Kiln__ResizeBuffer *request,
                          struct kiln_failure *failure);
 int memory_free_buffer(struct memory *memory, uint64_t id, struct kiln_failure *failure);
 /* Frees a buffer that has users, with no regard to commands that do not name it. */

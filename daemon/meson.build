@@ -3,7 +3,7 @@ daemon_deps = [proto_dep, glib, jansson, threads, dependency('hwloc'), dependenc
 
 # Tests and fuzzers link the parts.
 daemon_sources = files(
-  'access.c', 'gaps.c', 'launch_access.c', 'marks.c', 'spoil.c',
+  'access.c', 'gaps.c', 'launch_access.c', 'marks.c', 'spares.c', 'spoil.c',
   'account.c', 'advance.c', 'allocator.c', 'audit.c', 'channel.c', 'client.c', 'command.c',
   'context.c', 'error.c', 'event.c', 'executor.c', 'feed.c', 'huge_pages.c', 'id_table.c',
   'inquiry.c', 'launch.c', 'lease.c', 'listener.c', 'log.c', 'loop.c', 'machine.c', 'manifest.c',

@@ -6,6 +6,7 @@
 #include "daemon/executor.h"
 #include "daemon/inquiry.h"
 #include "daemon/server.h"
+#include "daemon/spares.h"
 #include "daemon/stream.h"
 #include "daemon/text.h"
 #include "daemon/trace.h"
@@ -120,6 +121,7 @@ static int report_backlog(struct context *context, uint32_t id, uint64_t tag,
     backlog.freed_buffers = context->memory->freed_count;
     backlog.room_bytes =
         account->quota->memory_bytes - account->used.memory_bytes + context->memory->freed_bytes;
+    backlog.spare_bytes = spares_user_bytes(context);
     backlog.running = context->executor && feed_first(&context->executor->feed);
     client_send(context->client, &REPLY(tag, BACKLOG, .backlog = &backlog));
     return 0;
@@ -137,6 +139,10 @@ static int obey(struct context *context, const Kiln__Request *request, struct ki
         return stream_finish_host_step(context, request->finish_host_step, failure);
     case KILN__REQUEST__KIND_FREE_BUFFER:
         return memory_free_buffer(context->memory, request->free_buffer, failure);
+    case KILN__REQUEST__KIND_RESIZE_BUFFER:
+        return memory_resize_buffer(context->memory, request->resize_buffer, failure);
+    case KILN__REQUEST__KIND_DROP_SPARE:
+        return spares_drop(context, request->drop_spare, failure);
     case KILN__REQUEST__KIND_BEGIN_VARIANT:
         return variant_begin(context, request->begin_variant, failure);
     case KILN__REQUEST__KIND_VARIANT_CHUNK:
@@ -166,7 +172,10 @@ static int serve_context(struct context *context, const Kiln__Request *request,
         return stream_close(context, request->close_stream, tag, failure);
     case KILN__REQUEST__KIND_CREATE_BUFFER:
         context_catch_up(context);
-        return memory_create_buffer(context->memory, request->create_buffer, tag, failure);
+        if (!memory_create_buffer(context->memory, request->create_buffer, tag, failure))
+            return 0;
+        spares_recall(context);
+        return failure->code;
     case KILN__REQUEST__KIND_QUERY_EVENT:
         context_catch_up(context);
         return event_query(context, request->query_event, tag, failure);

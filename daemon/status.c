@@ -3,6 +3,7 @@
 #include "config.h"
 #include "daemon/executor.h"
 #include "daemon/server.h"
+#include "daemon/spares.h"
 #include "daemon/stream.h"
 #include "daemon/text.h"
 #include "proto/cleanup.h"
@@ -170,8 +171,8 @@ static json_t *describe_context(struct view *view, const struct context *context
         "executor_restarts", INT(context->executors_lost),
         "cores", INT(context->tenant.lease_count),
         "core_seconds", seconds(context->tenant.service_ns / 1000),
-        "memory_bytes", INT(context->memory->buffer_bytes),
-        "buffers", INT(context->memory->buffer_count),
+        "memory_bytes", INT(context->memory->buffer_bytes - spares_bytes(context)),
+        "buffers", INT(context->memory->buffer_count - spares_count(context)),
         "variants", INT(g_hash_table_size(context->variants)),
         "events", INT(g_hash_table_size(context->events)),
         "findings", INT(context->findings),

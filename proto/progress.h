@@ -28,4 +28,10 @@ struct kiln_progress_page {
      * command's end before the client acts on it, so the progress above is then of no use.
      * It is stored before the failure is told, and is to be read after the progress. */
     alignas(64) _Atomic uint32_t spoiled;
+    /* The buffers that the client keeps to use again. It changes the counts as it keeps and takes
+     * them, and the daemon at DropSpare. */
+    alignas(64) _Atomic uint64_t spare_buffers;
+    _Atomic uint64_t spare_bytes;
+    /* Daemon: one of the user's buffers was refused. The client clears it, and drops its spares. */
+    _Atomic uint32_t room_wanted;
 };

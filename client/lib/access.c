@@ -1,6 +1,7 @@
 #include "client/lib/access.h"
 
 #include "client/lib/mirror.h"
+#include "client/lib/pages.h"
 #include "client/lib/stream.h"
 #include "proto/region.h"
 
@@ -51,6 +52,8 @@ kiln_code kiln_access(kiln_stream *stream, kiln_buffer *buffer, uint64_t offset,
         return kiln_stream_refuse(stream, &failure, access, blocking);
     if (allocation->mirror)
         kiln_stream_count_host_write(stream);
+    else
+        kiln_pages_expect(allocation, size);
     if (blocking)
         return kiln_stream_drain(stream, access);
 

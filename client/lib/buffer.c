@@ -2,6 +2,8 @@
  * Slots are never freed, so a stale handle is always recognised and never names another buffer. */
 #include "client/lib/buffer.h"
 
+#include "client/lib/copy.h"
+#include "client/lib/pages.h"
 #include "client/lib/room.h"
 #include "client/lib/staging.h"
 #include "client/lib/stream.h"
@@ -98,13 +100,20 @@ void kiln_allocation_release(struct kiln_allocation *allocation)
 }
 
 /* With a stream, in its order. */
-static void give_back(struct kiln_allocation *allocation, kiln_stream *stream)
+static void give_back(struct kiln_allocation *allocation, kiln_stream *stream, bool may_keep)
 {
     kiln_context *context = allocation->context;
     context->wide_buffers -= allocation->size > KILN_MAX_NARROW_BYTES;
-    if (stream)
+    struct kiln_storage storage = { allocation->id, allocation->address, allocation->size,
+                                    allocation->capacity };
+    kiln_pages_disown(allocation, &storage);
+    bool kept = may_keep && kiln_spares_keep(context, &storage, stream);
+    /* The command has its number either way. */
+    if (stream && kept)
+        kiln_stream_submit(stream, KILN_COMMAND(MARK, mark, true), false);
+    else if (stream)
         kiln_stream_submit(stream, KILN_COMMAND(FREE_BUFFER, free_buffer, allocation->id), false);
-    else
+    else if (!kept)
         kiln_outbox_post(&context->channel, KILN_REQUEST(FREE_BUFFER, free_buffer, allocation->id));
     allocation->handle = NULL;
     kiln_allocation_release(allocation);
@@ -116,25 +125,39 @@ static bool enter(kiln_context *context, struct kiln_allocation *allocation)
     return tsearch(allocation, &context->buffers, compare_ranges);
 }
 
-static kiln_code create(kiln_context *context, uint64_t size, uint64_t alignment, kiln_buffer **ret)
+struct wish {
+    uint64_t size, alignment;
+    bool may_be_dirty;
+};
+
+static kiln_code obtain(kiln_context *context, struct wish wish, struct kiln_storage *ret)
 {
-    Kiln__CreateBuffer wish = KILN__CREATE_BUFFER__INIT;
-    wish.size = size;
-    wish.alignment = alignment;
+    if (wish.alignment || !kiln_spares_take(context, wish.size, ret))
+        return kiln_room_create_buffer(context, wish.size, wish.alignment, ret);
+    if (!wish.may_be_dirty)
+        kiln_pages_zero(context, ret);
+    return KILN_OK;
+}
+
+static kiln_code create(kiln_context *context, struct wish wish, kiln_buffer **ret)
+{
     struct kiln_allocation *allocation = take_slot();
     if (!allocation)
         return kiln_report_no_memory();
-    Kiln__Buffer granted = KILN__BUFFER__INIT;
-    kiln_code code = kiln_room_create_buffer(context, &wish, &granted);
+    struct kiln_storage storage;
+    kiln_code code = obtain(context, wish, &storage);
     if (code) {
         return_slot(allocation);
         return code;
     }
 
+    uint64_t size = wish.size;
     allocation->context = context;
-    allocation->id = granted.id;
-    allocation->address = granted.address;
+    allocation->id = storage.id;
+    allocation->address = storage.address;
     allocation->size = size;
+    allocation->capacity = storage.capacity;
+    kiln_pages_adopt(allocation, &storage);
     allocation->references = 1;
     allocation->of_program = false;
     allocation->handle = (kiln_buffer *)allocation->next_handle;
@@ -142,7 +165,7 @@ static kiln_code create(kiln_context *context, uint64_t size, uint64_t alignment
     context->wide_buffers += size > KILN_MAX_NARROW_BYTES;
     if (!kiln_memory_extend(&context->memory, allocation->address + size) ||
         !enter(context, allocation)) {
-        give_back(allocation, NULL);
+        give_back(allocation, NULL, false);
         return kiln_report_no_memory();
     }
     *ret = allocation->handle;
@@ -153,12 +176,37 @@ kiln_code kiln_buffer_create(kiln_context *context, uint64_t size, kiln_buffer *
 {
     KILN_REQUIRE(context);
     KILN_REQUIRE(ret);
-    return create(context, size, 0, ret);
+    return create(context, (struct wish){ size }, ret);
+}
+
+kiln_code kiln_buffer_create_dirty(kiln_context *context, uint64_t size, kiln_buffer **ret)
+{
+    return create(context, (struct wish){ size, .may_be_dirty = true }, ret);
+}
+
+kiln_code kiln_buffer_create_from(kiln_context *context, const void *contents, uint64_t size,
+                                  kiln_buffer **ret)
+{
+    KILN_REQUIRE(context);
+    KILN_REQUIRE(contents);
+    KILN_REQUIRE(ret);
+    kiln_buffer *buffer = NULL;
+    kiln_code code = kiln_buffer_create_dirty(context, size, &buffer);
+    if (code)
+        return code;
+    struct kiln_copy copy = { { kiln_allocation_of(buffer) },
+                              { .host = (uint8_t *)contents },
+                              { size, 1, 1 } };
+    if ((code = kiln_copy_now(context, &copy)))
+        kiln_buffer_free(buffer);
+    else
+        *ret = buffer;
+    return code;
 }
 
 kiln_code kiln_buffer_create_aligned(kiln_context *context, uint64_t size, kiln_buffer **ret)
 {
-    return create(context, size, KILN_PAGE_ALIGNMENT, ret);
+    return create(context, (struct wish){ size, KILN_PAGE_ALIGNMENT }, ret);
 }
 
 static void free_allocation(struct kiln_allocation *allocation, kiln_stream *stream)
@@ -169,7 +217,7 @@ static void free_allocation(struct kiln_allocation *allocation, kiln_stream *str
     pthread_mutex_lock(&context->lock);
     tdelete(allocation, &context->buffers, compare_ranges);
     pthread_mutex_unlock(&context->lock);
-    give_back(allocation, stream);
+    give_back(allocation, stream, true);
 }
 
 void kiln_buffer_free(kiln_buffer *buffer)
@@ -196,6 +244,7 @@ kiln_code kiln_buffer_free_after(kiln_stream *stream, kiln_buffer *buffer)
 
 void kiln_context_free_buffers(kiln_context *context)
 {
+    kiln_spares_done(context);
     tdestroy(KILN_STEAL(context->buffers), return_slot);
 }
 

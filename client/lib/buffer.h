@@ -6,11 +6,16 @@
 struct kiln_allocation {
     kiln_buffer *_Atomic handle; /* NULL once freed. */
     kiln_context *context;
-    uint64_t id, address, size;
-    struct kiln_mirror *mirror; /* NULL unless it wraps the program's memory. */
+    uint64_t id, address, size, capacity; /* As in kiln_storage. */
+    struct kiln_mirror *mirror;           /* NULL unless it wraps the program's memory. */
     /* The handle, and each copy that has yet to be made. The daemon keeps the memory for those. */
     _Atomic uint32_t references;
     bool of_program; /* Only its program may free it. */
+
+    /* What pages.c knows of its use. */
+    atomic_bool is_dense, is_filled;
+    uint8_t sparse_lives;
+    _Atomic uint64_t launches;
 
     uint64_t next_handle;
     struct kiln_allocation *next_unused;
@@ -18,6 +23,9 @@ struct kiln_allocation {
 
 /* For global variables, which may ask to start on a page. */
 kiln_code kiln_buffer_create_aligned(kiln_context *context, uint64_t size, kiln_buffer **ret);
+
+/* With any content. */
+kiln_code kiln_buffer_create_dirty(kiln_context *context, uint64_t size, kiln_buffer **ret);
 
 /* NULL unless the handle is that of a live buffer. Any value is safe. */
 struct kiln_allocation *kiln_allocation_of(const kiln_buffer *buffer);

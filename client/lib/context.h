@@ -1,5 +1,5 @@
 /* A context, and what its parts need of each other. Locks are taken in this order: a stream's three
- * as they are declared, a mirror's, the context's, the outbox's, the channel's. */
+ * as they are declared, a mirror's, the spares', the context's, the outbox's, the channel's. */
 #pragma once
 
 #include "client/lib/channel.h"
@@ -7,6 +7,7 @@
 #include "client/lib/memory.h"
 #include "client/lib/report.h"
 #include "client/lib/settings.h"
+#include "client/lib/spares.h"
 
 struct kiln_context {
     struct kiln_channel channel;
@@ -26,6 +27,9 @@ struct kiln_context {
     void *printed_findings;        /* A tsearch() tree, which only the receiving thread uses. */
     _Atomic uint64_t last_id;      /* Of events and variants. */
     _Atomic uint64_t wide_buffers; /* Those in which an offset can pass 31 bits. */
+
+    struct kiln_spares spares;
+    _Atomic uint64_t sparse_buffers; /* Live ones that may yet get huge pages. */
 
     _Atomic uint64_t host_writes; /* Rises when the library may have changed wrapped memory. */
 

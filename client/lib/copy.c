@@ -1,6 +1,7 @@
 #include "client/lib/copy.h"
 
 #include "client/lib/move.h"
+#include "client/lib/pages.h"
 #include "client/lib/stream.h"
 
 #include <sys/param.h>
@@ -127,6 +128,8 @@ kiln_code kiln_copy_now(kiln_context *context, const struct kiln_copy *given)
     join_rows(&copy);
     if (!context->device.shares_memory && (copy.to.allocation || copy.from.allocation))
         return copy_inline(context, &copy);
+    kiln_pages_expect(copy.to.allocation ?: copy.from.allocation,
+                      copy.extent.row_bytes * row_count(&copy));
     for (uint64_t row = 0; row < row_count(&copy); row++)
         kiln_move_bytes(row_address(&copy, &copy.to, row), row_address(&copy, &copy.from, row),
                         copy.extent.row_bytes, &context->device);

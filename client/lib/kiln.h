@@ -355,6 +355,10 @@ KILN_API const kiln_signature *kiln_kernel_signature(const kiln_kernel *kernel);
  */
 KILN_API kiln_code kiln_buffer_create(kiln_context *context, uint64_t size, kiln_buffer **ret);
 
+/** Likewise, but it starts as a copy of `size` bytes at `contents`. */
+KILN_API kiln_code kiln_buffer_create_from(kiln_context *context, const void *contents,
+                                           uint64_t size, kiln_buffer **ret);
+
 /**
  * Makes a buffer whose content is the program's memory at `host`, which must outlive the commands
  * that use it. Kernels work on a copy, and only the bytes that they change go back. That happens

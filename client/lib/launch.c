@@ -1,5 +1,6 @@
 /* Turns a launch's options into a command. What is wrong with them goes to the sink, like all that
  * the daemon refuses, so that a caller who ignores the result still cannot read stale data. */
+#include "client/lib/launch_buffers.h"
 #include "client/lib/program.h"
 #include "client/lib/stream.h"
 #include "client/lib/wrapped_launch.h"
@@ -239,6 +240,7 @@ static void refuse(kiln_stream *stream, struct launch *launch, kiln_code code, c
     const kiln_launch_options *options = &launch->options;
     size_t count = options->arguments ? MIN(options->argument_count, KILN_MAX_ARGUMENT_BYTES) : 0;
     KILN_AUTO_FREE Kiln__Argument *arguments = new_arguments(count);
+    stream->context->spares.may_spoil_all = true;
     Kiln__Launch message = KILN__LAUNCH__INIT;
     message.refusal = &error;
     message.variant = any_variant(kernel, may_build);
@@ -294,6 +296,7 @@ static int submit(kiln_stream *stream, struct launch *launch, struct kiln_failur
         return 0;
     if (variant->key.checked)
         kiln_context_note_checking(stream->context);
+    kiln_prepare_buffers(stream->context, &launch->options, &launch->range, variant->manifest);
     launch->message.variant = variant->id;
     Kiln__Command *command = KILN_COMMAND(LAUNCH, launch, &launch->message);
     bool noisy = variant->manifest->prints || variant->key.checked;

@@ -14,16 +14,15 @@ struct vigil {
 
 enum outlook { OUTLOOK_HOPEFUL, OUTLOOK_SETTLED, OUTLOOK_STALLED };
 
-static kiln_code ask(kiln_context *context, Kiln__CreateBuffer *wish, Kiln__Buffer *ret)
+static kiln_code ask(kiln_context *context, Kiln__CreateBuffer *wish, struct kiln_storage *ret)
 {
     KILN_AUTO_CALL struct kiln_call call = { 0 };
     kiln_code code =
         kiln_channel_ask(&context->channel, KILN_REQUEST(CREATE_BUFFER, create_buffer, wish),
                          KILN__REPLY__KIND_BUFFER, &call);
-    if (!code) {
-        ret->id = call.reply->buffer->id;
-        ret->address = call.reply->buffer->address;
-    }
+    if (!code)
+        *ret = (struct kiln_storage){ call.reply->buffer->id, call.reply->buffer->address,
+                                      wish->size, wish->size };
     return code;
 }
 
@@ -36,12 +35,15 @@ static bool is_overdue(uint64_t since_ns)
  * that cannot be told from one that is slow. */
 static enum outlook look(kiln_context *context, struct vigil *vigil)
 {
+    uint64_t own_spares = kiln_spares_drop(context);
     KILN_AUTO_CALL struct kiln_call call = { 0 };
     if (kiln_channel_ask(&context->channel, KILN_REQUEST(QUERY_BACKLOG, query_backlog, 0),
                          KILN__REPLY__KIND_BACKLOG, &call))
         return OUTLOOK_SETTLED;
     const Kiln__Backlog *backlog = call.reply->backlog;
-    if (backlog->freed_buffers == 0 || backlog->room_bytes < vigil->size)
+    bool needs_spares = backlog->room_bytes < vigil->size;
+    if (needs_spares ? backlog->room_bytes + backlog->spare_bytes < vigil->size
+                     : backlog->freed_buffers + own_spares == 0)
         return OUTLOOK_SETTLED;
     if (KILN_EXCHANGE(vigil->commands, backlog->commands) != backlog->commands || backlog->running)
         vigil->moved_ns = kiln_now_ns();
@@ -60,15 +62,19 @@ static bool is_shortage(kiln_code code)
     return code == KILN_ERROR_LIMIT || code == KILN_ERROR_NO_MEMORY;
 }
 
-kiln_code kiln_room_create_buffer(kiln_context *context, Kiln__CreateBuffer *wish,
-                                  Kiln__Buffer *ret)
+kiln_code kiln_room_create_buffer(kiln_context *context, uint64_t size, uint64_t alignment,
+                                  struct kiln_storage *ret)
 {
+    Kiln__CreateBuffer wish = KILN__CREATE_BUFFER__INIT;
+    wish.size = size;
+    wish.alignment = alignment;
+    wish.sparse = context->device.shares_memory;
     struct kiln_saved_report saved;
     kiln_report_save(&saved);
-    struct vigil vigil = { wish->size, kiln_now_ns() };
+    struct vigil vigil = { size, kiln_now_ns(), kiln_now_ns() };
     enum outlook outlook = OUTLOOK_HOPEFUL;
     kiln_code code;
-    while (is_shortage(code = ask(context, wish, ret)) && outlook == OUTLOOK_HOPEFUL)
+    while (is_shortage(code = ask(context, &wish, ret)) && outlook == OUTLOOK_HOPEFUL)
         if ((outlook = look(context, &vigil)) == OUTLOOK_HOPEFUL)
             usleep(PAUSE_US);
 

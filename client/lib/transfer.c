@@ -2,6 +2,7 @@
  * stream is idle, and otherwise a host step. */
 #include "client/lib/copy.h"
 #include "client/lib/host_step.h"
+#include "client/lib/pages.h"
 #include "client/lib/staging.h"
 #include "proto/region.h"
 
@@ -18,6 +19,11 @@ struct transfer {
 static bool is_empty(const kiln_extent *extent)
 {
     return extent->row_bytes == 0 || extent->rows == 0 || extent->slices == 0;
+}
+
+static uint64_t count_bytes(const kiln_extent *extent)
+{
+    return extent->row_bytes * extent->rows * extent->slices;
 }
 
 static Kiln__Region region_message(const struct kiln_side *side)
@@ -197,6 +203,8 @@ static kiln_code transfer(kiln_stream *stream, const kiln_region *to, const kiln
     if (!unwrap(copy.to).allocation || !unwrap(copy.from).allocation)
         return copy_with_host(stream, &copy, timing);
 
+    kiln_pages_expect(copy.to.allocation, count_bytes(extent));
+    kiln_pages_expect(copy.from.allocation, count_bytes(extent));
     Kiln__Region regions[] = { region_message(&copy.to), region_message(&copy.from) };
     Kiln__Extent size = extent_message(extent);
     Kiln__Copy message = KILN__COPY__INIT;
@@ -259,6 +267,7 @@ kiln_code kiln_fill(kiln_stream *stream, const kiln_region *to, const kiln_exten
         return refuse(stream, &failure, &side, extent, false);
     }
 
+    kiln_pages_expect(side.allocation, count_bytes(extent));
     Kiln__Region region = region_message(&side);
     Kiln__Extent size = extent_message(extent);
     Kiln__Fill fill = KILN__FILL__INIT;

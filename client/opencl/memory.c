@@ -123,20 +123,14 @@ static cl_int check_buffer(cl_context context, const cl_mem_properties *properti
     return CL_SUCCESS;
 }
 
-static kiln_code copy_first_contents(cl_mem mem, const void *contents)
+static kiln_code create_buffer(cl_mem mem, void *host)
 {
-    cl_context context = mem->object.context;
-    if (context->device->shares_memory) {
-        memcpy((void *)kiln_buffer_address(mem->buffer), contents, mem->size);
-        return KILN_OK;
-    }
-    kiln_stream *stream;
-    kiln_code code = kiln_stream_open(context->kiln, &stream);
-    if (code != KILN_OK)
-        return code;
-    code = kiln_write(stream, mem->buffer, 0, contents, mem->size);
-    kiln_code closed = kiln_stream_close(stream);
-    return code == KILN_OK ? closed : code;
+    kiln_context *context = mem->object.context->kiln;
+    if (mem->flags & CL_MEM_USE_HOST_PTR)
+        return kiln_buffer_wrap(context, host, mem->size, &mem->buffer);
+    if (mem->flags & CL_MEM_COPY_HOST_PTR)
+        return kiln_buffer_create_from(context, host, mem->size, &mem->buffer);
+    return kiln_buffer_create(context, mem->size, &mem->buffer);
 }
 
 cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties *properties,
@@ -152,11 +146,7 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties 
     mem->has_property_list = properties != NULL;
     mem->host = flags & CL_MEM_USE_HOST_PTR ? host : NULL;
 
-    kiln_code code =
-        IN_LIBRARY(mem->host ? kiln_buffer_wrap(context->kiln, host, size, &mem->buffer)
-                             : kiln_buffer_create(context->kiln, size, &mem->buffer));
-    if (code == KILN_OK && flags & CL_MEM_COPY_HOST_PTR)
-        code = copy_first_contents(mem, host);
+    kiln_code code = IN_LIBRARY(create_buffer(mem, host));
     if (context_check(context, code) != CL_SUCCESS) {
         release(mem);
         return refused(CL_MEM_OBJECT_ALLOCATION_FAILURE, errcode_ret);
