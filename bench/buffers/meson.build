@@ -1,0 +1,1 @@
+executable('temporaries', 'temporaries.c', dependencies: platform_dependencies)
