@@ -54,7 +54,7 @@ static void return_slot(void *data)
 {
     struct kiln_allocation *slot = data;
     slot->handle = NULL;
-    kiln_mirror_free(KILN_STEAL(slot->mirror), slot->size);
+    kiln_mirror_free(KILN_STEAL(slot->mirror));
     KILN_LOCKED(&slots_lock);
     slot->next_unused = KILN_EXCHANGE(unused_slots, slot);
 }

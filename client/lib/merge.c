@@ -2,6 +2,7 @@
 
 #include "client/lib/move.h"
 
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/param.h>
 #ifdef __x86_64__
@@ -10,10 +11,12 @@
 
 /* Unchanged stretches of this length are passed over at the speed of memcmp(). */
 enum { STRETCH_BYTES = 256 };
+enum { PAGE_BYTES = 4096 };
 
 struct merge {
     uint8_t *to, *twin;
     const uint8_t *from;
+    atomic_size_t changed_bytes;
 };
 
 /* Which bytes have changed cannot be predicted, so an unchanged one is stored too: in the twin. */
@@ -30,41 +33,58 @@ static void merge_stretch(uint8_t *to, uint8_t *twin, const uint8_t *from, size_
 }
 
 #ifdef __x86_64__
-/* Returns how many bytes it has done. */
-__attribute__((target("avx512bw"))) static size_t
-merge_with_masks(uint8_t *to, uint8_t *twin, const uint8_t *from, size_t bytes)
+/* Returns whether any has changed. */
+__attribute__((target("avx512bw"))) static bool merge_with_masks(uint8_t *to, uint8_t *twin,
+                                                                 const uint8_t *from, size_t bytes)
 {
-    size_t done = 0;
-    for (; bytes - done >= sizeof(__m512i); done += sizeof(__m512i)) {
+    bool any = false;
+    for (size_t done = 0; done < bytes; done += sizeof(__m512i)) {
         __m512i values = _mm512_loadu_si512(from + done);
         __mmask64 changed = _mm512_cmpneq_epi8_mask(values, _mm512_loadu_si512(twin + done));
         if (!changed)
             continue;
         _mm512_mask_storeu_epi8(to + done, changed, values);
         _mm512_storeu_si512(twin + done, values);
+        any = true;
     }
-    return done;
+    return any;
 }
 #endif
+
+static bool merge_page(uint8_t *to, uint8_t *twin, const uint8_t *from, size_t bytes)
+{
+    size_t done = 0;
+    bool any = false;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512bw"))
+        any = merge_with_masks(to, twin, from, done = bytes - bytes % sizeof(__m512i));
+#endif
+    for (size_t step; done < bytes; done += step) {
+        step = MIN(bytes - done, STRETCH_BYTES);
+        if (memcmp(twin + done, from + done, step) == 0)
+            continue;
+        merge_stretch(to + done, twin + done, from + done, step);
+        any = true;
+    }
+    return any;
+}
 
 static void merge_piece(void *data, size_t start, size_t bytes)
 {
-    const struct merge *merge = data;
-    size_t end = start + bytes;
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512bw"))
-        start +=
-            merge_with_masks(merge->to + start, merge->twin + start, merge->from + start, bytes);
-#endif
-    for (; start < end; start += bytes) {
-        bytes = MIN(end - start, STRETCH_BYTES);
-        if (memcmp(merge->twin + start, merge->from + start, bytes) != 0)
-            merge_stretch(merge->to + start, merge->twin + start, merge->from + start, bytes);
+    struct merge *merge = data;
+    size_t changed_bytes = 0;
+    for (size_t end = start + bytes; start < end; start += bytes) {
+        bytes = MIN(end - start, PAGE_BYTES);
+        if (merge_page(merge->to + start, merge->twin + start, merge->from + start, bytes))
+            changed_bytes += bytes;
     }
+    merge->changed_bytes += changed_bytes;
 }
 
-void kiln_merge_changes(uint8_t *to, uint8_t *twin, const uint8_t *from, size_t bytes,
-                        const kiln_device *device)
+size_t kiln_merge_changes(uint8_t *to, uint8_t *twin, const uint8_t *from, size_t bytes,
+                          const kiln_device *device)
 {
-    kiln_share_bytes(merge_piece, &(struct merge){ to, twin, from }, bytes, device);
+    struct merge merge = { to, twin, from };
+    kiln_share_bytes(merge_piece, &merge, bytes, device);
+    return merge.changed_bytes;
 }

@@ -4,15 +4,22 @@
 #pragma once
 
 #include "client/lib/buffer.h"
+#include "client/lib/watch.h"
 
 struct kiln_mirror {
     uint8_t *host;
     _Atomic uint64_t staged; /* How many of its ranges are staged, on all streams. */
 
-    pthread_mutex_t lock; /* For the rest, and for the bytes. */
-    uint8_t *twin;        /* Takes no memory until a kernel is to write. */
-    bool has_twin, has_pushed;
-    uint64_t writers; /* Pushes for writing that have had no pull yet. */
+    pthread_mutex_t lock;          /* For the rest, and for the bytes. */
+    uint8_t *twin;                 /* NULL until a kernel is to write. */
+    uint64_t twin_start, twin_end; /* The part of it that is in use. */
+    uint64_t writers;              /* Pushes for writing that have had no pull yet. */
+    bool has_pushed;
+
+    struct kiln_watch watch; /* The pages that it knows to be unwritten need no push. */
+    uint64_t looked_bytes;   /* What pushes have gone through since it was last restarted. */
+    uint64_t patience_bytes; /* How many of those pay for a restart. */
+    bool pulls_much;         /* The last pull wrote too many pages for a watch to pay. */
 };
 
 /* Bytes of a wrapping buffer that a kernel reads, and perhaps writes. */
@@ -23,7 +30,7 @@ struct kiln_mirrored {
 };
 
 /* Accepts NULL. */
-void kiln_mirror_free(struct kiln_mirror *mirror, uint64_t size);
+void kiln_mirror_free(struct kiln_mirror *mirror);
 
 /* These act now. Each push for writing must be followed by a pull of the same range. */
 kiln_code kiln_mirror_push(const struct kiln_mirrored *range);

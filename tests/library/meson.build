@@ -8,7 +8,7 @@ test_programs += {
   'library': executable('library', 'common.c', 'test_contract.c', 'test_fork.c',
                         'test_interface.c',
                         'test_limits.c', 'test_sink.c', 'test_soak.c', 'test_startup.c',
-                        'test_room.c', 'test_spoiled.c', 'test_streams.c',
+                        'test_room.c', 'test_spares.c', 'test_spoiled.c', 'test_streams.c',
                         'test_threads.c', 'test_transfers.c',
                         dependencies: [fixture_dep, jansson, libdl],
                         c_args: '-DTHREADS_PROGRAM="@0@"'.format(threads_program.full_path()),

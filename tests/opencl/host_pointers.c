@@ -1,6 +1,8 @@
 /* CL_MEM_USE_HOST_PTR: only the bytes that a kernel changed go back. */
 #include "tests/opencl/session.h"
 
+#include <sys/mman.h>
+
 TestSuite(host_pointers, .init = session_start, .fini = session_stop, .timeout = 60);
 
 static cl_kernel kernel_of_two(const char *body, cl_mem a, cl_mem b)
@@ -120,5 +122,118 @@ Test(host_pointers, a_fill_reaches_bytes_that_the_host_changed_after_an_equal_on
         assert_cl(clEnqueueFillBuffer(session.queue, buffer, &(cl_int){ 5 }, 4, 0, 4, NO_EVENTS));
         assert_cl(clFinish(session.queue));
         cr_assert_eq(host, 5);
+    }
+}
+
+/* Large enough for its pages to be watched after a few launches. */
+enum { LARGE_BYTES = 4 << 20, PAGE = 4096, SETTLING_LAUNCHES = 4 };
+
+static uint8_t *map_large(int flags, int fd)
+{
+    uint8_t *pages = mmap(NULL, LARGE_BYTES, PROT_READ | PROT_WRITE, flags, fd, 0);
+    cr_assert_neq(pages, MAP_FAILED);
+    return pages;
+}
+
+struct reader {
+    const uint8_t *host;
+    size_t size;
+    cl_mem buffer, copy;
+    cl_kernel kernel;
+};
+
+static struct reader new_reader(uint8_t *host, size_t size)
+{
+    cl_mem buffer = new_wrapper(0, host, size), copy = new_buffer(NULL, size);
+    return (struct reader){ host, size, buffer, copy, kernel_of_two("a[i] = b[i];", copy, buffer) };
+}
+
+static void assert_sees_host(const struct reader *reader, const char *after)
+{
+    enqueue(reader->kernel, reader->size, NULL);
+    void *seen = CREATE(clEnqueueMapBuffer, session.queue, reader->copy, CL_TRUE, CL_MAP_READ, 0,
+                        reader->size, NO_EVENTS);
+    cr_assert_eq(memcmp(seen, reader->host, reader->size), 0, "stale after %s", after);
+    assert_cl(clEnqueueUnmapMemObject(session.queue, reader->copy, seen, NO_EVENTS));
+}
+
+static void settle(const struct reader *reader)
+{
+    for (int i = 0; i < SETTLING_LAUNCHES; i++)
+        assert_sees_host(reader, "no change");
+}
+
+Test(host_pointers, a_launch_sees_each_way_to_change_memory_that_had_stood_still)
+{
+    uint8_t *pages = memset(map_large(MAP_PRIVATE | MAP_ANONYMOUS, -1), 1, LARGE_BYTES);
+    struct reader reader = new_reader(pages + 10, LARGE_BYTES - 20);
+    settle(&reader);
+    pages[10] = pages[5 * PAGE] = pages[LARGE_BYTES - 11] = 2;
+    assert_sees_host(&reader, "stores");
+
+    int ends[2];
+    cr_assert(pipe(ends) == 0 && write(ends[1], "ab", 2) == 2);
+    cr_assert_eq(read(ends[0], pages + 8 * PAGE - 1, 2), 2);
+    assert_sees_host(&reader, "read()");
+
+    cr_assert_eq(madvise(pages + 20 * PAGE, PAGE, MADV_DONTNEED), 0);
+    assert_sees_host(&reader, "MADV_DONTNEED");
+
+    cr_assert_neq(
+        mmap(pages + 30 * PAGE, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0),
+        MAP_FAILED);
+    assert_sees_host(&reader, "a new mapping");
+
+    pid_t child = fork();
+    if (child == 0)
+        _exit(pages[40 * PAGE]++ != 1);
+    pages[41 * PAGE] = 3;
+    cr_assert_eq(wait_for_exit(child), 0);
+    assert_sees_host(&reader, "fork()");
+
+    for (size_t at = 100 * PAGE; at < LARGE_BYTES; at += 2 * PAGE)
+        pages[at] = 4;
+    assert_sees_host(&reader, "stores to every other page");
+}
+
+Test(host_pointers, a_launch_sees_what_was_written_through_another_mapping)
+{
+    int fd = memfd_create("shared", MFD_CLOEXEC);
+    cr_assert_eq(ftruncate(fd, LARGE_BYTES), 0);
+    uint8_t *other = map_large(MAP_SHARED, fd);
+    static const int kinds[] = { MAP_SHARED, MAP_PRIVATE };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        struct reader reader = new_reader(map_large(kinds[i], fd), LARGE_BYTES);
+        settle(&reader);
+        other[9 * PAGE]++;
+        assert_sees_host(&reader, "a store elsewhere");
+    }
+}
+
+Test(host_pointers, two_large_buffers_over_one_memory_follow_the_host_and_each_other)
+{
+    uint8_t *pages = map_large(MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    g_autofree uint8_t *model = g_malloc0(LARGE_BYTES);
+    struct reader readers[] = { new_reader(pages, LARGE_BYTES), new_reader(pages, LARGE_BYTES) };
+    cl_kernel bump = kernel_of_two("a[0]++;", NULL, NULL);
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    for (int step = 0; step < 150; step++) {
+        const struct reader *reader = &readers[g_rand_boolean(random)];
+        size_t at = g_rand_int_range(random, 0, LARGE_BYTES / PAGE) * (size_t)PAGE;
+        int kind = g_rand_int_range(random, 0, 5);
+        if (kind == 0) {
+            model[at] = ++pages[at];
+        } else if (kind == 1) {
+            cl_mem part = CREATE(clCreateSubBuffer, reader->buffer, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                 &(cl_buffer_region){ at, PAGE });
+            set_buffer(bump, 0, part);
+            enqueue(bump, 1, NULL);
+            assert_cl(clFinish(session.queue));
+            assert_cl(clReleaseMemObject(part));
+            model[at]++;
+        } else {
+            assert_sees_host(reader, "a random step");
+        }
+        cr_assert_eq(memcmp(pages, model, LARGE_BYTES), 0, "step %d", step);
     }
 }
