@@ -66,6 +66,8 @@ static bool set_fences(kiln_context *context, struct kiln_spare *spare)
 
 static enum kiln_progress pass_fences(kiln_context *context, struct kiln_spare *spare)
 {
+    if (spare->fence_count == 0)
+        return KILN_PROGRESS_SUCCEEDED;
     KILN_LOCKED(&context->lock);
     for (; spare->fence_count > 0; spare->fence_count--) {
         enum kiln_progress state = peek(&spare->fences[spare->fence_count - 1]);
@@ -82,6 +84,8 @@ static bool names_all_buffers(const kiln_context *context)
 
 static void unlist(struct kiln_spares *spares, struct kiln_spare *spare)
 {
+    if (spares->ready == spare)
+        spares->ready = spare->next;
     DL_DELETE(spares->list, spare);
     spares->count--;
     spares->bytes -= spare->storage.size;
@@ -210,13 +214,26 @@ static int rate(const struct kiln_storage *storage, uint64_t size)
     return 1 + (size <= storage->size) + (size == storage->size);
 }
 
+/* A spare waits for all that an older one does, so a producer that is far ahead looks at few. */
+static struct kiln_spare *newest_ready(kiln_context *context)
+{
+    struct kiln_spares *spares = &context->spares;
+    while (spares->ready != spares->list) {
+        struct kiln_spare *newer = (spares->ready ?: spares->list)->prev;
+        if (pass_fences(context, newer) != KILN_PROGRESS_SUCCEEDED)
+            break;
+        spares->ready = newer;
+    }
+    return spares->ready;
+}
+
 static struct kiln_spare *find(kiln_context *context, uint64_t size)
 {
     struct kiln_spare *spare, *best = NULL;
     int best_rating = 0;
-    DL_FOREACH (context->spares.list, spare) {
+    DL_FOREACH (newest_ready(context), spare) {
         int rating = rate(&spare->storage, size);
-        if (rating <= best_rating || pass_fences(context, spare) != KILN_PROGRESS_SUCCEEDED)
+        if (rating <= best_rating)
             continue;
         best = spare;
         best_rating = rating;

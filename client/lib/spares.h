@@ -21,8 +21,9 @@ struct kiln_spares {
     atomic_bool may_spoil_all;
 
     pthread_mutex_t lock;
-    bool refused;            /* None is kept any more. */
-    struct kiln_spare *list; /* The newest first. */
+    bool refused;             /* None is kept any more. */
+    struct kiln_spare *list;  /* The newest first. */
+    struct kiln_spare *ready; /* This one's commands have ended, and so have the older ones'. */
     uint64_t count, bytes;
     pthread_cond_t changed;
     pthread_t sweeper;
