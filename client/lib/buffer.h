@@ -14,6 +14,7 @@ struct kiln_allocation {
 
     /* What pages.c knows of its use. */
     atomic_bool is_dense, is_filled;
+    bool was_emptied;
     uint8_t sparse_lives;
     _Atomic uint64_t launches;
 

@@ -13,6 +13,9 @@ enum {
     SMALL_BYTES = 32 << 10,
     /* A launch with a unit for so many bytes is taken to use them all. */
     BYTES_PER_UNIT = 256,
+    /* So many units may loop over a whole buffer. To change to huge pages only afterwards takes
+     * four times as long. */
+    MIN_LOOPING_UNITS = 256,
     SAMPLES = 8,
     /* To get pages back costs about as much as to look through them so often. */
     MAX_SPARSE_LIVES = 4,
@@ -29,6 +32,7 @@ void kiln_pages_adopt(struct kiln_allocation *allocation, const struct kiln_stor
     allocation->launches = 0;
     allocation->is_filled = false;
     allocation->is_dense = storage->is_dense;
+    allocation->was_emptied = storage->was_emptied;
     allocation->sparse_lives = storage->sparse_lives;
     if (awaits_huge_pages(allocation) && !storage->is_dense)
         allocation->context->sparse_buffers++;
@@ -38,6 +42,7 @@ void kiln_pages_disown(struct kiln_allocation *allocation, struct kiln_storage *
 {
     storage->was_filled = allocation->is_filled;
     storage->is_dense = allocation->is_dense;
+    storage->was_emptied = allocation->was_emptied;
     storage->sparse_lives = allocation->sparse_lives;
     if (awaits_huge_pages(allocation) && !storage->is_dense)
         allocation->context->sparse_buffers--;
@@ -97,13 +102,16 @@ static bool has_most_pages(const struct kiln_allocation *allocation)
     return missing < SAMPLES / 2;
 }
 
-/* Units that loop can use more than their number tells, which shows at a later launch. */
+/* Units that loop can use more than their number tells, which shows at a later launch if the
+ * first has not guessed it. */
 void kiln_pages_expect_launch(struct kiln_allocation *allocation, uint64_t units)
 {
     if (!allocation)
         return;
     if (units >= allocation->size / BYTES_PER_UNIT) {
         kiln_pages_expect(allocation, allocation->size);
+    } else if (units >= MIN_LOOPING_UNITS && !allocation->was_emptied) {
+        make_dense(allocation);
     } else if (awaits_huge_pages(allocation) && !allocation->is_dense) {
         uint64_t launches = ++allocation->launches;
         if (launches > 1 && powerof2(launches) && has_most_pages(allocation))
@@ -163,6 +171,7 @@ static void wipe_pages(kiln_context *context, struct kiln_storage *storage)
                give_up_pages(context, storage)) {
         storage->sparse_lives = 0;
         storage->is_dense = false;
+        storage->was_emptied = true;
     }
 }
 

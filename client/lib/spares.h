@@ -12,6 +12,7 @@ struct kiln_storage {
     uint64_t capacity;    /* The size that it was created with. */
     bool is_dense;        /* It has asked for huge pages. */
     bool was_filled;      /* Its last owner is known to have used most of it. */
+    bool was_emptied;     /* It has given up pages that its owners had not used. */
     uint8_t sparse_lives; /* How many owners in a row have left most of its pages zero. */
 };
 
