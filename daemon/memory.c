@@ -6,6 +6,7 @@
 #include "daemon/memfd.h"
 #include "daemon/server.h"
 #include "proto/cleanup.h"
+#include "proto/slack.h"
 
 #include <inttypes.h>
 #include <sys/mman.h>
@@ -262,9 +263,9 @@ int memory_resize_buffer(struct memory *memory, const Kiln__ResizeBuffer *reques
     uint64_t size = request->size;
     if (memory_find_buffer(memory, request->buffer, "what was to be resized", &buffer, failure))
         return failure->code;
-    if (size > buffer->capacity)
+    if (!kiln_can_resize(buffer->capacity, size))
         return KILN_FAIL(failure, INVALID,
-                         "a buffer that was created with %" PRIu64 " bytes cannot grow to %" PRIu64,
+                         "a buffer that was created with %" PRIu64 " bytes cannot have %" PRIu64,
                          buffer->capacity, size);
     if (check_quota(memory->account, size, buffer->size, failure))
         return failure->code;

@@ -83,9 +83,10 @@ kiln_code kiln_room_create_buffer(kiln_context *context, uint64_t size, uint64_t
         (void)snprintf(sentence, sizeof sentence, "%s", kiln_last_report()->errors[0]->sentence);
     kiln_report_restore(&saved);
     if (code && outlook == OUTLOOK_STALLED)
-        return kiln_report_fail(code,
-                                "%s; freed buffers would make room, but their commands have "
-                                "waited %d s for an event or a host function",
-                                sentence, PATIENCE_SECONDS);
+        return kiln_report_fail(
+            code,
+            "%s; freed buffers would make room, but their commands have "
+            "waited %d s for an event or a host function, or their program is stopped",
+            sentence, PATIENCE_SECONDS);
     return code ? kiln_report_fail(code, "%s", sentence) : KILN_OK;
 }

@@ -1,6 +1,7 @@
 #include "client/lib/spares.h"
 
 #include "client/lib/stream.h"
+#include "proto/slack.h"
 
 #include <sys/param.h>
 #include <utlist.h>
@@ -10,8 +11,6 @@ enum {
     QUOTA_SHARE = 16,
     MAX_BYTES = 1 << 30, /* So that none is wide. */
     MAX_FENCES = 8,
-    SLACK_SHARE = 8, /* A buffer leaves at most this part of a spare unused, or a page. */
-    MIN_SLACK_BYTES = 4096,
     LIFE_NS = 1000000000,
     SWEEP_NS = LIFE_NS / 4,
 };
@@ -208,8 +207,7 @@ bool kiln_spares_keep(kiln_context *context, const struct kiln_storage *storage,
 /* Zero if it does not fit. The same size needs no message, and a smaller one no answer. */
 static int rate(const struct kiln_storage *storage, uint64_t size)
 {
-    if (size > storage->capacity ||
-        storage->capacity - size > MAX(storage->capacity / SLACK_SHARE, MIN_SLACK_BYTES))
+    if (!kiln_can_resize(storage->capacity, size))
         return 0;
     return 1 + (size <= storage->size) + (size == storage->size);
 }

@@ -7,7 +7,7 @@ stage_dep = declare_dependency(sources: ['fuzz/script.c', 'fuzz/stage.c', 'messa
                                dependencies: daemon_dep)
 
 daemon_tests = files('allocator.c', 'executors.c', 'fuzz/seeded.c', 'hostile.c', 'limits.c',
-                     'peer.c', 'scheduler.c', 'service.c', 'simulation.c', 'streams.c', 'users.c',
+                     'peer.c', 'scheduler.c', 'service.c', 'simulation.c', 'spares.c', 'streams.c', 'users.c',
                      'validation.c')
 test_programs += {
   'daemon': executable('test-daemon', daemon_tests,
