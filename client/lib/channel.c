@@ -85,6 +85,8 @@ static void end_call(struct kiln_channel *channel, struct kiln_call *call)
     HASH_DEL(channel->calls, call);
     pthread_mutex_unlock(&channel->lock);
 
+    if (call->failures && call->reply && call->reply->kind_case == KILN__REPLY__KIND_OUTCOME)
+        *call->failures += call->reply->outcome->failed;
     if (!call->job.run && (!call->lane || kiln_lane_is_idle(call->lane))) {
         wake_waiter(&call->job);
         return;

@@ -19,7 +19,8 @@ struct kiln_call {
     struct kiln_lane *lane;
     uint8_t *data; /* Where Data goes: `room` bytes are still due. */
     size_t room;
-    Kiln__Reply *reply; /* The call owns it. NULL if the connection was lost. */
+    Kiln__Reply *reply;         /* The call owns it. NULL if the connection was lost. */
+    _Atomic uint64_t *failures; /* Counts an outcome that failed, in the order of the replies. */
     uint64_t tag;
     sem_t answered;
     UT_hash_handle hh;

@@ -409,6 +409,12 @@ KILN_API kiln_code kiln_stream_sync(kiln_stream *stream);
 /** Whether kiln_stream_sync() would find nothing left to wait for. */
 KILN_API kiln_code kiln_stream_is_idle(kiln_stream *stream, bool *ret_idle);
 
+/**
+ * How many calls have drained errors from the stream. One is counted before any later command is
+ * seen to end, so a thread can tell whether another has taken the errors of its commands.
+ */
+KILN_API uint64_t kiln_stream_failed_drains(const kiln_stream *stream);
+
 /** Ends the stream's running and queued work, with KILN_ERROR_CANCELLED in its sink. */
 KILN_API kiln_code kiln_stream_cancel(kiln_stream *stream);
 

@@ -48,7 +48,7 @@ kiln_code kiln_stream_open_as(kiln_context *context, uint32_t id, kiln_stream **
         unreserve(stream);
         return code;
     }
-    stream->last = stream->noisy = stream->drained = stream->bypassed = 0;
+    stream->last = stream->noisy = stream->drained = stream->bypassed = stream->failed_drains = 0;
     stream->generation++;
     *ret = stream;
     return KILN_OK;
@@ -205,6 +205,7 @@ kiln_code kiln_stream_await_drain(kiln_stream *stream, const Kiln__Command *comm
                                   struct kiln_call *call)
 {
     struct kiln_channel *channel = &stream->context->channel;
+    call->failures = &stream->failed_drains;
     join_group(stream);
     kiln_code code = kiln_call_begin(channel, call, tag);
     uint64_t number = code ? 0 : kiln_stream_submit(stream, command, false);
@@ -298,6 +299,11 @@ kiln_code kiln_stream_is_idle(kiln_stream *stream, bool *ret_idle)
     if (!code)
         *ret_idle = call.reply->backlog->commands == 0;
     return code;
+}
+
+uint64_t kiln_stream_failed_drains(const kiln_stream *stream)
+{
+    return stream ? stream->failed_drains : 0;
 }
 
 kiln_code kiln_stream_cancel(kiln_stream *stream)

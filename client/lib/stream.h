@@ -27,6 +27,7 @@ struct kiln_stream {
     /* The last command that output or findings may precede, which only the socket brings. */
     _Atomic uint64_t noisy;
     _Atomic uint64_t drained; /* The last draining command whose outcome has arrived. */
+    _Atomic uint64_t failed_drains;
 };
 
 /* A command of one kind, such as KILN_COMMAND(DRAIN, drain, tag). */

@@ -133,16 +133,20 @@ cl_int command_begin(struct command *command)
 {
     cl_command_queue queue = command->queue;
     cl_context context = queue->object.context;
-    /* Destructors unmap, in a program that may be ending. */
-    if (context->released_queues && command->type != CL_COMMAND_UNMAP_MEM_OBJECT)
-        teardown_await(context);
+    if ((in_library || command->blocking) && !may_wait_for(queue->lanes))
+        return command->blocking ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+                                 : CL_OUT_OF_RESOURCES;
     if (command->event_ret && !(command->event = event_new(context, command->type)))
         return CL_OUT_OF_HOST_MEMORY;
 
     in_library = true;
     command->lane = choose_lane(command);
     command->stream = command->lane->stream;
+    host_use_begin(command);
     kiln_code code = begin_group(command);
+    /* Destructors unmap, in a program that may be ending. */
+    if (code == KILN_OK && context->closing_count && command->type != CL_COMMAND_UNMAP_MEM_OBJECT)
+        code = teardown_submit_waits(context, command->stream);
     if (code == KILN_OK)
         code = is_out_of_order(queue) ? submit_waits_out_of_order(command) : submit_waits(command);
     if (code == KILN_OK && command->event)
@@ -155,6 +159,7 @@ cl_int command_begin(struct command *command)
 static kiln_code end_event(const struct command *command)
 {
     cl_event event = command->event;
+    event->host_uses = command->host_uses;
     if (!command->blocking)
         return kiln_event_record(command->stream, &event->end);
     event->status = CL_COMPLETE;
@@ -166,14 +171,17 @@ static kiln_code end_event(const struct command *command)
 
 cl_int command_end(struct command *command, kiln_code code)
 {
+    host_use_end(command);
     if (code == KILN_OK && command->event)
         code = end_event(command);
     kiln_stream_end_group(command->stream);
     in_library = false;
 
     cl_context context = command->queue->object.context;
-    cl_int status = command->blocking ? lane_check_drain(context, command->lane, code)
-                                      : context_check(context, code);
+    cl_int status =
+        command->blocking
+            ? host_use_after_drain(command, lane_check_drain(context, command->lane, code))
+            : context_check(context, code);
     if (status == CL_SUCCESS) {
         if (command->event)
             *command->event_ret = command->event;

@@ -40,7 +40,6 @@ static void *close_context(void *self)
         destructor->of_context(context, destructor->data);
         free(destructor);
     }
-    pthread_cond_destroy(&context->queue_closed);
     pthread_mutex_destroy(&context->lock);
     object_free(context);
     return NULL;
@@ -49,7 +48,7 @@ static void *close_context(void *self)
 static void destroy_context(void *self)
 {
     if (in_callback)
-        run_teardown(close_context, self, 0);
+        run_teardown(close_context, self);
     else
         close_context(self);
 }
@@ -99,7 +98,7 @@ static cl_context create_context(const cl_context_properties *properties, cl_int
     }
     context->device = kiln_context_device(context->kiln);
     pthread_mutex_init(&context->lock, NULL);
-    pthread_cond_init(&context->queue_closed, NULL);
+    watch_for_exit();
     context->properties_size = properties_size;
     if (properties)
         memcpy(context->properties, properties, properties_size);

@@ -95,12 +95,12 @@ cl_int release_handle(void *handle, enum kind kind, cl_int invalid);
 void *created(void *handle, cl_int *errcode_ret);
 void *refused(cl_int status, cl_int *errcode_ret);
 
-/* Runs `function` on a thread of its own, and waits so many seconds for it. */
-void run_teardown(void *(*function)(void *), void *data, unsigned seconds);
+/* Runs `function` on a thread of its own. */
+void run_teardown(void *(*function)(void *), void *data);
 /* Closes a queue that has been released, without holding up a program that is ending. */
 void teardown_queue(cl_command_queue queue, void (*close)(cl_command_queue));
-/* Waits for the work of queues that this thread has released. */
-void teardown_await(cl_context context);
+/* Makes a stream wait for the work of queues that this thread has released. */
+kiln_code teardown_submit_waits(cl_context context, kiln_stream *stream);
 
 /* A destructor callback of a context or a buffer. Lists hold the newest first. */
 struct destructor {
@@ -167,11 +167,10 @@ struct _cl_context {
     cl_context_properties properties[5];
     size_t properties_size;
     atomic_uint pending_user_events;
-    atomic_uint released_queues; /* Those that still have work, and the thread that let them go. */
-    pthread_t releaser;
-    pthread_cond_t queue_closed;
+    atomic_uint closing_count;
     pthread_mutex_t lock; /* For these lists, and for each buffer's. Taken after a queue's. */
     struct lane *lanes;
+    struct closing *closings;
     cl_mem mems; /* Hashed by handle. */
     struct destructor *destructors;
 };
@@ -191,7 +190,10 @@ struct lane {
     atomic_uint drained_failures; /* How often its sink has handed errors over. */
     atomic_uint told_failures;    /* One more than that, once an event has told of the next. */
     atomic_bool has_joined;       /* It has been made to wait for another lane. */
-    struct lane *prev, *next;     /* In the context. */
+    uint64_t serial;              /* No other lane of the process has had it. */
+    /* How many commands have borrowed the program's memory, and how many are known to be over. */
+    _Atomic uint64_t host_uses, ended_host_uses;
+    struct lane *prev, *next; /* In the context. */
 };
 
 enum { MAX_LANES = 32 };
@@ -214,6 +216,14 @@ static inline bool is_out_of_order(cl_command_queue queue)
     return queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 }
 
+/* Also if the connection is lost. */
+bool lane_is_idle(const struct lane *lane);
+
+static inline bool lane_uses_host(const struct lane *lane)
+{
+    return lane->host_uses != lane->ended_host_uses;
+}
+
 /* A lane that holds nothing else up. Needs the queue's lock. */
 struct lane *queue_side_lane(cl_command_queue queue);
 /* Waits for one lane, and reports what its sink held. */
@@ -223,7 +233,7 @@ cl_int lane_check_drain(cl_context context, struct lane *lane, kiln_code code);
 /* Calls `function` once all that the context's queues now hold has ended. */
 void context_after_commands(cl_context context, void (*function)(void *), void *data);
 
-/* One enqueue call. The entry point fills the first six fields. */
+/* One enqueue call. The entry point fills the first seven fields. */
 struct command {
     cl_command_queue queue;
     cl_command_type type;
@@ -231,6 +241,8 @@ struct command {
     const cl_event *wait_list;
     cl_event *event_ret;
     bool blocking;
+    bool wraps_host;    /* It uses a buffer that has CL_MEM_USE_HOST_PTR. */
+    uint64_t host_uses; /* The lane's count, as far as those are known to be no later than this. */
     struct lane *lane;
     kiln_stream *stream;
     cl_event event;
@@ -247,6 +259,33 @@ cl_int command_end(struct command *command, kiln_code code);
 /* A command that does nothing but take its turn. */
 cl_int command_mark(struct command *command);
 
+/* Before and after a command is submitted. */
+void host_use_begin(struct command *command);
+void host_use_end(struct command *command);
+/* After a blocking command, or a drain, which has no type. Gives the status for the call. */
+cl_int host_use_after_drain(const struct command *command, cl_int status);
+/* After a wait for a command's event. */
+void host_use_after_event(cl_event event);
+
+/* A program that is ending --------------------------------------------------------------------- */
+
+/* Tells standard error, since a callback may need what has been cleaned up. */
+void note(const char *sentence);
+void watch_for_exit(void);
+bool process_is_ending(void);
+/* False, with a note, in a signal handler that a wait for the lane would keep from ending. */
+bool may_wait_for(const struct lane *lane);
+
+/* A wait that polls. It starts as all zero. */
+struct vigil {
+    uint64_t began_ns;
+    bool was_interrupted; /* A handler has caught SIGINT or SIGTERM. */
+};
+
+/* Sleeps briefly. Returns false once the wait is longer than a user expects after Ctrl-C. */
+bool vigil_pause(struct vigil *vigil);
+bool vigil_is_long(const struct vigil *vigil);
+
 /* Events --------------------------------------------------------------------------------------- */
 
 struct _cl_event {
@@ -254,6 +293,7 @@ struct _cl_event {
     cl_command_queue queue; /* Retained. NULL in a user event. */
     struct lane *lane;
     unsigned drained_failures; /* The lane's count when the command was enqueued. */
+    uint64_t host_uses;        /* The command's. */
     cl_command_type type;
     atomic_int status;
     kiln_event *start; /* Only when profiling. */

@@ -101,8 +101,12 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *events)
     cl_int status = CL_SUCCESS;
     for (cl_uint i = 0; i < count; i++) {
         cl_event event = events[i];
+        if (event->status > CL_COMPLETE && event->lane && !may_wait_for(event->lane))
+            return CL_OUT_OF_RESOURCES;
         if (event->status > CL_COMPLETE)
             settle(event, IN_LIBRARY(kiln_event_wait(event->end)));
+        if (event->lane)
+            host_use_after_event(event);
         if (event->status == CL_COMPLETE)
             continue;
         status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;

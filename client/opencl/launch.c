@@ -98,8 +98,7 @@ static cl_int launch(struct command *command, cl_kernel kernel, kiln_launch_opti
         return CL_INVALID_KERNEL;
     if (kernel->object.context != command->queue->object.context)
         return CL_INVALID_CONTEXT;
-    bool wraps_host;
-    TRY(check_arguments(kernel, &wraps_host));
+    TRY(check_arguments(kernel, &command->wraps_host));
     if (options->dimensions < 1 || options->dimensions > 3)
         return CL_INVALID_WORK_DIMENSION;
     if (is_empty(options))
@@ -118,7 +117,7 @@ static cl_int launch(struct command *command, cl_kernel kernel, kiln_launch_opti
     TRY(command_begin(command));
     /* What it waited for may have changed the program's memory, even if that is long over. */
     kiln_code code =
-        wraps_host && command->wait_count ? kiln_stream_flush(command->stream) : KILN_OK;
+        command->wraps_host && command->wait_count ? kiln_stream_flush(command->stream) : KILN_OK;
     return command_end(command, code ?: kiln_launch(command->stream, kernel->kiln, options));
 }
 

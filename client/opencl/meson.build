@@ -5,8 +5,9 @@ opencl_exports = files('exports.map')
 # may outlive the loader's handle, hence nodelete.
 opencl_driver = shared_library('kiln-opencl',
   files('absent.c', 'build.c', 'command.c', 'connection.c', 'context.c', 'device.c', 'dispatch.c',
-        'event.c', 'kernel.c', 'kernel_info.c', 'launch.c', 'map.c', 'memory.c', 'object.c',
-        'platform.c', 'program.c', 'queue.c', 'teardown.c', 'transfer.c'),
+        'ending.c', 'event.c', 'host_use.c', 'kernel.c', 'kernel_info.c', 'launch.c', 'map.c',
+        'memory.c', 'object.c', 'platform.c', 'program.c', 'queue.c', 'teardown.c',
+        'transfer.c'),
   include_directories: root,
   dependencies: [libkiln_dep, opencl_headers, threads],
   c_args: '-fno-semantic-interposition',

@@ -9,13 +9,15 @@ static kiln_code open_lane(cl_command_queue queue)
     kiln_code code = kiln_stream_open(context->kiln, &lane->stream);
     if (code != KILN_OK)
         return code;
+    static _Atomic uint64_t last_serial;
+    lane->serial = ++last_serial;
     queue->lane_count++;
     LOCK(&context->lock);
     DL_APPEND(context->lanes, lane);
     return KILN_OK;
 }
 
-static bool is_idle(const struct lane *lane)
+bool lane_is_idle(const struct lane *lane)
 {
     bool idle;
     return kiln_stream_is_idle(lane->stream, &idle) != KILN_OK || idle;
@@ -24,7 +26,7 @@ static bool is_idle(const struct lane *lane)
 struct lane *queue_side_lane(cl_command_queue queue)
 {
     for (unsigned i = 1; i < queue->lane_count; i++)
-        if (is_idle(&queue->lanes[i]))
+        if (lane_is_idle(&queue->lanes[i]))
             return &queue->lanes[i];
     /* If no more can be opened the last one is shared, which is right but passes less. */
     if (queue->lane_count < MAX_LANES)
@@ -66,7 +68,7 @@ static void await_lanes(cl_context context, struct countdown *countdown)
     struct lane *lane;
     DL_FOREACH (context->lanes, lane) {
         kiln_event *reached;
-        if (is_idle(lane) || kiln_event_record(lane->stream, &reached) != KILN_OK)
+        if (lane_is_idle(lane) || kiln_event_record(lane->stream, &reached) != KILN_OK)
             continue;
         countdown->left++;
         if (kiln_event_notify(reached, on_lane_reached, countdown) != KILN_OK)
@@ -87,9 +89,10 @@ void context_after_commands(cl_context context, void (*function)(void *), void *
 
 cl_int queue_drain(cl_command_queue queue, struct lane *lane)
 {
+    struct command drain = { queue, .lane = lane, .host_uses = lane->host_uses };
     lane->draining++;
-    return lane_check_drain(queue->object.context, lane,
-                            IN_LIBRARY(kiln_stream_sync(lane->stream)));
+    kiln_code code = IN_LIBRARY(kiln_stream_sync(lane->stream));
+    return host_use_after_drain(&drain, lane_check_drain(queue->object.context, lane, code));
 }
 
 static cl_int finish(cl_command_queue queue)
@@ -114,7 +117,7 @@ static void close_queue(cl_command_queue queue)
     finish(queue);
     for (unsigned i = 0; i < queue->lane_count; i++) {
         forget_lane(queue->object.context, &queue->lanes[i]);
-        kiln_stream_close(queue->lanes[i].stream);
+        IN_LIBRARY(kiln_stream_close(queue->lanes[i].stream));
     }
     kiln_event_release(queue->barrier);
     pthread_mutex_destroy(&queue->lock);
@@ -217,14 +220,17 @@ cl_int clFlush(cl_command_queue queue)
 {
     if (!is_valid(queue, KIND_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
-    return context_check(queue->object.context, flush(queue));
+    return in_library ? CL_OUT_OF_RESOURCES : context_check(queue->object.context, flush(queue));
 }
 
 cl_int clFinish(cl_command_queue queue)
 {
     if (!is_valid(queue, KIND_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
-    return in_library ? CL_OUT_OF_RESOURCES : finish(queue);
+    for (unsigned i = 0; i < queue->lane_count; i++)
+        if (!may_wait_for(&queue->lanes[i]))
+            return CL_OUT_OF_RESOURCES;
+    return finish(queue);
 }
 
 cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name, size_t size,

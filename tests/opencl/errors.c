@@ -191,3 +191,57 @@ Test(before_a_context, a_missing_daemon_is_named, .init = session_find_device, .
                   CL_DEVICE_NOT_AVAILABLE);
     assert_first_error_line_has(fixture.socket);
 }
+
+static void *finish_queue(void *queue)
+{
+    return GINT_TO_POINTER(clFinish(queue));
+}
+
+static void drain_on_another_thread(void)
+{
+    void *status = g_thread_join(g_thread_new("drainer", finish_queue, session.queue));
+    cr_assert_eq(GPOINTER_TO_INT(status), CL_OUT_OF_RESOURCES);
+}
+
+Test(errors, a_thread_hears_of_its_skipped_results_although_another_has_drained)
+{
+    cl_int host = 0;
+    cl_mem buffer = new_buffer(NULL, 4);
+    cl_kernel faulting = faulting_kernel(new_buffer(NULL, 4));
+    enqueue(faulting, 1, NULL);
+    assert_cl(clEnqueueReadBuffer(session.queue, buffer, CL_FALSE, 0, 4, &host, NO_EVENTS));
+    drain_on_another_thread();
+    assert_status(clFinish(session.queue), CL_OUT_OF_RESOURCES);
+    assert_reported("may not have reached");
+    assert_cl(clFinish(session.queue));
+
+    enqueue(faulting, 1, NULL);
+    enqueue(adding_kernel(new_wrapper(0, &host, 4), 1), 1, NULL);
+    drain_on_another_thread();
+    assert_status(clFinish(session.queue), CL_OUT_OF_RESOURCES);
+    assert_cl(clFinish(session.queue));
+}
+
+Test(errors, a_result_that_has_been_waited_for_is_not_doubted)
+{
+    cl_int host = 0;
+    cl_event *read = new_event_slot();
+    assert_cl(clEnqueueReadBuffer(session.queue, new_buffer(NULL, 4), CL_FALSE, 0, 4, &host, 0,
+                                  NULL, read));
+    assert_cl(clWaitForEvents(1, read));
+    enqueue(faulting_kernel(new_buffer(NULL, 4)), 1, NULL);
+    drain_on_another_thread();
+    assert_cl(clFinish(session.queue));
+}
+
+Test(errors, a_repeated_read_does_not_vouch_for_a_skipped_one_before_it)
+{
+    cl_int host[2];
+    cl_mem buffer = new_buffer(NULL, 4);
+    enqueue(faulting_kernel(new_buffer(NULL, 4)), 1, NULL);
+    assert_cl(clEnqueueReadBuffer(session.queue, buffer, CL_FALSE, 0, 4, host, NO_EVENTS));
+    for (int attempt = 0; attempt < 3; attempt++)
+        assert_status(
+            clEnqueueReadBuffer(session.queue, buffer, CL_TRUE, 0, 4, host + 1, NO_EVENTS),
+            attempt < 2 ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_SUCCESS);
+}

@@ -54,37 +54,6 @@ Test(process, a_forked_child_opens_its_own_context)
     cr_assert_eq(read_int(buffer, 0), 2);
 }
 
-/* Releases a queue whose kernel adds to `flags[1]` once `flags[0]` is set. */
-static cl_mem release_held_queue(volatile cl_int **ret_flags)
-{
-    cl_mem buffer = new_buffer(NULL, 8);
-    *ret_flags =
-        CREATE(clEnqueueMapBuffer, session.queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, 8, NO_EVENTS);
-    cl_kernel kernel = new_kernel(
-        "kernel void k(volatile global int *flags) { while (!flags[0]) {} flags[1] += 42; }", NULL);
-    set_buffer(kernel, 0, buffer);
-    cl_command_queue queue = CREATE(clCreateCommandQueue, session.context, session.device, 0);
-    assert_cl(clEnqueueTask(queue, kernel, NO_EVENTS));
-    assert_cl(clReleaseCommandQueue(queue));
-    return buffer;
-}
-
-static void *raise_flag_soon(void *flag)
-{
-    g_usleep(50000);
-    *(volatile cl_int *)flag = 1;
-    return NULL;
-}
-
-Test(process, releasing_a_busy_queue_returns_and_the_next_command_waits_in_its_place)
-{
-    volatile cl_int *flags;
-    cl_mem buffer = release_held_queue(&flags);
-    GThread *raiser = g_thread_new("raiser", raise_flag_soon, (void *)flags);
-    cr_assert_eq(read_int(buffer, 1), 42);
-    g_thread_join(raiser);
-}
-
 static cl_mem released_by_handler;
 
 static void release_and_exit(int signal_number)
