@@ -138,6 +138,14 @@ bool kiln_is_load_or_store(LLVMValueRef value)
     return LLVMIsALoadInst(value) || LLVMIsAStoreInst(value);
 }
 
+LLVMValueRef kiln_incoming(LLVMValueRef phi, LLVMBasicBlockRef from)
+{
+    unsigned way = 0;
+    while (LLVMGetIncomingBlock(phi, way) != from)
+        way++;
+    return LLVMGetIncomingValue(phi, way);
+}
+
 bool kiln_is_plain_access(LLVMValueRef value)
 {
     return kiln_is_load_or_store(value) && LLVMGetOrdering(value) == LLVMAtomicOrderingNotAtomic;

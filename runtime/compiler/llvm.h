@@ -86,6 +86,9 @@ static inline uint64_t kiln_align(uint64_t offset, uint64_t alignment)
 /* The function that `value` calls directly, or NULL. */
 LLVMValueRef kiln_callee(LLVMValueRef value);
 
+/* The value that a phi takes when control comes from that block. */
+LLVMValueRef kiln_incoming(LLVMValueRef phi, LLVMBasicBlockRef from);
+
 bool kiln_is_load_or_store(LLVMValueRef value);
 /* A load or store that is not atomic. */
 bool kiln_is_plain_access(LLVMValueRef value);

@@ -13,10 +13,11 @@ compiler_sources = files(
   'variant/line_table.c', 'variant/load.c', 'variant/lockstep.c', 'variant/loops.c',
   'variant/lower_ops.c', 'variant/manifest.c', 'variant/number_sites.c', 'variant/overflow.c',
   'variant/pass_unit.c',
-  'variant/polls/accesses.c', 'variant/polls/fresh.c', 'variant/polls/outcomes.c',
+  'variant/polls/accesses.c', 'variant/polls/fresh.c', 'variant/polls/idle.c',
+  'variant/polls/outcomes.c',
   'variant/polls/plain.c', 'variant/polls/polls.c', 'variant/polls/spread.c',
   'variant/sites.c', 'variant/target.c', 'variant/unset.c',
-  'variant/variables.c', 'variant/variant.c',
+  'variant/variables.c', 'variant/variant.c', 'variant/whole.c',
 )
 
 # Loading the shared LLVM takes as long as building a small kernel, and a cold build does it twice.

@@ -32,6 +32,12 @@ static const struct {
     { true, "while (!sub_group_reduce_add(*v)) {}" },
     { true, "while (!any(vload4(0, p) != 0)) {}" },
     { true, "for (;;) if (*v) __builtin_trap();" },
+    { true, "for (int i = 0; i < n;) if (p[i]) i++;" },
+    { true, "for (int i = 0; i < n;) i += p[i] != 0;" },
+    { true, "int tries = 0; for (int i = 0; i < n; tries++) { if (!p[i]) continue; p[i++] = 0; } "
+            "*q = tries;" },
+    { true, "int old; do old = (char)*v; while (atomic_cmpxchg(p, old, n) != old);" },
+    { true, "for (int e = 0, seen; (seen = atomic_cmpxchg(p, e, n)) != e;) e = (short)seen;" },
 
     { false, "int old; do old = *v; while (atomic_cmpxchg(p, old, old * n) != old);" },
     { false, "int old = p[n], was; do old = atomic_cmpxchg(p + n, was = old, was * 3); while (old "
@@ -59,6 +65,16 @@ static const struct {
     { false, "while (p[n] != n) n = p[n]; *q = n;" },
     { false, "while (p[n] > *q) p[n] /= 2;" },
     { false, "while (*p) p++; *q = p[1];" },
+    { false, "while (p[n] != p[p[n]]) p[n] = p[p[n]];" },
+    { false, "int at = n; while (at) { int kids[2] = { p[at], p[at + 1] }; at = kids[n & 1]; }" },
+    { false, "for (int i = 0; p[i]; i += get_local_size(0)) { q[i] = i; "
+             "mem_fence(CLK_GLOBAL_MEM_FENCE); }" },
+    { false, "for (int i = 0, j = 0; i + j < n;) { int a = p[i], b = q[j]; if (a <= b) i++; if (b "
+             "<= a) j++; }" },
+    { false,
+      "for (int i = 0, j = 0; i + j < n;) { int less = p[i] < q[j]; i += less; j += !less; }" },
+    { false, "for (int i = 0; i < n;) for (int run = p[i]; p[i] == run;) i++;" },
+    { false, "for (int i = 0, room = 0; i < n;) if (p[i] > room) room += 5; else i++;" },
     { false, "int left[2] = { n, n }; while (left[n & 1] > *p) left[n & 1] -= 3;" },
     { false, "local int again; int i = get_local_id(0); do { barrier(1); again = 0; barrier(1);"
              "if (q[i] && p[i] < p[q[i]]) { p[i] = p[q[i]]; again = 1; } barrier(1); } "
@@ -178,6 +194,8 @@ Test(polls, a_wait_of_any_form_ends_when_another_unit_releases_it, .timeout = 30
         "for (auto read = n ? never : peek; !read(v);) {}",
         "for (int seen = 0; !seen;) fetch(v, &seen, n + 2)",
         "for (int i = 0; i < 6; __threadfence()) if (p[i]) i += 5",
+        "for (int i = 0; i < 6;) if (p[i]) i += 5",
+        "while (!__ldcs((int4 *)p).x) {}",
         "for (int sum = 0; sum < 2; __threadfence()) sum += *p",
         "for (int i = 0; !*p; __threadfence()) p[9 + (i++ & 0)] = 1",
         "int a[2] = {}, *to[2] = { a, a + 1 }; while (!a[0]) *to[n] = *v",
@@ -216,6 +234,9 @@ Test(polls, cuda_code_that_makes_progress_by_itself_does_not_poll)
         "for (bool left = true; int lanes = __ballot_sync(~0u, left);) "
         "if (p[threadIdx.x] == __shfl_sync(~0u, p[threadIdx.x], __ffs(lanes) - 1)) left = false",
         "p[9] = walk(p, n)",
+        "while (n > 0) n = __ldcs((int4 *)p + n).y",
+        "while (n > 0) n = __ldca((long long *)p + n)",
+        "for (long long *at = (long long *)p; at;) asm(\"ld.global.u64 %0, [%0];\" : \"+l\"(at))",
         "for (int *up = *(int **)p; up[n] >= 0; n = up[n]) "
         "{ __threadfence(); if (!atomicAdd(p + n, 1)) break; }",
     };

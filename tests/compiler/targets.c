@@ -13,6 +13,10 @@ TestSuite(targets, .fini = fixture_stop, .timeout = 60);
     "barrier(CLK_LOCAL_MEM_FENCE);\n"                                                              \
     "  out[i] = l[3 - i] + popcount(i) + atomic_add(out + 4, 0); }"
 
+#define WHOLE_VECTORS                                                                              \
+    "__global__ void k(int4 *out) { __stcs(out + threadIdx.x, { 1, 2, 3, 4 });\n"                  \
+    "  int4 v = __ldcg(out + threadIdx.x); __stcg(out + 1, { v.w, v.z, v.y, v.x }); }"
+
 #ifdef __x86_64__
 #define LOWEST_LEVEL "x86-64"
 #else
@@ -25,7 +29,23 @@ Test(targets, code_for_the_lowest_level_gives_the_same_result)
     fixture_start();
     cr_assert_eq(fixture.device->vector_bytes, 16);
     ASSERT_WRITES(build_kernel(KILN_LANGUAGE_OPENCL, SOURCE, "k"), 1, 4, 6, 5, 2, 2, 0);
+    ASSERT_WRITES(build_kernel(KILN_LANGUAGE_CUDA, WHOLE_VECTORS, "k"), 1, 1, 1, 2, 3, 4, 4, 3, 2,
+                  1);
 }
+
+#ifdef __x86_64__
+Test(targets, with_avx_units_do_not_take_turns_at_whole_vectors)
+{
+    g_setenv("KILN_CPU", "x86-64-v3", true);
+    g_autoptr(kiln_module) module = compile((kiln_source){
+        .language = KILN_LANGUAGE_CUDA,
+        .text = "__global__ void k(float4 *p) { p += threadIdx.x; __stcg(p + 64, __ldcg(p)); }" });
+    kiln_variant_options options = { sizeof options, KILN_ENGINE_SIMD, { 64, 1, 1 } };
+    g_autofree kiln_variant *variant = NULL;
+    assert_ok(kiln_module_build_variant(module, 0, &options, &variant));
+    cr_expect_null(strstr(variant->explanation, "take turns"), "%s", variant->explanation);
+}
+#endif
 
 Test(targets, every_level_of_both_architectures_has_simd_code)
 {

@@ -22,6 +22,8 @@ CUDA_TEST(ptx, reads_operands_and_modifiers_as_ptxas_does)
 CUDA_TEST(ptx, never_tears_eight_or_sixteen_bytes)
 {
     assert_passes(PTX("whole_vectors", .block = { 64 }));
+    assert_passes(
+        (struct cuda_case){ "tearing.cu", "side_by_side", .grid = { 2 }, .block = { 37 } });
     assert_passes((struct cuda_case){ "tearing.cu", "in_ptx", .grid = { 2 }, .block = { 2 },
                                       .engines = FIBERS_WILL_DO });
     assert_passes((struct cuda_case){ "tearing.cu", "with_cache_hints", .grid = { 2 },

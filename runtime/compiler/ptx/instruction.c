@@ -76,19 +76,12 @@ static const char *kept_modifier(struct form *form, GStrv words, const char *mod
     return NULL;
 }
 
-/* A GPU moves 8 or 16 bytes at once, and blocks pass each other a flag and a value in them. The
- * compiler might split a plain access, unless it is of one double. But units take turns at a whole
- * access of 16 bytes, so those that stream data stay plain. */
-static const char *order_against_tearing(GStrv words, unsigned bits)
+/* A GPU moves 8 or 16 bytes at once, and blocks pass each other a flag and a value in them. */
+static bool needs_guard_against_tearing(GStrv words, unsigned bits)
 {
-    bool streams =
-        has_word(words, "cs lu") || (has_word(words, "f32") && !has_word(words, "cg cv wt"));
-    if (bits < 64 || (bits == 64 ? has_word(words, "f64") : streams) ||
-        has_word(words, "ldu nc const local shared shared::cta volatile relaxed acquire release"))
-        return "";
-    if (g_str_equal(words[0], "st"))
-        return ".relaxed";
-    return has_word(words, "cg cv") ? "" : ".volatile";
+    return bits >= 64 && !(g_str_equal(words[0], "ld") && has_word(words, "cg cv")) &&
+           !has_word(words,
+                     "ldu nc const local shared shared::cta volatile relaxed acquire release");
 }
 
 /* Loads and stores only move bits: ld.global.v2.f32 is ld.b64. */
@@ -108,7 +101,8 @@ static struct form form_of(GStrv words)
             elements = modifier[1] - '0';
         else if (moves && width)
             g_string_append_printf(form.name, "%s.b%u",
-                                   order_against_tearing(words, width * elements),
+                                   needs_guard_against_tearing(words, width * elements) ? ".whole"
+                                                                                        : "",
                                    width * elements);
         else
             g_string_append_printf(form.name, ".%s", modifier);

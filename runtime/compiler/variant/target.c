@@ -29,7 +29,6 @@ int kiln_new_machine(const char *cpu, LLVMTargetMachineRef *ret, struct kiln_fai
                                               NULL };
     size_t length = strcspn(cpu, ",");
     g_autofree char *level = g_strndup(cpu, length);
-    const char *features = cpu[length] ? cpu + length + 1 : "";
     bool x86 = g_strv_contains(x86_levels, level);
     if (x86)
         INITIALIZE(X86);
@@ -54,7 +53,9 @@ int kiln_new_machine(const char *cpu, LLVMTargetMachineRef *ret, struct kiln_fai
     char *message;
     if (LLVMGetTargetFromTriple(triple, &target, &message))
         return KILN_FAIL(failure, UNSUPPORTED, "%s", message);
-    *ret = LLVMCreateTargetMachine(target, triple, level, features, LLVMCodeGenLevelDefault,
+    /* Atomics of 16 bytes need cx16, which only the very first x86-64 processors lack. */
+    g_autofree char *all = g_strconcat(x86 ? "+cx16" : "+neon", cpu + length, NULL);
+    *ret = LLVMCreateTargetMachine(target, triple, level, all, LLVMCodeGenLevelDefault,
                                    LLVMRelocPIC, LLVMCodeModelSmall);
     return 0;
 }

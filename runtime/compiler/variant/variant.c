@@ -47,6 +47,7 @@ static int prepare(struct kiln_variant *variant)
         kiln_check_instrument(variant);
         AFTER("check");
     }
+    kiln_keep_accesses_whole(variant);
     kiln_relax_alignment(variant);
     kiln_place_variables(variant);
     kiln_pass_unit(variant);

@@ -45,6 +45,7 @@ int kiln_yield_in_polls(struct kiln_variant *variant);
 void kiln_define_unset(struct kiln_variant *variant);
 void kiln_number_sites(struct kiln_variant *variant);
 int kiln_fill_manifest(struct kiln_variant *variant);
+void kiln_keep_accesses_whole(struct kiln_variant *variant);
 void kiln_relax_alignment(struct kiln_variant *variant);
 void kiln_place_variables(struct kiln_variant *variant);
 void kiln_pass_unit(struct kiln_variant *variant);

@@ -37,6 +37,7 @@ CASE(in_ptx)
     RACE_IN_PTX("st.cg", "ld.cg", "u64", u64, "l");
     RACE_IN_PTX("st.volatile", "ld.volatile", "u64", u64, "l");
     RACE_IN_PTX("st.release.gpu", "ld.acquire.gpu", "u64", u64, "l");
+    RACE_IN_PTX("st.cs", "ld.lu", "u64", u64, "l");
     RACE_IN_PTX("st.cg", "ld.cg", "u32", unsigned, "r");
 }
 
@@ -59,10 +60,36 @@ CASE(with_cache_hints)
              uint4 seen = __ldca(quad);
              return seen.x == seen.w;
          });
+    float4 *reals = (float4 *)(memory + 192);
+    race([=](unsigned n) { __stcs(reals, { (float)n, 1, 2, (float)n }); },
+         [=] {
+             float4 seen = __ldcs(reals);
+             return seen.x == seen.w;
+         });
+    volatile unsigned __int128 *wide = (unsigned __int128 *)(memory + 256);
+    race([=](u64 n) { *wide = (unsigned __int128)n << 64 | n; },
+         [=] {
+             unsigned __int128 seen = *wide;
+             return (u64)seen == (u64)(seen >> 64);
+         });
     flagged *mixed = (flagged *)(memory + 128);
     race([=](int n) { __stcg(mixed, { (float)n, n }); },
          [=] {
              flagged seen = __ldcv(mixed);
              return seen.value == (float)seen.flag;
          });
+}
+
+/* Each unit has its own slot, so on simd the lanes move neighbouring vectors. */
+CASE(side_by_side)
+{
+    uint4 *own = (uint4 *)memory + threadIdx.x;
+    for (unsigned trip = 0; trip < 20000; trip++) {
+        if (blockIdx.x == 0) {
+            __stcs(own, { trip, threadIdx.x * trip, 0, trip });
+        } else {
+            uint4 seen = __ldlu(own);
+            assert(seen.x == seen.w && seen.y == threadIdx.x * seen.x);
+        }
+    }
 }

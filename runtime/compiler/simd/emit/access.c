@@ -273,6 +273,7 @@ LLVMValueRef access_load(struct emitter *e, LLVMTypeRef type, LLVMValueRef addre
 {
     LLVMValueRef load = LLVMBuildLoad2(e->builder, type, address, "");
     LLVMSetAlignment(load, 1);
+    LLVMSetVolatile(load, e->keeps_whole);
     return load;
 }
 
@@ -280,5 +281,6 @@ LLVMValueRef access_store(struct emitter *e, LLVMValueRef value, LLVMValueRef ad
 {
     LLVMValueRef store = LLVMBuildStore(e->builder, value, address);
     LLVMSetAlignment(store, 1);
+    LLVMSetVolatile(store, e->keeps_whole);
     return store;
 }

@@ -108,14 +108,6 @@ void arrival_set_units(struct emitter *e, struct arrival *arrival, const struct 
         emit_set(e, arrival->masks[part], units ? units->masks[part] : e->no_lanes);
 }
 
-static LLVMValueRef incoming(LLVMValueRef phi, const struct node *from)
-{
-    unsigned edge = 0;
-    while (LLVMGetIncomingBlock(phi, edge) != from->block)
-        edge++;
-    return LLVMGetIncomingValue(phi, edge);
-}
-
 static void set_phi(struct emitter *e, LLVMValueRef phi, const struct value *variables,
                     LLVMValueRef source, const struct scope *only)
 {
@@ -146,7 +138,7 @@ void arrival_set_phis(struct emitter *e, const struct arrival *arrival, const st
     bool blends = (arrival->node->mixed & e->spread) && !flow_closes_loop(from, arrival->node);
     unsigned index = 0;
     FOR_EACH_PHI (phi, arrival->node->block) {
-        LLVMValueRef source = incoming(phi, from);
+        LLVMValueRef source = kiln_incoming(phi, from->block);
         const struct value *variables = &g_array_index(arrival->phis, struct value, index++);
         if (!LLVMIsUndef(source))
             set_phi(e, phi, variables, source, blends ? units : NULL);

@@ -39,6 +39,7 @@ struct emitter {
     LLVMValueRef missed[MOST_PARTS], missed_site;
     const struct node *node;
     const struct scope *scope;
+    bool keeps_whole; /* The access that is being emitted must not be split within a lane. */
     GHashTable *values, *arrivals;
     int budget; /* Instructions that may still be spent on unmasked copies. */
 };

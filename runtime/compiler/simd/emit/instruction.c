@@ -1,5 +1,5 @@
 /* Hands each instruction to the file that knows its kind. */
-#include "runtime/compiler/simd/emit/emitter.h"
+#include "runtime/compiler/simd/emit/access.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -43,12 +43,28 @@ static void emit_as_written(struct emitter *e, LLVMValueRef instruction, unsigne
     }
 }
 
+/* Fails for a volatile vector that would go by components, between which another block may act. */
+static bool emit_access(struct emitter *e, const struct piece *piece)
+{
+    LLVMValueRef instruction = piece->instruction;
+    struct access access =
+        access_of(e, piece, kiln_address_of(instruction), kiln_accessed_type(instruction));
+    e->keeps_whole = LLVMGetVolatile(instruction) && !access.shape->owned &&
+                     (access_bytes(e, &access) == 8 || access_bytes(e, &access) == 16);
+    bool suits = !e->keeps_whole || !simd_component_count(access.type) ||
+                 (!shape_is_scalar(access.shape) && words_bytes(e, &access));
+    if (suits)
+        (LLVMIsALoadInst(instruction) ? emit_load : emit_store)(e, piece);
+    e->keeps_whole = false;
+    return suits;
+}
+
 static void emit_piece(struct emitter *e, const struct piece *piece)
 {
     LLVMValueRef instruction = piece->instruction;
-    if (kiln_is_plain_access(instruction)) {
-        (LLVMIsALoadInst(instruction) ? emit_load : emit_store)(e, piece);
-    } else if (LLVMIsAAtomicRMWInst(instruction)) {
+    if (kiln_is_plain_access(instruction) && emit_access(e, piece))
+        return;
+    if (LLVMIsAAtomicRMWInst(instruction)) {
         emit_atomic(e, piece);
     } else if (simd_is_warp_operation(instruction)) {
         emit_warp_operation(e, piece);

@@ -37,8 +37,8 @@ unsigned words_bytes(struct emitter *e, const struct access *access)
     if (bytes != each * LLVMGetVectorSize(access->type) || each > 8 || (each & (each - 1)))
         return 0;
     /* Neighbours that LLVM merged, as in a stencil, overlap between lanes. */
-    if (shape_has_offsets(access->shape) && access_window(e, &component, &window) &&
-        window.length <= e->lanes)
+    if (!e->keeps_whole && shape_has_offsets(access->shape) &&
+        access_window(e, &component, &window) && window.length <= e->lanes)
         return 0;
     bool has_rows = bytes % ((uint64_t)WORDS_PER_ROW * WORD_BYTES) == 0 &&
                     bytes <= (uint64_t)MOST_WORDS * WORD_BYTES && e->lanes >= WORDS_PER_ROW;

@@ -31,6 +31,17 @@ LLVMValueRef poll_unconverted(LLVMValueRef value)
     return value;
 }
 
+/* Whether a conversion on the way to the value cuts off some of what the swap compares. */
+static bool is_truncated(LLVMValueRef value, LLVMValueRef swap)
+{
+    LLVMTypeRef word = LLVMTypeOf(LLVMGetOperand(swap, 1));
+    for (; LLVMIsACastInst(value); value = LLVMGetOperand(value, 0))
+        if (LLVMIsATruncInst(value) && LLVMGetTypeKind(word) == LLVMIntegerTypeKind &&
+            LLVMGetIntTypeWidth(kiln_scalar_type(LLVMTypeOf(value))) < LLVMGetIntTypeWidth(word))
+            return true;
+    return false;
+}
+
 static bool is_number(LLVMValueRef fact)
 {
     return fact && fact != EXPECTED && fact != SEEN && fact != HIGH && fact != LOW;
@@ -118,6 +129,13 @@ static LLVMValueRef evaluate(const struct walk *walk, GHashTable *known, LLVMVal
 #undef OPERAND
 }
 
+/* The same for a value that a later swap may expect. */
+static LLVMValueRef fact_kept(const struct walk *walk, GHashTable *known, LLVMValueRef value)
+{
+    LLVMValueRef fact = evaluate(walk, known, value, 0);
+    return fact == SEEN && is_truncated(value, walk->start) ? NULL : fact;
+}
+
 /* What is known in `block` to a path that comes from the block `from`. */
 static GHashTable *carry_over(const struct walk *walk, GHashTable *known, LLVMBasicBlockRef from,
                               LLVMBasicBlockRef block)
@@ -130,10 +148,7 @@ static GHashTable *carry_over(const struct walk *walk, GHashTable *known, LLVMBa
             g_hash_table_insert(next, value, fact);
     for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi);
          phi = LLVMGetNextInstruction(phi)) {
-        unsigned way = 0;
-        while (LLVMGetIncomingBlock(phi, way) != from)
-            way++;
-        LLVMValueRef fact = evaluate(walk, known, LLVMGetIncomingValue(phi, way), 0);
+        LLVMValueRef fact = fact_kept(walk, known, kiln_incoming(phi, from));
         if (fact)
             g_hash_table_insert(next, phi, fact);
     }
@@ -180,7 +195,7 @@ static void follow(struct walk *walk, GHashTable *known, LLVMBasicBlockRef from)
         g_autoptr(GHashTable) next = carry_over(walk, known, from, block);
         if (block == LLVMGetInstructionParent(walk->start)) {
             walk->comes_back = true;
-            walk->expects_other |= evaluate(walk, next, LLVMGetOperand(walk->start, 1), 0) != SEEN;
+            walk->expects_other |= fact_kept(walk, next, LLVMGetOperand(walk->start, 1)) != SEEN;
         } else if (g_hash_table_size(walk->visited) == MAX_STEPS) {
             walk->leaves = walk->comes_back = walk->expects_other = true;
         } else if (g_hash_table_add(walk->visited, digest(block, next))) {

@@ -22,6 +22,19 @@ static bool settles(LLVMValueRef instruction)
            strstr(name, "min");
 }
 
+/* Adds the stores and copies that may have filled the private array which `reader` reads. */
+static void add_writers(const struct poll_cycle *cycle, LLVMValueRef reader, GHashTable *seen,
+                        GPtrArray *sources)
+{
+    LLVMValueRef source = poll_source(reader);
+    if (!source || !LLVMIsAAllocaInst(kiln_pointer_root(source)))
+        return;
+    FOR_EACH_VALUE (writer, cycle->accesses)
+        if ((LLVMIsAStoreInst(writer) || LLVMIsAMemIntrinsic(writer)) &&
+            poll_share_root(kiln_address_of(writer), source) && g_hash_table_add(seen, writer))
+            g_ptr_array_add(sources, writer);
+}
+
 /* Whether each trip computes the phi's next value from its last. */
 static bool advances(const struct poll_cycle *cycle, LLVMValueRef phi)
 {
@@ -38,6 +51,7 @@ static bool advances(const struct poll_cycle *cycle, LLVMValueRef phi)
         }
     }
     FOR_EACH_VALUE (source, sources) {
+        add_writers(cycle, source, seen_sources, sources);
         for (int i = 0; i < LLVMGetNumOperands(source); i++) {
             LLVMValueRef operand = LLVMGetOperand(source, i);
             if (operand == phi)
@@ -49,12 +63,22 @@ static bool advances(const struct poll_cycle *cycle, LLVMValueRef phi)
     return false;
 }
 
+static bool is_overwritten(const struct poll_cycle *cycle, LLVMValueRef load)
+{
+    FOR_EACH_VALUE (store, cycle->accesses)
+        if (LLVMIsAStoreInst(store) &&
+            poll_computed_alike(kiln_address_of(store), kiln_address_of(load)))
+            return true;
+    return false;
+}
+
 /* Whether the value is computed in the same way each time. */
 static bool is_fixed(const struct poll_cycle *cycle, LLVMValueRef value, unsigned depth)
 {
     if (!poll_cycle_has(cycle, value))
         return true;
-    if (depth == MAX_DEPTH || LLVMIsAPHINode(value) || poll_is_atomic_update(value))
+    if (depth == MAX_DEPTH || LLVMIsAPHINode(value) || poll_is_atomic_update(value) ||
+        (LLVMIsALoadInst(value) && is_overwritten(cycle, value)))
         return false;
     for (int i = 0; i < LLVMGetNumOperands(value); i++)
         if (!is_fixed(cycle, LLVMGetOperand(value, i), depth + 1))
@@ -111,12 +135,49 @@ static bool may_write(const struct search *search, LLVMValueRef writer, LLVMValu
     return false;
 }
 
+/* Such as `blockDim.x * gridDim.x`, which no other unit can change. */
+static bool is_step(const struct poll_cycle *cycle, LLVMValueRef value)
+{
+    g_auto(poll_spread) read = poll_spread_new(cycle);
+    FOR_EACH_VALUE (access, cycle->accesses)
+        poll_mark(&read, access);
+    poll_spread_through_data(&read);
+    return is_fixed(cycle, value, 0) && !g_hash_table_contains(read.marked, value);
+}
+
+/* Whether every trip takes the address a step further, so that nothing is read twice. */
+static bool scans(const struct poll_cycle *cycle, LLVMValueRef address)
+{
+    if (!LLVMIsAGetElementPtrInst(address) || LLVMGetNumOperands(address) != 2)
+        return false;
+    LLVMValueRef index = LLVMGetOperand(address, 1);
+    if (LLVMIsASExtInst(index) || LLVMIsAZExtInst(index))
+        index = LLVMGetOperand(index, 0);
+    /* A short index soon wraps. */
+    if (!LLVMIsAPHINode(index) || LLVMGetInstructionParent(index) != cycle->loop->header ||
+        LLVMGetIntTypeWidth(LLVMTypeOf(index)) < 32)
+        return false;
+    for (unsigned i = 0; i < LLVMCountIncoming(index); i++) {
+        LLVMValueRef next = LLVMGetIncomingValue(index, i);
+        if (LLVMIsATruncInst(next))
+            next = LLVMGetOperand(next, 0);
+        if (kiln_loop_has(cycle->loop, LLVMGetIncomingBlock(index, i)) &&
+            (LLVMGetInstructionOpcode(next) != LLVMAdd ||
+             poll_unconverted(LLVMGetOperand(next, 0)) != index ||
+             !is_step(cycle, LLVMGetOperand(next, 1))))
+            return false;
+    }
+    return true;
+}
+
 static bool is_watched(const struct search *search, LLVMValueRef read)
 {
     if (is_read_by_call(read))
         return true;
     LLVMValueRef source = poll_source(read);
     if (!source || !poll_cycle_has(search->cycle, read) || poll_is_fresh_read(read))
+        return false;
+    if (search->has_fence && scans(search->cycle, source))
         return false;
     LLVMValueRef root = kiln_pointer_root(source);
     if (LLVMIsAAllocaInst(root) || kiln_space_of(root) == KILN_SPACE_CONSTANT ||
@@ -199,16 +260,10 @@ static void mark_watched(const struct search *search, poll_spread *watched)
 /* The answer for nearly all loops, which is quick to find. */
 static bool is_counted(const struct poll_cycle *cycle)
 {
-    g_auto(poll_spread) counters = poll_spread_new(cycle);
-    g_ptr_array_set_size(counters.readers, 0);
     for (LLVMValueRef phi = LLVMGetFirstInstruction(cycle->loop->header); LLVMIsAPHINode(phi);
-         phi = LLVMGetNextInstruction(phi)) {
-        if (!advances(cycle, phi))
-            continue;
-        poll_mark(&counters, phi);
-        if (poll_spread_to_exit(&counters))
+         phi = LLVMGetNextInstruction(phi))
+        if (advances(cycle, phi) && poll_decides_exit(cycle, phi))
             return true;
-    }
     return false;
 }
 
@@ -286,5 +341,6 @@ LLVMValueRef poll_find_plain(const struct poll_cycle *cycle)
             LLVMIsAFenceInst(instruction) || kiln_op_of(instruction) == KILN_OP_CLOCK;
         search.synchronises |= kiln_level_of(instruction) != KILN__LEVEL__LEVEL_NONE;
     }
-    return search.has_fence ? find_fenced_wait(&search) : find_bare_wait(&search);
+    LLVMValueRef wait = search.has_fence ? find_fenced_wait(&search) : find_bare_wait(&search);
+    return wait || cycle->recursions || search.synchronises ? wait : poll_find_idle_trip(cycle);
 }

@@ -53,6 +53,8 @@ void poll_mark(poll_spread *spread, LLVMValueRef value);
 void poll_spread_through_data(poll_spread *spread);
 /* Also through branches. Returns a marked one that decides whether the cycle is left, or NULL. */
 LLVMValueRef poll_spread_to_exit(poll_spread *spread);
+/* Whether it does so from the one value, as far as registers and branches carry it. */
+bool poll_decides_exit(const struct poll_cycle *cycle, LLVMValueRef value);
 /* Whether the edge to `block` is a way out of a wait. */
 bool poll_is_exit(const struct kiln_loop *loop, LLVMBasicBlockRef block);
 
@@ -76,6 +78,10 @@ bool poll_is_fresh_read(LLVMValueRef instruction);
 /* The instruction at which the cycle waits for such a read, or NULL. */
 LLVMValueRef poll_find_fresh(const struct poll_cycle *cycle);
 
+/* idle.c */
+/* A test of what the loop reads that can make it repeat a trip for ever, or NULL. */
+LLVMValueRef poll_find_idle_trip(const struct poll_cycle *cycle);
+
 /* plain.c */
-/* The same for any other read. */
+/* The instruction at which the cycle waits for a plain read, or NULL. */
 LLVMValueRef poll_find_plain(const struct poll_cycle *cycle);

@@ -163,3 +163,11 @@ LLVMValueRef poll_spread_to_exit(poll_spread *spread)
             return branch;
     }
 }
+
+bool poll_decides_exit(const struct poll_cycle *cycle, LLVMValueRef value)
+{
+    g_auto(poll_spread) spread = poll_spread_new(cycle);
+    g_ptr_array_set_size(spread.readers, 0);
+    poll_mark(&spread, value);
+    return poll_spread_to_exit(&spread);
+}

@@ -9,35 +9,35 @@ UNARY(u64, "cvta.to.shared", a)
 UNARY(u64, "cvta.global", a)
 UNARY(u64, "cvta.to.global", a)
 
-#define PLAIN_ACCESSES(type)                                                                       \
+#define ACCESSES(type)                                                                             \
     typedef type any_##type __attribute__((may_alias));                                            \
     PTX("ld." #type, type, (const any_##type *from), *from)                                        \
     PTX("ldu." #type, type, (const any_##type *from), *from)                                       \
-    PTX("st." #type, void, (any_##type * to, type value), (void)(*to = value))
-#define ACCESSES(type, ...)                                                                        \
-    PLAIN_ACCESSES(type)                                                                           \
     PTX("ld.volatile." #type, type, (const volatile any_##type *from), *from)                      \
-    PTX("st.volatile." #type, void, (volatile any_##type * to, type value), (void)(*to = value))   \
+    PTX("st." #type, void, (any_##type * to, type value), (void)(*to = value))                     \
+    PTX("st.volatile." #type, void, (volatile any_##type * to, type value), (void)(*to = value))
+#define ATOMIC_ACCESSES(type, ...)                                                                 \
+    ACCESSES(type)                                                                                 \
     PTX("ld.relaxed." #type, type, (const type *from), __atomic_load_n(from, __ATOMIC_RELAXED))    \
     PTX("st.relaxed." #type, void, (type * to, type value),                                        \
         __atomic_store_n(to, value, __ATOMIC_RELAXED))
-ACCESSES(b8)
-FOR_BITS(ACCESSES)
+ATOMIC_ACCESSES(b8)
+FOR_BITS(ATOMIC_ACCESSES)
+ACCESSES(b128)
 
-/* Only an atomic access of 16 bytes is never split. The compiler keeps a warp in step around
- * volatile stores, and would not know this for one. */
-static __device__ void store_in_step(void *to, unsigned __int128 value)
-{
-    unsigned lanes = __activemask();
-    __syncwarp(lanes);
-    __kiln_store_whole(to, value);
-    __syncwarp(lanes);
-}
-PLAIN_ACCESSES(b128)
-PTX("ld.volatile.b128", unsigned __int128, (const void *from), __kiln_load_whole(from))
+/* Relaxed atomic accesses, which clang does not have for 16 bytes. */
+KILN_OP unsigned __int128 __kiln_load_whole(const void *);
+KILN_OP void __kiln_store_whole(void *, unsigned __int128);
 PTX("ld.relaxed.b128", unsigned __int128, (const void *from), __kiln_load_whole(from))
-PTX("st.volatile.b128", void, (void *to, unsigned __int128 value), store_in_step(to, value))
 PTX("st.relaxed.b128", void, (void *to, unsigned __int128 value), __kiln_store_whole(to, value))
+
+/* As in kiln/detail/cache_hints.h. */
+#define WHOLE_ACCESSES(type)                                                                       \
+    PTX("ld.whole." #type, type, (const any_##type *from), __builtin_nontemporal_load(from))       \
+    PTX("st.whole." #type, void, (any_##type * to, type value),                                    \
+        __builtin_nontemporal_store(value, to))
+WHOLE_ACCESSES(b64)
+WHOLE_ACCESSES(b128)
 
 PTX("prefetch", void, (const void *address), (void)address)
 PTX("prefetchu", void, (const void *address), (void)address)
