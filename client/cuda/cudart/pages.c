@@ -1,16 +1,21 @@
 #include "client/cuda/cudart/pages.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 
 /* A line of /proc/self/maps. */
 struct mapping {
     uintptr_t start, end;
     char permissions[4];
     uint64_t offset, inode;
+    dev_t device;
 };
 
 static bool read_mapping(FILE *maps, struct mapping *ret)
@@ -22,10 +27,24 @@ static bool read_mapping(FILE *maps, struct mapping *ret)
         ret->end = strtoul(at + 1, &at, 16);
         memcpy(ret->permissions, at + 1, sizeof ret->permissions);
         ret->offset = strtoul(at + 1 + sizeof ret->permissions, &at, 16);
-        ret->inode = strtoul(strchr(at + 1, ' '), NULL, 10);
+        unsigned major = strtoul(at, &at, 16);
+        ret->device = makedev(major, strtoul(at + 1, &at, 16));
+        ret->inode = strtoul(at, NULL, 10);
     }
     free(line);
     return found;
+}
+
+/* The mapping that holds an address, as if it began there. */
+static struct mapping find_mapping(FILE *maps, const char *pointer)
+{
+    uintptr_t address = (uintptr_t)pointer;
+    for (struct mapping mapping; pointer && read_mapping(maps, &mapping);)
+        if (mapping.start <= address && address < mapping.end) {
+            mapping.offset += address - mapping.start;
+            return mapping;
+        }
+    return (struct mapping){ 0 };
 }
 
 /* `lent` is where the start of the range would be if it were lent. */
@@ -45,13 +64,9 @@ unsigned pages_survey(const char *start, size_t size, const char *mirror)
     FILE *maps = fopen("/proc/self/maps", "re");
     if (!maps)
         return 0;
-    uintptr_t next = (uintptr_t)start, end = next + size, other = (uintptr_t)mirror;
-    struct mapping mapping, lent = { .start = next };
-    while (mirror && !lent.inode && read_mapping(maps, &mapping))
-        if (mapping.start <= other && other < mapping.end) {
-            lent.inode = mapping.inode;
-            lent.offset = mapping.offset + (other - mapping.start);
-        }
+    uintptr_t next = (uintptr_t)start, end = next + size;
+    struct mapping mapping, lent = find_mapping(maps, mirror);
+    lent.start = next;
     (void)fseek(maps, 0, SEEK_SET);
 
     unsigned kinds = 0;
@@ -64,10 +79,37 @@ unsigned pages_survey(const char *start, size_t size, const char *mirror)
     return next < end ? kinds | PAGE_ABSENT : kinds;
 }
 
-/* With an old size of zero, mremap() makes a second mapping of shared pages. */
+/* The descriptor by which libkiln keeps that file open, or -1. */
+static int find_descriptor(const struct mapping *mapping)
+{
+    DIR *folder = opendir("/proc/self/fd");
+    if (!folder)
+        return -1;
+    int found = -1;
+    struct stat file;
+    for (struct dirent *entry; found < 0 && (entry = readdir(folder));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (fstat(fd, &file) == 0 && file.st_ino == mapping->inode &&
+            file.st_dev == mapping->device)
+            found = fd;
+    }
+    closedir(folder);
+    return found;
+}
+
+/* With an old size of zero, mremap() makes a second mapping of shared pages. valgrind refuses that,
+ * and there they are mapped from their file. */
 bool pages_lend(char *start, size_t size, char *mirror)
 {
-    return mremap(mirror, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, start) != MAP_FAILED;
+    if (mremap(mirror, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, start) != MAP_FAILED)
+        return true;
+    FILE *maps = errno == EINVAL ? fopen("/proc/self/maps", "re") : NULL;
+    if (!maps)
+        return false;
+    struct mapping mapping = find_mapping(maps, mirror);
+    (void)fclose(maps);
+    return mmap(start, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+                find_descriptor(&mapping), (off_t)mapping.offset) != MAP_FAILED;
 }
 
 char *pages_copy(const char *start, size_t size)
