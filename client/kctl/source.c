@@ -11,12 +11,13 @@ static bool is_compiler_option(const char *word)
     if (g_str_equal(word, "-o") || g_str_equal(word, "-h"))
         return false;
     return (word[0] == '-' && g_ascii_isalpha(word[1])) || g_str_equal(word, "--use_fast_math") ||
-           g_str_has_prefix(word, "--fmad=");
+           g_regex_match_simple("^--(fmad|prec-div|ftz)=", word, G_REGEX_RAW, 0);
 }
 
 void split_compiler_options(char **words, char ***ret_rest, char ***ret_options)
 {
-    static const char *const with_value[] = { "-D", "-U", "-I", "-isystem", "-include", NULL };
+    static const char *const with_value[] = { "-D",      "-U",         "-I",       "-isystem",
+                                              "-iquote", "-idirafter", "-include", NULL };
     g_autoptr(GStrvBuilder) rest = g_strv_builder_new();
     g_autoptr(GStrvBuilder) options = g_strv_builder_new();
     for (; *words; words++) {

@@ -12,11 +12,12 @@ static const char *kernel_path(const char *file)
 
 static kiln_program *load_with_option(kiln_context *context, const char *file, const char *option)
 {
+    g_auto(GStrv) options = g_strsplit(option ?: "", " ", -1);
     kiln_source source = { .size = sizeof source,
                            .language = KILN_LANGUAGE_CUDA,
                            .path = kernel_path(file),
-                           .options = &option,
-                           .option_count = option != NULL };
+                           .options = (const char *const *)options,
+                           .option_count = g_strv_length(options) };
     kiln_module *module;
     kiln_program *program;
     assert_ok(kiln_module_compile(&source, &module));

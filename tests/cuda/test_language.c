@@ -125,6 +125,8 @@ CUDA_TEST(language, has_the_ranges_of_the_fast_functions)
 {
     assert_passes(CORNERS("without_fast_math"));
     assert_passes(CORNERS("with_fast_math", .option = "--use_fast_math"));
+    assert_passes(CORNERS("with_fast_but_exact_math",
+                          .option = "--prec-div=true --use_fast_math --ftz=false"));
 }
 
 CUDA_TEST(language, saturates_every_cast_from_a_narrow_float)

@@ -1,4 +1,5 @@
 /* kcc and the runtime, through the programs in programs/ and project/. */
+#include "config.h"
 #include "tests/support/fixture.h"
 
 #include <glib.h>
@@ -184,6 +185,22 @@ Test(kcc, builds_mixed_files_with_a_makefiles_flags_beside_another_toolkit)
         "grep -q '^kernel.o:' kernel.d; ./answer");
     cr_assert_str_eq(result.out, "42\n");
     cr_assert_null(strstr(result.err, "[-W"), "%s", result.err);
+}
+
+Test(kcc, builds_whatever_its_parent_left_in_its_surroundings)
+{
+    write_file("a.cu", "#include <late.h>\n#include <errno.h>\n"
+                       "extern \"C\" int outer();\n"
+                       "template <class T> __global__ void k(T *p) { *p = LATE; }\n"
+                       "int main() { return outer() != 4; }\n");
+    succeed(
+        "mkdir lib after; echo '#define LATE 1' >after/late.h; echo '#error' >after/errno.h\n"
+        "echo 'int inner() { return 4; }' >i.c; echo 'int outer() { return inner(); }' >o.c\n"
+        "kcc -shared i.c -o lib/libinner.so; kcc -w -shared o.c -Llib -linner -o lib/libouter.so\n"
+        "for name in $(ldd " KILN_CLANG " | grep -o '^.libLLVM[^ ]*'); do\n"
+        "  cp lib/libinner.so lib/$name; done\n"
+        "LD_LIBRARY_PATH=$PWD/lib env --ignore-signal=CHLD kcc a.cu -Llib -louter --run"
+        " -Xcompiler -idirafterafter -DParameters=1 -DArguments=1 -DSharedBytes=1");
 }
 
 Test(kcc, hides_a_toolkit_that_is_linked_or_copied_into_a_system_folder)

@@ -22,7 +22,8 @@ void add_list(GPtrArray *list, const GPtrArray *words)
 
 GMatchInfo *first_match(const char *pattern, const char *text)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) regex =
+        g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
     GMatchInfo *match;
     g_regex_match(regex, text, 0, &match);
     return match;
@@ -58,6 +59,26 @@ void show_step(const char *program, const GPtrArray *words)
     (void)fputc('\n', stderr);
 }
 
+/* As for libkiln's compiler: LD_LIBRARY_PATH may lead to another LLVM, such as a conda
+ * environment's, so clang gets it only if it cannot be loaded without. */
+static char **environment_for(const char *program)
+{
+    static char **for_clang;
+    if (!g_str_equal(program, KILN_CLANG) || !g_getenv("LD_LIBRARY_PATH"))
+        return NULL;
+    if (for_clang)
+        return for_clang;
+    for_clang = g_environ_unsetenv(g_get_environ(), "LD_LIBRARY_PATH");
+    int status = 0;
+    g_spawn_sync(NULL, (char *[]){ KILN_CLANG, "-dumpversion", NULL }, for_clang,
+                 G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
+                 NULL, NULL, NULL, NULL, &status, NULL);
+    if (status != 0)
+        for_clang =
+            g_environ_setenv(for_clang, "LD_LIBRARY_PATH", g_getenv("LD_LIBRARY_PATH"), true);
+    return for_clang;
+}
+
 GPid start_command(const struct job *job, GPtrArray *command)
 {
     if (job->verbose)
@@ -70,7 +91,8 @@ GPid start_command(const struct job *job, GPtrArray *command)
     /* make's job server is among the descriptors. */
     GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN |
                         G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_DO_NOT_REAP_CHILD;
-    if (!g_spawn_async(NULL, (char **)command->pdata, NULL, flags, NULL, NULL, &child, &error))
+    if (!g_spawn_async(NULL, (char **)command->pdata, environment_for(command->pdata[0]), flags,
+                       NULL, NULL, &child, &error))
         complain("%s", error->message);
     return child;
 }

@@ -26,8 +26,7 @@ struct job {
     GPtrArray *inputs;
     GPtrArray *source_flags; /* For every source, and both sides of a .cu file. */
     GPtrArray *device_flags;
-    GPtrArray *device_folders; /* What stands for the host's -iquote and its like. */
-    GPtrArray *host_flags;     /* For the host's compiler, also when it links. */
+    GPtrArray *host_flags; /* For the host's compiler, also when it links. */
     GPtrArray *dependency_flags;
     GPtrArray *link_flags;
     GPtrArray *run_arguments;

@@ -55,6 +55,10 @@ static bool link_program(const struct build *build, const char *output)
     add_openmp(command, build->job);
     add_list(command, build->job->link_flags);
     add_list(command, build->job->host_flags);
+    /* The linker would look there for what shared libraries need, but clang may run without it. */
+    const char *library_path = g_getenv("LD_LIBRARY_PATH");
+    if (library_path && *library_path)
+        add_words(command, "-Xlinker", "-rpath-link", "-Xlinker", library_path, NULL);
     add_words(command, "-o", output, NULL);
     return status_of(build->job, command) == 0;
 }

@@ -3,6 +3,7 @@
 #include "client/cuda/kcc/toolkit.h"
 #include "config.h"
 
+#include <signal.h>
 #include <stdio.h>
 
 bool complain(const char *format, ...)
@@ -34,6 +35,8 @@ static int carry_out(const struct job *job)
 int main(int argc, char **argv)
 {
     (void)argc;
+    /* A parent may have left it ignored, and then no child could be waited for. */
+    (void)signal(SIGCHLD, SIG_DFL);
     drop_toolkit_from_environment();
     __attribute__((cleanup(job_done))) struct job job;
     job_init(&job);

@@ -22,9 +22,10 @@ static bool parse_words(struct job *job, char **words);
 
 static GPtrArray **list_at(struct job *job, size_t index)
 {
-    GPtrArray **lists[] = { &job->inputs,           &job->source_flags,   &job->device_flags,
-                            &job->host_flags,       &job->link_flags,     &job->run_arguments,
-                            &job->dependency_flags, &job->device_folders, NULL };
+    GPtrArray **lists[] = { &job->inputs,           &job->source_flags,
+                            &job->device_flags,     &job->host_flags,
+                            &job->link_flags,       &job->run_arguments,
+                            &job->dependency_flags, NULL };
     return lists[index];
 }
 
@@ -184,6 +185,12 @@ HANDLER(set_contraction)
     return parse_truth(option, value, &allowed) && (allowed || to_device(job, option, NULL));
 }
 
+HANDLER(set_precision)
+{
+    g_ptr_array_add(job->device_flags, g_strdup_printf("--%s=%s", option->long_name, value));
+    return accept_only(job, option, value);
+}
+
 HANDLER(set_default_stream)
 {
     if (g_str_equal(value, "per-thread"))
@@ -238,20 +245,22 @@ static bool split_words(const char *text, char ***ret)
 
 static const struct option *find_option(const char *word, const char **ret_value);
 
-/* libkiln's compiler has fewer kinds of folder than the host's. */
-static void note_host_folder(struct job *job, char **word)
+/* The host's compiler also takes these joined to their values. */
+static const struct option *find_host_folder(const char *word, const char **ret_value)
 {
-    static const char *const kinds[][2] = { { "-iquote", "-I" },
-                                            { "-idirafter", "-isystem" },
-                                            { "-isystem", "-isystem" } };
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        if (!g_str_has_prefix(*word, kinds[i][0]))
-            continue;
-        const char *folder =
-            g_str_equal(*word, kinds[i][0]) ? word[1] : *word + strlen(kinds[i][0]);
-        if (folder && !is_toolkit_include(folder))
-            pass(job->device_folders, kinds[i][1], folder);
+    static const struct option kinds[] = {
+        { "iquote", .handle = add_include, "-iquote" },
+        { "idirafter", .handle = add_include, "-idirafter" },
+        { "isystem", .handle = add_include, "-isystem" },
+    };
+    for (const struct option *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
+        if (g_str_has_prefix(word, kind->flag)) {
+            const char *rest = word + strlen(kind->flag);
+            *ret_value = *rest ? rest + (*rest == '=') : NULL;
+            return kind;
+        }
     }
+    return NULL;
 }
 
 /* Both sides of a .cu file must read it alike, so what the preprocessor needs goes to both. */
@@ -264,18 +273,17 @@ static bool add_host_words(struct job *job, char **words)
             return complain("'%s' is not supported: host and device code would disagree on types",
                             *word);
         const char *value;
-        const struct option *option = find_option(*word, &value);
-        bool ours = option && is_one_of(option->name, "I D U l L isystem include") &&
+        const struct option *option = find_host_folder(*word, &value) ?: find_option(*word, &value);
+        bool ours = option &&
+                    is_one_of(option->name, "I D U l L isystem iquote idirafter include") &&
                     !g_str_equal(*word, "-lineinfo");
         ours |= option && option->handle == set_standard && value && strstr(value, "++");
         if (ours && !value && !(value = *++word))
             return complain("'%s' needs a value", word[-1]);
         if (ours && !option->handle(job, option, value))
             return false;
-        if (ours)
-            continue;
-        add_word(job->host_flags, *word);
-        note_host_folder(job, word);
+        if (!ours)
+            add_word(job->host_flags, *word);
     }
     return true;
 }
@@ -388,8 +396,8 @@ static const struct option options[] = {
     { "Xlinker", "linker-options", LIST, add_linker_flags },
 
     { "m", "machine", VALUE, accept_only, "64" },
-    { "ftz", "ftz", VALUE, accept_only, "false" },
-    { "prec-div", "prec-div", VALUE, accept_only, "true false" },
+    { "ftz", "ftz", VALUE, set_precision, "false" },
+    { "prec-div", "prec-div", VALUE, set_precision, "true false" },
     { "prec-sqrt", "prec-sqrt", VALUE, accept_only, "true false" },
     { "default-stream", "default-stream", VALUE, set_default_stream, "legacy null per-thread" },
     { "ptx", "ptx", SWITCH, refuse, GPU_CODE },

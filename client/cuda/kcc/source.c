@@ -45,7 +45,6 @@ static void add_preprocessor_flags(GPtrArray *flags, const struct source *source
     const struct job *job = source->build->job;
     add_cuda_flags(flags, job);
     add_list(flags, source->as_host);
-    add_list(flags, job->device_folders);
     add_list(flags, job->source_flags);
     add_folders_of(flags, "CPATH", "-I");
     add_folders_of(flags, "CPLUS_INCLUDE_PATH", "-isystem");

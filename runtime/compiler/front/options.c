@@ -24,6 +24,8 @@ static const struct rule {
     { "-include*", OPENCL | CUDA, VALUE },
     { "-I*", OPENCL | CUDA, VALUE },
     { "-isystem*", OPENCL | CUDA, VALUE },
+    { "-iquote*", OPENCL | CUDA, VALUE },
+    { "-idirafter*", OPENCL | CUDA, VALUE },
     { "-w", OPENCL | CUDA, PASS },
     { "-W?*", OPENCL | CUDA, PASS },
     { "-g", OPENCL | CUDA, IGNORE },
@@ -56,6 +58,9 @@ static const struct rule {
     { "-std=gnu++??", CUDA, STANDARD },
     { "-arch=sm_??*", CUDA, ARCHITECTURE },
     { "--use_fast_math", CUDA, PASS, { "-D__USE_FAST_MATH__" } },
+    { "--prec-div=true", CUDA, PASS, { "-D__KILN_EXACT_DIVISION" } },
+    { "--prec-div=false", CUDA, PASS, { "-U__KILN_EXACT_DIVISION" } },
+    { "--ftz=false", CUDA, PASS, { "-D__KILN_KEEP_DENORMALS" } },
     { "--fmad=false", CUDA, PASS, { "-ffp-contract=off" } },
     { "--fmad=true", CUDA, IGNORE },
     { KILN_FILE_TAG_OPTION "?*", CUDA, IGNORE }, /* Not for clang. */

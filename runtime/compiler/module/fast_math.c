@@ -9,17 +9,20 @@
 
 #define DIVIDE "__kiln_fast_divide"
 
-static bool asks_for_fast_math(const Kiln__SourceJob *job)
+static bool asks_for_fast_division(const Kiln__SourceJob *job)
 {
-    for (size_t i = 0; i < job->n_options; i++)
-        if (g_str_equal(job->options[i], "--use_fast_math"))
-            return true;
-    return false;
+    bool is_fast = false, is_exact = false;
+    for (size_t i = 0; i < job->n_options; i++) {
+        is_fast |= g_str_equal(job->options[i], "--use_fast_math");
+        if (g_str_has_prefix(job->options[i], "--prec-div="))
+            is_exact = g_str_has_suffix(job->options[i], "true");
+    }
+    return is_fast && !is_exact;
 }
 
 void kiln_apply_fast_math(const Kiln__SourceJob *job, LLVMModuleRef module)
 {
-    if (!asks_for_fast_math(job))
+    if (!asks_for_fast_division(job))
         return;
     g_auto(LLVMBuilderRef) builder = kiln_new_builder(module);
     LLVMTypeRef real = LLVMFloatTypeInContext(LLVMGetModuleContext(module));

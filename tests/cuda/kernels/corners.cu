@@ -36,6 +36,10 @@ CASE(special_values)
     assert(ilogbf(OPAQUE(NAN)) == INT_MIN && ilogb(OPAQUE((double)NAN)) == INT_MIN);
     assert(ilogbf(OPAQUE(0.0f)) == INT_MIN && ilogbf(OPAQUE(INFINITY)) == INT_MAX);
     assert(remquof(OPAQUE(-37.25f), 1, &quotient) == -0.25f && quotient == -5);
+    assert(signbit(fminf(OPAQUE(0.0f), -0.0f)) && signbit(fminf(OPAQUE(-0.0f), OPAQUE(0.0f))));
+    assert(signbit(min(OPAQUE(0.0), OPAQUE(-0.0))) && signbit(fmax(OPAQUE(-0.0), OPAQUE(-0.0))));
+    assert(!signbit(fmaxf(OPAQUE(-0.0f), 0)) && !signbit(max(OPAQUE(0.0f), OPAQUE(-0.0f))));
+    assert(fminf(OPAQUE(-NAN), 2) == 2 && fmax(OPAQUE(-3.0), OPAQUE(-NAN)) == -3);
     assert(cyl_bessel_i0(OPAQUE(1e308)) == INFINITY && cyl_bessel_i1(OPAQUE(-1e308)) == -INFINITY);
 }
 
@@ -63,6 +67,13 @@ CASE(without_fast_math)
     assert(__log2f(OPAQUE(0x1p-140f)) == -140 && is_near(__powf(OPAQUE(1e-40f), 0.5f), 1e-20));
     assert(OPAQUE(3e38f) / 1.5e38f == 2 && fdividef(OPAQUE(3e38f), 1.5e38f) == 2);
     assert(powf(OPAQUE(-3.0f), 3) == -27);
+}
+
+CASE(with_fast_but_exact_math)
+{
+    assert(OPAQUE(3e38f) / 1.5e38f == 2 && fdividef(OPAQUE(3e38f), 1.5e38f) == 2);
+    assert(exp2f(OPAQUE(-130.0f)) == 0x1p-130f && sqrtf(OPAQUE(0x1p-140f)) == 0x1p-70f);
+    assert(isnan(powf(OPAQUE(-3.0f), 2)) && __fdividef(OPAQUE(3e38f), 2e38f) == 0);
 }
 
 CASE(with_fast_math)

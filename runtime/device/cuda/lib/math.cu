@@ -43,6 +43,14 @@ static __device__ Real length_of(Real first, More... more)
     {                                                                                              \
         return y == 2 ? x * x : general_pow(x, y);                                                 \
     }                                                                                              \
+    __device__ real fmin(real x, real y)                                                           \
+    {                                                                                              \
+        return min(x, y);                                                                          \
+    }                                                                                              \
+    __device__ real fmax(real x, real y)                                                           \
+    {                                                                                              \
+        return max(x, y);                                                                          \
+    }                                                                                              \
     __device__ int ilogb(real x)                                                                   \
     {                                                                                              \
         return isnan(x) ? INT_MIN : exponent_of(x);                                                \

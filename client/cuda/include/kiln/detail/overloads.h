@@ -5,59 +5,60 @@ extern "C++" {
 
 /* Memory --------------------------------------------------------------------------------------- */
 
-template <class T> cudaError_t cudaMalloc(T **pointer, size_t size)
+template <class _Type> cudaError_t cudaMalloc(_Type **pointer, size_t size)
 {
     return ::cudaMalloc((void **)pointer, size);
 }
 
-template <class T>
-cudaError_t cudaMallocPitch(T **pointer, size_t *pitch, size_t width, size_t height)
+template <class _Type>
+cudaError_t cudaMallocPitch(_Type **pointer, size_t *pitch, size_t width, size_t height)
 {
     return ::cudaMallocPitch((void **)pointer, pitch, width, height);
 }
 
-template <class T>
-cudaError_t cudaMallocManaged(T **pointer, size_t size, unsigned flags = cudaMemAttachGlobal)
+template <class _Type>
+cudaError_t cudaMallocManaged(_Type **pointer, size_t size, unsigned flags = cudaMemAttachGlobal)
 {
     return ::cudaMallocManaged((void **)pointer, size, flags);
 }
 
-template <class T> cudaError_t cudaHostAlloc(T **pointer, size_t size, unsigned flags)
+template <class _Type> cudaError_t cudaHostAlloc(_Type **pointer, size_t size, unsigned flags)
 {
     return ::cudaHostAlloc((void **)pointer, size, flags);
 }
 
-template <class T> cudaError_t cudaMallocHost(T **pointer, size_t size, unsigned flags = 0)
+template <class _Type> cudaError_t cudaMallocHost(_Type **pointer, size_t size, unsigned flags = 0)
 {
     return ::cudaHostAlloc((void **)pointer, size, flags);
 }
 
-template <class T> cudaError_t cudaMallocAsync(T **pointer, size_t size, cudaStream_t stream)
+template <class _Type>
+cudaError_t cudaMallocAsync(_Type **pointer, size_t size, cudaStream_t stream)
 {
     return ::cudaMallocAsync((void **)pointer, size, stream);
 }
 
-template <class T>
-cudaError_t cudaMallocAsync(T **pointer, size_t size, cudaMemPool_t pool, cudaStream_t stream)
+template <class _Type>
+cudaError_t cudaMallocAsync(_Type **pointer, size_t size, cudaMemPool_t pool, cudaStream_t stream)
 {
     return ::cudaMallocFromPoolAsync((void **)pointer, size, pool, stream);
 }
 
-template <class T>
-cudaError_t cudaMallocFromPoolAsync(T **pointer, size_t size, cudaMemPool_t pool,
+template <class _Type>
+cudaError_t cudaMallocFromPoolAsync(_Type **pointer, size_t size, cudaMemPool_t pool,
                                     cudaStream_t stream)
 {
     return ::cudaMallocFromPoolAsync((void **)pointer, size, pool, stream);
 }
 
-template <class T>
-cudaError_t cudaHostGetDevicePointer(T **device_pointer, void *pointer, unsigned flags)
+template <class _Type>
+cudaError_t cudaHostGetDevicePointer(_Type **device_pointer, void *pointer, unsigned flags)
 {
     return ::cudaHostGetDevicePointer((void **)device_pointer, pointer, flags);
 }
 
-template <class T>
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, T *pointer, size_t size = 0,
+template <class _Type>
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, _Type *pointer, size_t size = 0,
                                      unsigned flags = cudaMemAttachSingle)
 {
     return ::cudaStreamAttachMemAsync(stream, (void *)pointer, size, flags);
@@ -82,40 +83,40 @@ inline cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned flags)
 
 /* Variables ------------------------------------------------------------------------------------ */
 
-template <class T> cudaError_t cudaGetSymbolAddress(void **pointer, const T &symbol)
+template <class _Type> cudaError_t cudaGetSymbolAddress(void **pointer, const _Type &symbol)
 {
     return ::cudaGetSymbolAddress(pointer, (const void *)&symbol);
 }
 
-template <class T> cudaError_t cudaGetSymbolSize(size_t *size, const T &symbol)
+template <class _Type> cudaError_t cudaGetSymbolSize(size_t *size, const _Type &symbol)
 {
     return ::cudaGetSymbolSize(size, (const void *)&symbol);
 }
 
-template <class T>
-cudaError_t cudaMemcpyToSymbol(const T &symbol, const void *from, size_t size, size_t offset = 0,
-                               cudaMemcpyKind kind = cudaMemcpyHostToDevice)
+template <class _Type>
+cudaError_t cudaMemcpyToSymbol(const _Type &symbol, const void *from, size_t size,
+                               size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice)
 {
     return ::cudaMemcpyToSymbol((const void *)&symbol, from, size, offset, kind);
 }
 
-template <class T>
-cudaError_t cudaMemcpyToSymbolAsync(const T &symbol, const void *from, size_t size,
+template <class _Type>
+cudaError_t cudaMemcpyToSymbolAsync(const _Type &symbol, const void *from, size_t size,
                                     size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice,
                                     cudaStream_t stream = 0)
 {
     return ::cudaMemcpyToSymbolAsync((const void *)&symbol, from, size, offset, kind, stream);
 }
 
-template <class T>
-cudaError_t cudaMemcpyFromSymbol(void *to, const T &symbol, size_t size, size_t offset = 0,
+template <class _Type>
+cudaError_t cudaMemcpyFromSymbol(void *to, const _Type &symbol, size_t size, size_t offset = 0,
                                  cudaMemcpyKind kind = cudaMemcpyDeviceToHost)
 {
     return ::cudaMemcpyFromSymbol(to, (const void *)&symbol, size, offset, kind);
 }
 
-template <class T>
-cudaError_t cudaMemcpyFromSymbolAsync(void *to, const T &symbol, size_t size, size_t offset = 0,
+template <class _Type>
+cudaError_t cudaMemcpyFromSymbolAsync(void *to, const _Type &symbol, size_t size, size_t offset = 0,
                                       cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
                                       cudaStream_t stream = 0)
 {
@@ -124,103 +125,105 @@ cudaError_t cudaMemcpyFromSymbolAsync(void *to, const T &symbol, size_t size, si
 
 /* Kernels -------------------------------------------------------------------------------------- */
 
-template <class T>
-cudaError_t cudaLaunchKernel(T *kernel, dim3 grid, dim3 block, void **arguments,
+template <class _Type>
+cudaError_t cudaLaunchKernel(_Type *kernel, dim3 grid, dim3 block, void **arguments,
                              size_t shared_bytes = 0, cudaStream_t stream = 0)
 {
     return ::cudaLaunchKernel((const void *)kernel, grid, block, arguments, shared_bytes, stream);
 }
 
-template <class T>
-cudaError_t cudaLaunchCooperativeKernel(T *kernel, dim3 grid, dim3 block, void **arguments,
+template <class _Type>
+cudaError_t cudaLaunchCooperativeKernel(_Type *kernel, dim3 grid, dim3 block, void **arguments,
                                         size_t shared_bytes = 0, cudaStream_t stream = 0)
 {
     return ::cudaLaunchCooperativeKernel((const void *)kernel, grid, block, arguments, shared_bytes,
                                          stream);
 }
 
-template <class... Parameters, class... Arguments>
-cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(Parameters...),
-                               Arguments &&...arguments)
+template <class... _Parameters, class... _Arguments>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(_Parameters...),
+                               _Arguments &&...arguments)
 {
-    return [&](Parameters... converted) {
+    return [&](_Parameters... converted) {
         void *addresses[] = { (void *)__builtin_addressof(converted)..., nullptr };
         return ::cudaLaunchKernelExC(config, (const void *)kernel, addresses);
-    }(static_cast<Arguments &&>(arguments)...);
+    }(static_cast<_Arguments &&>(arguments)...);
 }
 
-template <class T> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, T *kernel)
+template <class _Type>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, _Type *kernel)
 {
     return ::cudaFuncGetAttributes(attributes, (const void *)kernel);
 }
 
-template <class T> cudaError_t cudaFuncGetName(const char **name, T *kernel)
+template <class _Type> cudaError_t cudaFuncGetName(const char **name, _Type *kernel)
 {
     return ::cudaFuncGetName(name, (const void *)kernel);
 }
 
-template <class T>
-cudaError_t cudaFuncSetAttribute(T *kernel, cudaFuncAttribute attribute, int value)
+template <class _Type>
+cudaError_t cudaFuncSetAttribute(_Type *kernel, cudaFuncAttribute attribute, int value)
 {
     return ::cudaFuncSetAttribute((const void *)kernel, attribute, value);
 }
 
-template <class T> cudaError_t cudaFuncSetCacheConfig(T *kernel, cudaFuncCache config)
+template <class _Type> cudaError_t cudaFuncSetCacheConfig(_Type *kernel, cudaFuncCache config)
 {
     return ::cudaFuncSetCacheConfig((const void *)kernel, config);
 }
 
-template <class T> cudaError_t cudaFuncSetSharedMemConfig(T *kernel, cudaSharedMemConfig config)
+template <class _Type>
+cudaError_t cudaFuncSetSharedMemConfig(_Type *kernel, cudaSharedMemConfig config)
 {
     return ::cudaFuncSetSharedMemConfig((const void *)kernel, config);
 }
 
 /* Occupancy ------------------------------------------------------------------------------------ */
 
-template <class T>
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, T kernel, int block_size,
+template <class _Type>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, _Type kernel, int block_size,
                                                           size_t shared_bytes)
 {
     return ::cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void *)kernel, block_size,
                                                            shared_bytes);
 }
 
-template <class T>
+template <class _Type>
 cudaError_t
-cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, T kernel, int block_size,
+cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, _Type kernel, int block_size,
                                                        size_t shared_bytes, unsigned flags)
 {
     return ::cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
         blocks, (const void *)kernel, block_size, shared_bytes, flags);
 }
 
-template <class T>
-cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, T *kernel, int blocks,
-                                                      int block_size)
+template <class _Type>
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, _Type *kernel,
+                                                      int blocks, int block_size)
 {
     return ::cudaOccupancyAvailableDynamicSMemPerBlock(shared_bytes, (const void *)kernel, blocks,
                                                        block_size);
 }
 
-template <class T>
-cudaError_t cudaOccupancyMaxPotentialClusterSize(int *blocks, T *kernel,
+template <class _Type>
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int *blocks, _Type *kernel,
                                                  const cudaLaunchConfig_t *config)
 {
     return ::cudaOccupancyMaxPotentialClusterSize(blocks, (const void *)kernel, config);
 }
 
-template <class T>
-cudaError_t cudaOccupancyMaxActiveClusters(int *clusters, T *kernel,
+template <class _Type>
+cudaError_t cudaOccupancyMaxActiveClusters(int *clusters, _Type *kernel,
                                            const cudaLaunchConfig_t *config)
 {
     return ::cudaOccupancyMaxActiveClusters(clusters, (const void *)kernel, config);
 }
 
 /* The largest block of whole warps whose shared memory fits. */
-template <class SharedBytes, class T>
-cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *grid_size, int *block_size,
-                                                           T kernel, SharedBytes shared_bytes_for,
-                                                           int block_limit = 0)
+template <class _SharedBytes, class _Type>
+cudaError_t
+cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *grid_size, int *block_size, _Type kernel,
+                                               _SharedBytes shared_bytes_for, int block_limit = 0)
 {
     cudaFuncAttributes limits;
     int workers, blocks = 0;
@@ -244,17 +247,17 @@ cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *grid_size, int *
     return error;
 }
 
-template <class T>
-cudaError_t cudaOccupancyMaxPotentialBlockSize(int *grid_size, int *block_size, T kernel,
+template <class _Type>
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int *grid_size, int *block_size, _Type kernel,
                                                size_t shared_bytes = 0, int block_limit = 0)
 {
     return cudaOccupancyMaxPotentialBlockSizeVariableSMem(
         grid_size, block_size, kernel, [=](int) { return shared_bytes; }, block_limit);
 }
 
-template <class T>
-cudaError_t cudaOccupancyMaxPotentialBlockSizeWithFlags(int *grid_size, int *block_size, T kernel,
-                                                        size_t shared_bytes = 0,
+template <class _Type>
+cudaError_t cudaOccupancyMaxPotentialBlockSizeWithFlags(int *grid_size, int *block_size,
+                                                        _Type kernel, size_t shared_bytes = 0,
                                                         int block_limit = 0, unsigned = 0)
 {
     return cudaOccupancyMaxPotentialBlockSize(grid_size, block_size, kernel, shared_bytes,

@@ -111,12 +111,12 @@ __KILN_EXTRA(sinpi, "_Z5sinpi")
 __KILN_BINARY(atan2, "_Z5atan2")
 __KILN_BINARY(copysign, "_Z8copysign")
 __KILN_BINARY(fdim, "_Z4fdim")
-__KILN_BINARY(fmax, "_Z4fmax")
-__KILN_BINARY(fmin, "_Z4fmin")
 __KILN_BINARY(fmod, "_Z4fmod")
 __KILN_BINARY(hypot, "_Z5hypot")
 __KILN_BINARY(nextafter, "_Z9nextafter")
 __KILN_BINARY(remainder, "_Z9remainder")
+__KILN_BINARY_OF(fmax, "__kiln_fmax_f", "__kiln_fmax_d")
+__KILN_BINARY_OF(fmin, "__kiln_fmin_f", "__kiln_fmin_d")
 __KILN_BINARY_OF(pow, __KILN_UNLESS_FAST("__kiln_pow_ff", __KILN_FAST "pow"), "__kiln_pow_dd")
 #undef __KILN_HASTY
 #undef __KILN_HASTY_EXTRA
@@ -177,8 +177,12 @@ __KILN_LENGTHS(double, , "d")
 __device__ void sincosf(float, float *, float *) __asm__(__KILN_SINCOS);
 __device__ void sincos(float, float *, float *) __asm__(__KILN_SINCOS);
 __device__ void sincos(double, double *, double *) __asm__("__kiln_sincos_d");
+#ifdef __KILN_EXACT_DIVISION
+__device__ float fdividef(float, float);
+#else
 __device__ float fdividef(float,
                           float) __asm__(__KILN_UNLESS_FAST("_Z8fdividefff", __KILN_FAST "divide"));
+#endif
 #undef __KILN_SINCOS
 #undef __KILN_UNLESS_FAST
 
@@ -288,15 +292,40 @@ using ::labs;
 using ::llabs;
 } // namespace std
 
-/* These serve host code too. A float's minimum and maximum ignore a NaN, like fmin(). */
+namespace __kiln
+{
+
+template <bool _Greater, class _Number> __KILN_ANYWHERE _Number extreme(_Number x, _Number y)
+{
+    return _Greater ? __builtin_elementwise_max(x, y) : __builtin_elementwise_min(x, y);
+}
+
+/* A GPU ignores a NaN, and puts -0 below +0. This test for two zeros costs nothing beside a literal
+ * that is not one. */
+#define __KILN_EXTREME(real, bits)                                                                 \
+    template <bool _Greater> __KILN_ANYWHERE real extreme(real x, real y)                          \
+    {                                                                                              \
+        bits a = __builtin_bit_cast(bits, x), b = __builtin_bit_cast(bits, y);                     \
+        bits usual = __builtin_bit_cast(bits, extreme<_Greater, real>(x, y));                      \
+        bits zeros = -(bits)((a | b) << 1 == 0);                                                   \
+        return __builtin_bit_cast(real, _Greater ? usual & ~(zeros & (a ^ b))                      \
+                                                 : usual | (zeros & (a | b)));                     \
+    }
+__KILN_EXTREME(float, uint32_t)
+__KILN_EXTREME(double, uint64_t)
+#undef __KILN_EXTREME
+
+} // namespace __kiln
+
+/* These serve host code too. */
 #define __KILN_MIN_MAX(prefix, result, left, right)                                                \
     __KILN_REPLACEABLE __KILN_ANYWHERE result prefix##min(left x, right y)                         \
     {                                                                                              \
-        return __builtin_elementwise_min((result)x, (result)y);                                    \
+        return __kiln::extreme<false>((result)x, (result)y);                                       \
     }                                                                                              \
     __KILN_REPLACEABLE __KILN_ANYWHERE result prefix##max(left x, right y)                         \
     {                                                                                              \
-        return __builtin_elementwise_max((result)x, (result)y);                                    \
+        return __kiln::extreme<true>((result)x, (result)y);                                        \
     }
 #define __KILN_MIN_MAX_PAIR(weak, strong)                                                          \
     __KILN_MIN_MAX(, weak, weak, weak)                                                             \

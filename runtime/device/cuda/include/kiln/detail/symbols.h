@@ -6,7 +6,7 @@
 #define __KILN_OPENCL "__kiln_opencl"
 
 /* Before the name of an approximate function. With --use_fast_math these flush denormals. */
-#ifdef __USE_FAST_MATH__
+#if defined(__USE_FAST_MATH__) && !defined(__KILN_KEEP_DENORMALS)
 #define __KILN_FAST "__kiln_flushing_"
 #else
 #define __KILN_FAST "__kiln_fast_"
