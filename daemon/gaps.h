@@ -7,6 +7,7 @@
 struct gaps {
     uint64_t usual; /* Every buffer gets this much. */
     uint64_t spare; /* What is left for those that want more. */
+    uint64_t wide;  /* How much of that may go to the widest gaps. */
 };
 
 /* The address range that leaves room for any buffers within `quota`, with their gaps, as far as
@@ -18,4 +19,4 @@ struct gaps gaps_plan(uint64_t address_bytes, uint64_t quota);
 
 /* The gap for a buffer of `size` bytes, which gaps_give() must get back. */
 uint64_t gaps_take(struct gaps *gaps, uint64_t size);
-void gaps_give(struct gaps *gaps, uint64_t gap);
+void gaps_give(struct gaps *gaps, uint64_t size, uint64_t gap);

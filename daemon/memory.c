@@ -66,7 +66,7 @@ static void publish(struct memory *memory, struct buffer *buffer, uint64_t tag)
 static void give_back(struct memory *memory, struct buffer *buffer)
 {
     allocator_give(&memory->allocator, span_of(buffer));
-    gaps_give(&memory->gaps, buffer->gap);
+    gaps_give(&memory->gaps, buffer->capacity, buffer->gap);
     memory->buffer_count--;
     memory->buffer_bytes -= buffer->size;
     memory->account->used.memory_bytes -= buffer->size;
@@ -160,7 +160,7 @@ static bool place_with_gap(struct memory *memory, struct buffer *buffer, uint64_
     buffer->gap = gaps_take(&memory->gaps, buffer->size);
     if (place(memory, buffer, alignment))
         return true;
-    gaps_give(&memory->gaps, KILN_EXCHANGE(buffer->gap, 0));
+    gaps_give(&memory->gaps, buffer->capacity, KILN_EXCHANGE(buffer->gap, 0));
     return place(memory, buffer, alignment);
 }
 
