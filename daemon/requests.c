@@ -118,11 +118,15 @@ static int report_backlog(struct context *context, uint32_t id, uint64_t tag,
     backlog.bytes = tally->queued_bytes;
     backlog.near_quota = context_check_room(context, NEAR_COMMANDS, NEAR_BYTES, failure) != 0;
     const struct account *account = context_account(context);
-    backlog.freed_buffers = context->memory->freed_count;
-    backlog.room_bytes =
-        account->quota->memory_bytes - account->used.memory_bytes + context->memory->freed_bytes;
+    backlog.room_bytes = account->quota->memory_bytes - account->used.memory_bytes;
+    FOR_EACH (const struct context, other, &context->server->contexts) {
+        if (context_account(other) != account || (other != context && !other->memory->freed_count))
+            continue;
+        backlog.freed_buffers += other->memory->freed_count;
+        backlog.room_bytes += other->memory->freed_bytes;
+        backlog.running |= other->executor && feed_first(&other->executor->feed);
+    }
     backlog.spare_bytes = spares_user_bytes(context);
-    backlog.running = context->executor && feed_first(&context->executor->feed);
     client_send(context->client, &REPLY(tag, BACKLOG, .backlog = &backlog));
     return 0;
 }

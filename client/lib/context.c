@@ -31,6 +31,18 @@ static void for_each_own_context(void (*visit)(kiln_context *context))
             visit(context);
 }
 
+static void flush(kiln_context *context)
+{
+    if (!context->closing)
+        kiln_outbox_try_flush(&context->channel);
+}
+
+void kiln_flush_contexts(void)
+{
+    KILN_LOCKED(&contexts_lock);
+    for_each_own_context(flush);
+}
+
 static void before_fork(void)
 {
     lock_contexts();

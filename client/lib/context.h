@@ -58,6 +58,9 @@ void kiln_context_note_checking(kiln_context *context);
 
 void kiln_context_fail_user_events(kiln_context *context);
 
+/* Sends what all of the process's contexts have posted. */
+void kiln_flush_contexts(void);
+
 /* For a context that is closing, once no other thread is left. */
 void kiln_context_free_programs(kiln_context *context);
 void kiln_context_free_events(kiln_context *context);

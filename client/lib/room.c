@@ -73,8 +73,12 @@ kiln_code kiln_room_create_buffer(kiln_context *context, uint64_t size, uint64_t
     kiln_report_save(&saved);
     struct vigil vigil = { size, kiln_now_ns(), kiln_now_ns() };
     enum outlook outlook = OUTLOOK_HOPEFUL;
-    kiln_code code;
-    while (is_shortage(code = ask(context, &wish, ret)) && outlook == OUTLOOK_HOPEFUL)
+    kiln_code code = ask(context, &wish, ret);
+    /* Another context may have freed a buffer, and not told the daemon yet. */
+    if (is_shortage(code))
+        kiln_flush_contexts();
+    while (is_shortage(code) && is_shortage(code = ask(context, &wish, ret)) &&
+           outlook == OUTLOOK_HOPEFUL)
         if ((outlook = look(context, &vigil)) == OUTLOOK_HOPEFUL)
             usleep(PAUSE_US);
 

@@ -42,6 +42,19 @@ Test(room, a_new_buffer_waits_for_a_freed_one_that_queued_commands_use)
     cr_assert_eq(word, 42);
 }
 
+Test(room, a_new_buffer_waits_for_one_that_another_context_of_the_user_has_freed)
+{
+    kiln_context *other;
+    assert_ok(kiln_context_open(NULL, &other));
+    kiln_buffer *buffer = make_buffer(NULL, over_half());
+    volatile uint32_t *flags = start_endless_kernel(fixture.stream);
+    assert_ok(kiln_buffer_free_after(fixture.stream, buffer));
+    GThread *ender = g_thread_new("ender", end_kernel_soon, (void *)flags);
+    assert_ok(kiln_buffer_create(other, over_half(), &buffer));
+    g_thread_join(ender);
+    assert_ok(kiln_context_close(other));
+}
+
 Test(room, a_buffer_freed_in_stream_order_waits_for_no_other_stream)
 {
     kiln_stream *held = open_stream();
@@ -75,6 +88,7 @@ Test(room, a_grid_that_is_rounded_up_reaches_no_other_buffer)
         { 1025 * 4, 1280 * 4 },                 /* Blocks of 256 ints. */
         { 128, 1024 * 128 },                    /* One double16, in a block of 1,024. */
         { 3 * 8192 * 4, 32 * 8192 * 4 },        /* Three rows, in blocks of 32 by 32. */
+        { 4 * 4096 * 4, 256 * 4096 * 4 },       /* Four units of a block, each with a row. */
         { 33 * (400 << 10), 64 * (400 << 10) }, /* One row more than a block. */
     };
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
