@@ -17,7 +17,7 @@ struct account {
     uint64_t uid;
     const struct usage *quota;
     struct usage used;
-    uint64_t connections, variants;
+    uint64_t connections, variants, marks;
     uint64_t working_bytes;  /* What its executors take beyond buffers. */
     uint64_t status_paid_at; /* When the time that its questions took is paid off. */
     struct scheduler_user share;

@@ -12,8 +12,9 @@ struct error {
     int64_t time_us;
     enum error_state state;
     size_t charge;
-    struct error *cause; /* Of a failed wait, or a repeat: the error that began it all. */
-    bool repeats;        /* It only tells of its cause once more, and is not logged. */
+    uint64_t marked_rows; /* Of rectangles that it has spoiled row by row. */
+    struct error *cause;  /* Of a failed wait, or a repeat: the error that began it all. */
+    bool repeats;         /* It only tells of its cause once more, and is not logged. */
 };
 
 /* The latest errors, or findings, of all clients. All zero is empty. */

@@ -24,7 +24,19 @@ static void add(struct accesses *accesses, const struct memory *memory, struct b
     unsigned flags = (memory->lasting_marks && reads != KILN__USE__USE_NEVER ? ACCESS_READS : 0) |
                      (writes != KILN__USE__USE_NEVER ? ACCESS_MAY_WRITE : 0) |
                      (writes == KILN__USE__USE_SEEN ? ACCESS_RENEWS : 0);
-    accesses_add(accesses, buffer, span, flags);
+    accesses_add(accesses, buffer, span, flags | ACCESS_SPARES_PADDING);
+}
+
+/* Where kernels are given only buffers, a pointer from memory is taken for an argument if the
+ * kernel may have put one there. Otherwise an earlier launch has stored it. */
+static bool follows_stored_pointer(const Kiln__Manifest *manifest)
+{
+    if (manifest->writes_elsewhere != KILN__USE__USE_SEEN)
+        return false;
+    for (size_t i = 0; i < manifest->n_parameters; i++)
+        if (manifest->parameters[i]->writes == KILN__USE__USE_POSSIBLE)
+            return false;
+    return true;
 }
 
 void launch_add_accesses(struct accesses *accesses, const struct memory *memory,
@@ -52,6 +64,6 @@ void launch_add_accesses(struct accesses *accesses, const struct memory *memory,
     if (launch->globals)
         add(accesses, memory, memory_held_buffer(memory, launch->globals), (struct span){ 0 },
             manifest->reads_globals, manifest->writes_globals);
-    if (strays && !memory->named_buffers_only)
+    if (strays && (!memory->named_buffers_only || follows_stored_pointer(manifest)))
         accesses->reach = memory->last_id;
 }

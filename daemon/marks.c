@@ -6,6 +6,12 @@ struct mark {
 };
 
 #define MARK_BYTES (sizeof(struct mark) + 64) /* With its place in the tree. */
+enum { QUOTA_SHARE = 16 };
+
+uint64_t marks_limit(const struct account *account)
+{
+    return MIN(account->quota->queue_bytes / QUOTA_SHARE / MARK_BYTES, KILN_MAX_MARKS);
+}
 
 static int compare_ends(const void *left, const void *right, void *unused)
 {
@@ -18,6 +24,7 @@ static void free_mark(void *data)
 {
     struct mark *mark = data;
     mark->cause->owner.account->used.queue_bytes -= MARK_BYTES;
+    mark->cause->owner.account->marks--;
     error_unref(mark->cause);
     g_free(mark);
 }
@@ -31,6 +38,7 @@ static void add(struct marks *marks, uint64_t start, uint64_t end, struct error 
     struct mark *mark = g_new(struct mark, 1);
     *mark = (struct mark){ start, end, error_ref(cause) };
     cause->owner.account->used.queue_bytes += MARK_BYTES;
+    cause->owner.account->marks++;
     g_tree_insert(marks->ranges, mark, NULL);
 }
 
@@ -59,6 +67,7 @@ bool marks_cover(const struct marks *marks, struct span span, const struct error
 void marks_done(struct marks *marks)
 {
     g_clear_pointer(&marks->ranges, g_tree_unref);
+    marks->padding = 0;
 }
 
 static void drop_if_empty(struct marks *marks)
@@ -75,6 +84,8 @@ void marks_set(struct marks *marks, struct span span, struct error *cause)
         add(marks, mark->start, span.offset, mark->cause);
         add(marks, end, mark->end, mark->cause);
     }
+    if (cause && end > marks->padding)
+        marks->padding = 0;
     if (cause)
         add(marks, span.offset, end, cause);
     drop_if_empty(marks);

@@ -6,8 +6,12 @@
 
 /* All zero has no mark. */
 struct marks {
-    GTree *ranges; /* NULL while there is none. */
+    GTree *ranges;    /* NULL while there is none. */
+    uint64_t padding; /* Unless it is zero, the marks from here on stop no launch. */
 };
+
+/* How many marks a user may have, beyond one for each buffer. */
+uint64_t marks_limit(const struct account *account);
 
 /* The cause of the first mark within `span`, or NULL. */
 struct error *marks_find(const struct marks *marks, struct span span);

@@ -1,18 +1,23 @@
 #include "daemon/spoil.h"
 
-/* Past either limit a rectangle counts as all from its first byte to its last, and a write inside
- * a mark leaves it. Both err towards an error, and bound what one command costs. */
-static bool is_exact(const struct access *access)
+/* Past the limits a rectangle counts as all from its first byte to its last, a buffer is spoiled as
+ * a whole, and a write inside a mark leaves it. All these err towards an error, and bound the time
+ * and memory that marks take. Rectangles leave half of the marks to plain ranges. */
+static bool has_room(const struct memory *memory, const struct access *access)
 {
-    return access_row_count(access) <= KILN_MAX_MARKED_ROWS &&
-           marks_count(&access->buffer->marks) < KILN_MAX_MARKS;
+    uint64_t rows = access_row_count(access), limit = marks_limit(memory->account);
+    return rows <= KILN_MAX_MARKED_ROWS &&
+           memory->account->marks + rows <= (access->rows ? limit / 2 : limit);
 }
 
 static struct error *find_in(const struct access *access)
 {
     const struct marks *marks = &access->buffer->marks;
-    struct error *cause = marks_find(marks, access_bounds(access));
-    if (!cause || !is_exact(access))
+    struct span bounds = access_bounds(access);
+    if (access->flags & ACCESS_SPARES_PADDING && marks->padding > bounds.offset)
+        bounds.size = MIN(bounds.size, marks->padding - bounds.offset);
+    struct error *cause = marks_find(marks, bounds);
+    if (!cause || !access->rows || access_row_count(access) > KILN_MAX_MARKED_ROWS)
         return cause;
     for (uint64_t row = 0; row < access_row_count(access); row++)
         if ((cause = marks_find(marks, access_row(access, row))))
@@ -45,14 +50,19 @@ static void set_rows(struct memory *memory, const struct access *access, struct 
 static void spoil(struct memory *memory, const struct access *access, struct error *cause)
 {
     struct buffer *buffer = access->buffer;
-    if (marks_cover(&buffer->marks, access_bounds(access), cause))
+    struct access bounds = { buffer, access_bounds(access) };
+    if (bounds.span.size == 0 ||
+        (!buffer->marks.padding && marks_cover(&buffer->marks, bounds.span, cause)))
         return;
-    if (is_exact(access))
+    /* A run of skipped rectangles has one cause, and would hold up the other clients. */
+    if (access->rows && has_room(memory, access) && cause->marked_rows < KILN_MAX_MARKS) {
+        cause->marked_rows += access_row_count(access);
         set_rows(memory, access, cause);
-    else if (marks_count(&buffer->marks) < KILN_MAX_MARKS)
-        set(memory, buffer, access_bounds(access), cause);
-    else
+    } else if (!buffer->marks.ranges || has_room(memory, &bounds)) {
+        set(memory, buffer, bounds.span, cause);
+    } else {
         set(memory, buffer, (struct span){ 0, buffer->size }, cause);
+    }
 }
 
 /* A long run of skipped launches would otherwise visit every buffer once for each. */
@@ -80,8 +90,15 @@ void spoil_outputs(struct memory *memory, const struct accesses *accesses, struc
 static void renew(struct memory *memory, const struct access *access)
 {
     struct buffer *buffer = access->buffer;
-    if (marks_find(&buffer->marks, access_bounds(access)) &&
-        (is_exact(access) || access->span.size == buffer->size))
+    if (!marks_find(&buffer->marks, access_bounds(access)))
+        return;
+    if (access->flags & ACCESS_IS_PADDING)
+        buffer->marks.padding = access->span.offset;
+    /* What a command could read had no marks, except on its padding. */
+    if ((access->flags & (ACCESS_RENEWS | ACCESS_READS)) != ACCESS_RENEWS)
+        return;
+    bool splits_none = !access->rows && access->span.offset == 0;
+    if (splits_none || has_room(memory, access))
         set_rows(memory, access, NULL);
 }
 
@@ -92,8 +109,7 @@ void spoil_renew_outputs(struct memory *memory, const struct accesses *accesses)
     if (cause)
         spoil_outputs(memory, accesses, cause);
     for (uint32_t i = 0; !cause && memory->spoiled_buffers > 0 && i < accesses->count; i++)
-        if (accesses->list[i].flags & ACCESS_RENEWS)
-            renew(memory, &accesses->list[i]);
+        renew(memory, &accesses->list[i]);
     error_unref(cause);
 }
 

@@ -156,9 +156,7 @@ static void record_error(struct stream *stream, struct command *command)
 {
     struct server *server = stream->context->server;
     struct error *error = KILN_STEAL(command->error);
-    if (error->repeats) {
-        spoil_forget(stream->context->memory, &command->accesses, error->cause);
-    } else {
+    if (!error->repeats) {
         error_blame(error, stream->id, command->number, command_kernel(command));
         history_add(&server->errors, error);
         trace_error(server, error);

@@ -35,7 +35,8 @@
 #define KILN_MAX_CHUNK_BYTES (128 * KILN_KIB)
 #define KILN_MAX_UNREAD_BYTES (64 * KILN_MIB) /* Replies that a client leaves in the daemon. */
 #define KILN_MAX_NARROW_BYTES INT32_MAX       /* A larger buffer needs VariantKey.wide_range. */
-#define KILN_MAX_MARKS 65536                  /* Spoiled ranges of one buffer. */
+#define KILN_MAX_MARKS 65536                  /* Spoiled ranges of one user. */
 #define KILN_MAX_MARKED_ROWS 16384            /* Of a rectangle whose rows count one by one. */
+#define KILN_MAX_ACCESSES 1024 /* That one command declares. Only two may be rectangles. */
 #define KILN_MAX_SINK_ERRORS 64
 #define KILN_ERROR_HISTORY 256

@@ -7,15 +7,43 @@
 
 #include <inttypes.h>
 
-Kiln__Access *kiln_declare(struct kiln_declared *room, const Kiln__Region *region,
-                           const Kiln__Extent *extent, uint32_t uses)
+static Kiln__Access *declare(struct kiln_declared *room, const Kiln__Region *region,
+                             const Kiln__Extent *extent, uint32_t uses)
 {
     *room = (struct kiln_declared){ KILN__ACCESS__INIT, *region, *extent };
     room->access.region = &room->region;
     room->access.extent = &room->extent;
     room->access.reads = (uses & KILN_ACCESS_READ) != 0;
     room->access.writes = (uses & KILN_ACCESS_OVERWRITE) != 0;
+    room->access.is_padding = (uses & KILN_ACCESS_PADDING) != 0;
     return &room->access;
+}
+
+Kiln__Region kiln_region_message(const struct kiln_side *side)
+{
+    Kiln__Region region = KILN__REGION__INIT;
+    region.buffer = side->allocation ? side->allocation->id : 0;
+    region.offset = side->offset;
+    region.row_pitch = side->row_pitch;
+    region.slice_pitch = side->slice_pitch;
+    return region;
+}
+
+Kiln__Extent kiln_extent_message(const kiln_extent *extent)
+{
+    Kiln__Extent message = KILN__EXTENT__INIT;
+    message.row_bytes = extent->row_bytes;
+    message.rows = extent->rows;
+    message.slices = extent->slices;
+    return message;
+}
+
+Kiln__Access *kiln_declare_side(struct kiln_declared *room, const struct kiln_side *side,
+                                const kiln_extent *extent, uint32_t uses)
+{
+    Kiln__Region region = kiln_region_message(side);
+    Kiln__Extent size = kiln_extent_message(extent);
+    return side->allocation ? declare(room, &region, &size, uses) : NULL;
 }
 
 Kiln__Access *kiln_declare_range(struct kiln_declared *room,
@@ -28,7 +56,27 @@ Kiln__Access *kiln_declare_range(struct kiln_declared *room,
     Kiln__Extent extent = KILN__EXTENT__INIT;
     extent.row_bytes = size;
     extent.rows = extent.slices = 1;
-    return kiln_declare(room, &region, &extent, uses);
+    return declare(room, &region, &extent, uses);
+}
+
+void kiln_submit_access(kiln_stream *stream, Kiln__Access *access)
+{
+    Kiln__Command *mark = KILN_COMMAND(MARK, mark, true);
+    mark->accesses = &access;
+    mark->n_accesses = 1;
+    kiln_stream_submit(stream, mark, false);
+}
+
+static void prepare_use(kiln_stream *stream, const struct kiln_side *side, uint64_t size,
+                        uint32_t uses)
+{
+    atomic_store_explicit(&side->allocation->was_mapped, true, memory_order_relaxed);
+    if (side->allocation->mirror)
+        kiln_stream_count_host_write(stream);
+    else
+        kiln_pages_expect(side->allocation, size);
+    if (uses & KILN_ACCESS_OVERWRITE)
+        kiln_aliases_write(stream, side, &(kiln_extent){ size, 1, 1 });
 }
 
 kiln_code kiln_access(kiln_stream *stream, kiln_buffer *buffer, uint64_t offset, uint64_t size,
@@ -36,7 +84,7 @@ kiln_code kiln_access(kiln_stream *stream, kiln_buffer *buffer, uint64_t offset,
 {
     KILN_REQUIRE(stream);
     KILN_REQUIRE(buffer);
-    if (uses & ~(KILN_ACCESS_READ | KILN_ACCESS_OVERWRITE))
+    if (uses & ~(KILN_ACCESS_READ | KILN_ACCESS_OVERWRITE | KILN_ACCESS_PADDING))
         return kiln_report_fail(KILN_ERROR_INVALID, "there are no access flags %#" PRIx32, uses);
     kiln_code code = blocking ? kiln_stream_prepare_drain(stream) : kiln_stream_prepare(stream);
     if (code)
@@ -50,17 +98,11 @@ kiln_code kiln_access(kiln_stream *stream, kiln_buffer *buffer, uint64_t offset,
     Kiln__Access *access = kiln_declare_range(&room, allocation, offset, size, uses);
     if (kiln_region_check(access->region, access->extent, allocation->size, "the range", &failure))
         return kiln_stream_refuse(stream, &failure, access, blocking);
-    if (allocation->mirror)
-        kiln_stream_count_host_write(stream);
-    else
-        kiln_pages_expect(allocation, size);
+    if (uses != KILN_ACCESS_PADDING)
+        prepare_use(stream, &(struct kiln_side){ allocation, .offset = offset }, size, uses);
     if (blocking)
         return kiln_stream_drain(stream, access);
-
-    Kiln__Command *mark = KILN_COMMAND(MARK, mark, true);
-    mark->accesses = &access;
-    mark->n_accesses = 1;
-    kiln_stream_submit(stream, mark, false);
+    kiln_submit_access(stream, access);
     return KILN_OK;
 }
 

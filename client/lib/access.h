@@ -2,7 +2,7 @@
  * buffer and its marks. */
 #pragma once
 
-#include "client/lib/buffer.h"
+#include "client/lib/copy.h"
 
 /* The room for one Access message. */
 struct kiln_declared {
@@ -11,9 +11,16 @@ struct kiln_declared {
     Kiln__Extent extent;
 };
 
-/* `uses` has kiln_access_flag bits. Both return the message. */
-Kiln__Access *kiln_declare(struct kiln_declared *room, const Kiln__Region *region,
-                           const Kiln__Extent *extent, uint32_t uses);
+Kiln__Region kiln_region_message(const struct kiln_side *side);
+Kiln__Extent kiln_extent_message(const kiln_extent *extent);
+
+/* `uses` has kiln_access_flag bits. Both return the message, or NULL for a side in the program's
+ * memory. */
+Kiln__Access *kiln_declare_side(struct kiln_declared *room, const struct kiln_side *side,
+                                const kiln_extent *extent, uint32_t uses);
 Kiln__Access *kiln_declare_range(struct kiln_declared *room,
                                  const struct kiln_allocation *allocation, uint64_t offset,
                                  uint64_t size, uint32_t uses);
+
+/* Submits a command that only has this access. */
+void kiln_submit_access(kiln_stream *stream, Kiln__Access *access);

@@ -160,6 +160,7 @@ static kiln_code create(kiln_context *context, struct wish wish, kiln_buffer **r
     kiln_pages_adopt(allocation, &storage);
     allocation->references = 1;
     allocation->of_program = false;
+    atomic_init(&allocation->was_mapped, false);
     allocation->handle = (kiln_buffer *)allocation->next_handle;
     allocation->next_handle += MAX_SLOTS;
     context->wide_buffers += size > KILN_MAX_NARROW_BYTES;
@@ -212,8 +213,10 @@ kiln_code kiln_buffer_create_aligned(kiln_context *context, uint64_t size, kiln_
 static void free_allocation(struct kiln_allocation *allocation, kiln_stream *stream)
 {
     kiln_context *context = allocation->context;
-    if (allocation->mirror)
+    if (allocation->mirror) {
+        kiln_aliases_leave(allocation);
         kiln_staging_end_for(allocation);
+    }
     pthread_mutex_lock(&context->lock);
     tdelete(allocation, &context->buffers, compare_ranges);
     pthread_mutex_unlock(&context->lock);
@@ -245,6 +248,7 @@ kiln_code kiln_buffer_free_after(kiln_stream *stream, kiln_buffer *buffer)
 void kiln_context_free_buffers(kiln_context *context)
 {
     kiln_spares_done(context);
+    kiln_aliases_done(&context->aliases);
     tdestroy(KILN_STEAL(context->buffers), return_slot);
 }
 

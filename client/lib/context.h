@@ -2,6 +2,7 @@
  * as they are declared, a mirror's, the spares', the context's, the outbox's, the channel's. */
 #pragma once
 
+#include "client/lib/aliases.h"
 #include "client/lib/channel.h"
 #include "client/lib/fork.h"
 #include "client/lib/memory.h"
@@ -28,6 +29,7 @@ struct kiln_context {
     _Atomic uint64_t last_id;      /* Of events and variants. */
     _Atomic uint64_t wide_buffers; /* Those in which an offset can pass 31 bits. */
 
+    struct kiln_aliases aliases;
     struct kiln_spares spares;
     _Atomic uint64_t sparse_buffers; /* Live ones that may yet get huge pages. */
 

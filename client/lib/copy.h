@@ -17,3 +17,12 @@ struct kiln_copy {
 };
 
 kiln_code kiln_copy_now(kiln_context *context, const struct kiln_copy *copy);
+
+/* From the first byte of a side that is in range to its last. */
+static inline uint64_t kiln_side_bytes(const struct kiln_side *side, const kiln_extent *extent)
+{
+    if (extent->row_bytes == 0 || extent->rows == 0 || extent->slices == 0)
+        return 0;
+    return (extent->slices - 1) * side->slice_pitch + (extent->rows - 1) * side->row_pitch +
+           extent->row_bytes;
+}

@@ -1,8 +1,8 @@
 /* A program takes a mapped buffer for ordinary memory, of which fork() gives a child a copy. Linux
  * copies no shared memory on write, so the library does what it can:
  *
- * - The smallest buffers are copied before the fork, as far as a budget goes. The child keeps them
- *   as they were, whatever the parent does next.
+ * - Buffers are copied before the fork as far as a budget goes: those that have been mapped first,
+ *   and the smallest first. The child keeps them as they were, whatever the parent does next.
  * - The others are mapped privately. That costs no time or memory, but a page that the child has
  *   not written still follows the parent's.
  *
@@ -19,59 +19,73 @@
 /* Each fork pays for this much in time and each child in memory, even one that reads none of it. */
 #define MAX_COPIED_BYTES (64 * KILN_MIB)
 
-enum { RANKS = 65 };
+enum { SIZE_RANKS = 65, RANKS = 2 * SIZE_RANKS };
 
 struct walk {
-    void (*visit)(struct walk *walk, uint8_t *data, uint64_t size);
-    kiln_context *context;
+    void (*visit)(struct walk *walk, struct kiln_allocation *allocation);
+    struct kiln_bequest *bequest;
     uint8_t *cursor;
     uint64_t bytes_by_rank[RANKS];
 };
 
-static unsigned rank_of(uint64_t size)
+static unsigned rank_of(const struct kiln_allocation *allocation)
 {
-    return size ? 64 - __builtin_clzll(size) : 0;
+    return (allocation->was_mapped ? 0 : SIZE_RANKS) +
+           (allocation->size ? 64 - __builtin_clzll(allocation->size) : 0);
 }
 
+/* What a wrapping buffer holds is in the program's own memory. */
 static void visit_node(const void *node, VISIT order, void *data)
 {
-    const struct kiln_allocation *allocation = *(struct kiln_allocation *const *)node;
+    struct kiln_allocation *allocation = *(struct kiln_allocation *const *)node;
     struct walk *walk = data;
-    if (order == postorder || order == leaf)
-        walk->visit(walk, (uint8_t *)allocation->address, allocation->size);
+    if ((order == postorder || order == leaf) && !allocation->mirror)
+        walk->visit(walk, allocation);
 }
 
-static void measure(struct walk *walk, uint8_t *data, uint64_t size)
+static void measure(struct walk *walk, struct kiln_allocation *allocation)
 {
-    walk->bytes_by_rank[rank_of(size)] += size;
-    walk->context->bequest.extent = data + size - walk->context->memory.base;
+    walk->bytes_by_rank[rank_of(allocation)] += allocation->size;
+    walk->bequest->extent =
+        allocation->address + allocation->size - (uintptr_t)allocation->context->memory.base;
 }
 
-static void save(struct walk *walk, uint8_t *data, uint64_t size)
+static void choose(struct walk *walk, struct kiln_allocation *allocation)
 {
-    if (rank_of(size) < walk->context->bequest.copied_ranks)
-        walk->cursor = mempcpy(walk->cursor, data, size);
-}
-
-static void restore(struct walk *walk, uint8_t *data, uint64_t size)
-{
-    if (rank_of(size) >= walk->context->bequest.copied_ranks)
+    uint64_t *allowance = &walk->bytes_by_rank[rank_of(allocation)];
+    if (!(allocation->is_bequeathed = allocation->size <= *allowance)) {
+        walk->bequest->needs_view = true;
         return;
-    memcpy(data, walk->cursor, size);
-    walk->cursor += size;
+    }
+    *allowance -= allocation->size;
+    walk->bequest->copy_bytes += allocation->size;
+}
+
+static void save(struct walk *walk, struct kiln_allocation *allocation)
+{
+    if (allocation->is_bequeathed)
+        walk->cursor = mempcpy(walk->cursor, (void *)allocation->address, allocation->size);
+}
+
+static void restore(struct walk *walk, struct kiln_allocation *allocation)
+{
+    if (!allocation->is_bequeathed)
+        return;
+    memcpy((void *)allocation->address, walk->cursor, allocation->size);
+    walk->cursor += allocation->size;
 }
 
 static void plan(kiln_context *context)
 {
-    struct kiln_bequest *bequest = &context->bequest;
-    struct walk walk = { measure, context };
+    struct walk walk = { measure, &context->bequest };
     twalk_r(context->buffers, visit_node, &walk);
-    for (; bequest->copied_ranks < RANKS; bequest->copied_ranks++) {
-        uint64_t bytes = walk.bytes_by_rank[bequest->copied_ranks];
-        if (bytes > MAX_COPIED_BYTES - bequest->copy_bytes)
-            break;
-        bequest->copy_bytes += bytes;
+    uint64_t left = MAX_COPIED_BYTES;
+    for (unsigned rank = 0; rank < RANKS; rank++) {
+        walk.bytes_by_rank[rank] = MIN(walk.bytes_by_rank[rank], left);
+        left -= walk.bytes_by_rank[rank];
     }
+    walk.visit = choose;
+    twalk_r(context->buffers, visit_node, &walk);
 }
 
 void kiln_fork_prepare(kiln_context *context)
@@ -85,9 +99,9 @@ void kiln_fork_prepare(kiln_context *context)
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (copy != MAP_FAILED) {
         bequest->copy = copy;
-        twalk_r(context->buffers, visit_node, &(struct walk){ save, context, copy });
+        twalk_r(context->buffers, visit_node, &(struct walk){ save, .cursor = copy });
     }
-    bequest->needs_view = bequest->extent > 0 && (!bequest->copy || bequest->copied_ranks < RANKS);
+    bequest->needs_view |= bequest->extent > 0 && !bequest->copy;
     context->memory.is_viewed |= bequest->needs_view;
 }
 
@@ -109,7 +123,7 @@ static void take_bequest(kiln_context *context)
         return;
     madvise(memory->base, bequest->extent, MADV_DONTDUMP);
     if (bequest->copy)
-        twalk_r(context->buffers, visit_node, &(struct walk){ restore, context, bequest->copy });
+        twalk_r(context->buffers, visit_node, &(struct walk){ restore, .cursor = bequest->copy });
 }
 
 void kiln_fork_finish_in_child(kiln_context *context)

@@ -4,10 +4,9 @@
 #include "kiln.h"
 
 struct kiln_bequest {
-    uint64_t extent;       /* From the start of the memory to the end of its last buffer. */
-    unsigned copied_ranks; /* A buffer is copied if its size has fewer bits than this. */
-    bool needs_view;       /* Some are not. */
-    uint8_t *copy;         /* The copied buffers, in the order of their addresses. */
+    uint64_t extent; /* From the start of the memory to the end of its last buffer. */
+    bool needs_view; /* Some buffers are not copied. */
+    uint8_t *copy;   /* The copied buffers, in the order of their addresses. */
     uint64_t copy_bytes;
 };
 

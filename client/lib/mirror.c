@@ -23,11 +23,8 @@ enum {
     MAX_PATIENCE_PUSHES = 64,
 };
 
-kiln_code kiln_buffer_wrap(kiln_context *context, void *host, uint64_t size, kiln_buffer **ret)
+kiln_code kiln_mirror_create(kiln_context *context, void *host, uint64_t size, kiln_buffer **ret)
 {
-    KILN_REQUIRE(context);
-    KILN_REQUIRE(host);
-    KILN_REQUIRE(ret);
     KILN_AUTO_FREE struct kiln_mirror *mirror = malloc(sizeof *mirror);
     if (!mirror)
         return kiln_report_no_memory();
@@ -36,6 +33,23 @@ kiln_code kiln_buffer_wrap(kiln_context *context, void *host, uint64_t size, kil
     if (!code)
         kiln_allocation_of(*ret)->mirror = KILN_STEAL(mirror);
     return code;
+}
+
+kiln_code kiln_buffer_wrap(kiln_context *context, void *host, uint64_t size, kiln_buffer **ret)
+{
+    KILN_REQUIRE(context);
+    KILN_REQUIRE(host);
+    KILN_REQUIRE(ret);
+    kiln_buffer *buffer = NULL;
+    kiln_code code = kiln_mirror_create(context, host, size, &buffer);
+    if (code)
+        return code;
+    if (!kiln_aliases_enter(kiln_allocation_of(buffer))) {
+        kiln_buffer_free(buffer);
+        return kiln_report_no_memory();
+    }
+    *ret = buffer;
+    return KILN_OK;
 }
 
 void kiln_mirror_free(struct kiln_mirror *mirror)

@@ -10,6 +10,12 @@ struct kiln_mirror {
     uint8_t *host;
     _Atomic uint64_t staged; /* How many of its ranges are staged, on all streams. */
 
+    /* What aliases.c knows of it. */
+    struct kiln_allocation *owner;
+    struct kiln_alias_group *group;
+    struct kiln_mirror *prev, *next;
+    atomic_bool has_aliases; /* Or has had. */
+
     pthread_mutex_t lock;          /* For the rest, and for the bytes. */
     uint8_t *twin;                 /* NULL until a kernel is to write. */
     uint64_t twin_start, twin_end; /* The part of it that is in use. */
@@ -29,6 +35,8 @@ struct kiln_mirrored {
     bool writes;
 };
 
+/* As kiln_buffer_wrap(), for a buffer that counts as no other's alias. */
+kiln_code kiln_mirror_create(kiln_context *context, void *host, uint64_t size, kiln_buffer **ret);
 /* Accepts NULL. */
 void kiln_mirror_free(struct kiln_mirror *mirror);
 

@@ -26,34 +26,6 @@ static uint64_t count_bytes(const kiln_extent *extent)
     return extent->row_bytes * extent->rows * extent->slices;
 }
 
-static Kiln__Region region_message(const struct kiln_side *side)
-{
-    Kiln__Region region = KILN__REGION__INIT;
-    region.buffer = side->allocation ? side->allocation->id : 0;
-    region.offset = side->offset;
-    region.row_pitch = side->row_pitch;
-    region.slice_pitch = side->slice_pitch;
-    return region;
-}
-
-static Kiln__Extent extent_message(const kiln_extent *extent)
-{
-    Kiln__Extent message = KILN__EXTENT__INIT;
-    message.row_bytes = extent->row_bytes;
-    message.rows = extent->rows;
-    message.slices = extent->slices;
-    return message;
-}
-
-/* NULL for a side in the program's memory. */
-static Kiln__Access *declare(struct kiln_declared *room, const struct kiln_side *side,
-                             const kiln_extent *extent, uint32_t uses)
-{
-    Kiln__Region region = region_message(side);
-    Kiln__Extent size = extent_message(extent);
-    return side->allocation ? kiln_declare(room, &region, &size, uses) : NULL;
-}
-
 /* The daemon checks what it is sent, but a copy that goes round it must be safe too. */
 static int resolve(const kiln_context *context, const kiln_region *region,
                    const kiln_extent *extent, const char *role, struct kiln_side *ret,
@@ -67,8 +39,8 @@ static int resolve(const kiln_context *context, const kiln_region *region,
     if (region->buffer &&
         kiln_allocation_for(context, region->buffer, role, &ret->allocation, failure))
         return failure->code;
-    Kiln__Region message = region_message(ret);
-    Kiln__Extent size = extent_message(extent);
+    Kiln__Region message = kiln_region_message(ret);
+    Kiln__Extent size = kiln_extent_message(extent);
     uint64_t room = ret->allocation ? ret->allocation->size : UINTPTR_MAX - (uintptr_t)ret->host;
     return kiln_region_check(&message, &size, room, role, failure);
 }
@@ -78,8 +50,8 @@ static kiln_code refuse(kiln_stream *stream, const struct kiln_failure *failure,
                         const struct kiln_side *to, const kiln_extent *extent, bool blocking)
 {
     struct kiln_declared room;
-    return kiln_stream_refuse(stream, failure, declare(&room, to, extent, KILN_ACCESS_OVERWRITE),
-                              blocking);
+    return kiln_stream_refuse(
+        stream, failure, kiln_declare_side(&room, to, extent, KILN_ACCESS_OVERWRITE), blocking);
 }
 
 /* What a wrapping buffer holds is in the program's memory. */
@@ -173,8 +145,8 @@ static kiln_code copy_with_host(kiln_stream *stream, const struct kiln_copy *nam
 
     struct kiln_declared rooms[2];
     Kiln__Access *accesses[] = {
-        declare(&rooms[0], &named->to, &named->extent, KILN_ACCESS_OVERWRITE),
-        declare(&rooms[1], &named->from, &named->extent, KILN_ACCESS_READ),
+        kiln_declare_side(&rooms[0], &named->to, &named->extent, KILN_ACCESS_OVERWRITE),
+        kiln_declare_side(&rooms[1], &named->from, &named->extent, KILN_ACCESS_READ),
     };
     Kiln__HostStep message = KILN__HOST_STEP__INIT;
     Kiln__Command *step = KILN_COMMAND(HOST_STEP, host_step, &message);
@@ -183,6 +155,18 @@ static kiln_code copy_with_host(kiln_stream *stream, const struct kiln_copy *nam
     if (timing == BLOCKING)
         return kiln_step_run(stream, step, copy_at_turn, &now);
     return copy_later(stream, step, copy, timing == STAGING ? copy->extent.row_bytes : 0);
+}
+
+/* What follows a drain is not skipped for the errors that it took. */
+static kiln_code copy_under_all_names(kiln_stream *stream, const struct kiln_copy *copy,
+                                      enum timing timing)
+{
+    if (timing == BLOCKING)
+        kiln_aliases_write(stream, &copy->to, &copy->extent);
+    kiln_code code = copy_with_host(stream, copy, timing);
+    if (timing != BLOCKING && !code)
+        kiln_aliases_write(stream, &copy->to, &copy->extent);
+    return code;
 }
 
 static kiln_code transfer(kiln_stream *stream, const kiln_region *to, const kiln_region *from,
@@ -201,12 +185,12 @@ static kiln_code transfer(kiln_stream *stream, const kiln_region *to, const kiln
         resolve(stream->context, from, extent, "the source", &copy.from, &failure))
         return refuse(stream, &failure, &copy.to, extent, timing == BLOCKING);
     if (!unwrap(copy.to).allocation || !unwrap(copy.from).allocation)
-        return copy_with_host(stream, &copy, timing);
+        return copy_under_all_names(stream, &copy, timing);
 
     kiln_pages_expect(copy.to.allocation, count_bytes(extent));
     kiln_pages_expect(copy.from.allocation, count_bytes(extent));
-    Kiln__Region regions[] = { region_message(&copy.to), region_message(&copy.from) };
-    Kiln__Extent size = extent_message(extent);
+    Kiln__Region regions[] = { kiln_region_message(&copy.to), kiln_region_message(&copy.from) };
+    Kiln__Extent size = kiln_extent_message(extent);
     Kiln__Copy message = KILN__COPY__INIT;
     message.to = &regions[0];
     message.from = &regions[1];
@@ -268,18 +252,19 @@ kiln_code kiln_fill(kiln_stream *stream, const kiln_region *to, const kiln_exten
     }
 
     kiln_pages_expect(side.allocation, count_bytes(extent));
-    Kiln__Region region = region_message(&side);
-    Kiln__Extent size = extent_message(extent);
+    Kiln__Region region = kiln_region_message(&side);
+    Kiln__Extent size = kiln_extent_message(extent);
     Kiln__Fill fill = KILN__FILL__INIT;
     fill.to = &region;
     fill.extent = &size;
     fill.pattern = (ProtobufCBinaryData){ pattern_size, (uint8_t *)pattern };
     Kiln__Command *command = KILN_COMMAND(FILL, fill, &fill);
     if (side.allocation->mirror && !is_empty(extent)) {
-        uint64_t bytes = (extent->slices - 1) * side.slice_pitch +
-                         (extent->rows - 1) * side.row_pitch + extent->row_bytes;
-        struct kiln_mirrored range = { side.allocation, side.offset, bytes, true };
-        return kiln_staging_submit(stream, command, false, &range, 1);
+        struct kiln_mirrored range = { side.allocation, side.offset, kiln_side_bytes(&side, extent),
+                                       true };
+        if (!(code = kiln_staging_submit(stream, command, false, &range, 1)))
+            kiln_aliases_write(stream, &side, extent);
+        return code;
     }
     kiln_stream_submit(stream, command, false);
     return KILN_OK;

@@ -1,5 +1,5 @@
 /* Two arguments that wrap the same memory must be the same memory in the kernel too, if it writes
- * either. For the one launch they become parts of a buffer that wraps both. */
+ * either. For the launch they become parts of a buffer that wraps both. */
 #include "client/lib/wrapped_launch.h"
 
 #include "client/lib/staging.h"
@@ -10,7 +10,8 @@
 struct wrapped {
     Kiln__Argument *message;
     const Kiln__Parameter *parameter;
-    kiln_buffer *joint; /* Made for it and its aliases, if it is the first of them. */
+    struct kiln_mirrored given; /* As the program gave it. */
+    kiln_buffer *joint;         /* For it and its aliases, if it is the first of them. */
     struct kiln_declared original;
 };
 
@@ -65,19 +66,57 @@ static void move_into(struct wrapped_launch *launch, size_t index, struct kiln_a
     *range = (struct kiln_mirrored){ joint, start, range->size, range->writes };
 }
 
+static bool lies_within(const struct kiln_mirrored *range, const uint8_t *start, const uint8_t *end)
+{
+    return kiln_mirrored_start(range) >= start && kiln_mirrored_start(range) < end;
+}
+
+/* Where a joint must start so that the part which is best aligned in the program's memory is
+ * aligned like a buffer. No other is then aligned worse than it is there. */
+static uint8_t *align_start(const struct wrapped_launch *launch, const uint8_t *start,
+                            const uint8_t *end)
+{
+    uintptr_t best = (uintptr_t)start;
+    for (size_t i = 0; i < launch->count; i++) {
+        uintptr_t address = (uintptr_t)kiln_mirrored_start(&launch->ranges[i]);
+        if (lies_within(&launch->ranges[i], start, end) &&
+            __builtin_ctzll(address) > __builtin_ctzll(best))
+            best = address;
+    }
+    return (uint8_t *)(best - roundup(best - (uintptr_t)start, KILN_BUFFER_ALIGNMENT));
+}
+
+/* Each new joint would keep its memory until its launch has run. */
+static kiln_code obtain_joint(struct wrapped *argument, uint8_t *start, uint64_t size)
+{
+    struct kiln_allocation *given = argument->given.allocation;
+    argument->joint = kiln_aliases_take_joint(given);
+    const struct kiln_allocation *kept = kiln_allocation_of(argument->joint);
+    if (kept && kept->mirror->host == start && kept->size >= size)
+        return KILN_OK;
+    kiln_buffer_free(KILN_STEAL(argument->joint));
+    return kiln_mirror_create(given->context, start, size, &argument->joint);
+}
+
 static kiln_code join_aliases(struct wrapped_launch *launch, size_t first)
 {
     uint8_t *start = kiln_mirrored_start(&launch->ranges[first]);
     uint8_t *end = start + launch->ranges[first].size;
     widen(launch, &start, &end);
-    kiln_buffer **joint = &launch->arguments[first].joint;
-    kiln_code code = kiln_buffer_wrap(launch->stream->context, start, end - start, joint);
-    for (size_t i = 0; i < launch->count && !code; i++) {
-        const uint8_t *from = kiln_mirrored_start(&launch->ranges[i]);
-        if (from >= start && from < end)
-            move_into(launch, i, kiln_allocation_of(*joint));
-    }
-    return code;
+    uint8_t *aligned = align_start(launch, start, end);
+    kiln_code code = obtain_joint(&launch->arguments[first], aligned, end - aligned);
+    if (code)
+        return code;
+    struct kiln_allocation *joint = kiln_allocation_of(launch->arguments[first].joint);
+    for (size_t i = 0; i < launch->count; i++)
+        if (lies_within(&launch->ranges[i], start, end))
+            move_into(launch, i, joint);
+
+    /* The marks that count are those of the program's buffers, not those of an earlier launch. */
+    struct kiln_declared room;
+    kiln_submit_access(launch->stream,
+                       kiln_declare_range(&room, joint, 0, joint->size, KILN_ACCESS_OVERWRITE));
+    return KILN_OK;
 }
 
 static void collect(struct wrapped_launch *launch, const kiln_argument *arguments,
@@ -93,13 +132,14 @@ static void collect(struct wrapped_launch *launch, const kiln_argument *argument
             message->size > allocation->size - message->offset)
             continue;
         const Kiln__Parameter *parameter = manifest->parameters[i];
-        launch->arguments[launch->count] = (struct wrapped){ message, parameter };
-        launch->ranges[launch->count++] = (struct kiln_mirrored){
+        struct kiln_mirrored given = {
             allocation,
             message->size ? message->offset : 0,
             message->size ?: allocation->size,
             parameter->writes != KILN__USE__USE_NEVER,
         };
+        launch->arguments[launch->count] = (struct wrapped){ message, parameter, given };
+        launch->ranges[launch->count++] = given;
     }
 }
 
@@ -122,7 +162,14 @@ kiln_code kiln_submit_wrapped_launch(kiln_stream *stream, Kiln__Command *command
         if (needs_joint(&launch, i))
             code = join_aliases(&launch, i);
     code = code ?: kiln_staging_submit(stream, &declaring, noisy, ranges, launch.count);
-    for (size_t i = 0; i < launch.count; i++)
-        kiln_buffer_free(wrapped[i].joint);
+    for (size_t i = 0; i < launch.count; i++) {
+        const struct kiln_mirrored *given = &wrapped[i].given;
+        if (given->writes && !code)
+            kiln_aliases_write(stream,
+                               &(struct kiln_side){ given->allocation, .offset = given->offset },
+                               &(kiln_extent){ given->size, 1, 1 });
+        if (wrapped[i].joint)
+            kiln_aliases_keep_joint(given->allocation, wrapped[i].joint);
+    }
     return code;
 }

@@ -6,10 +6,35 @@ cl_int command_check(const struct command *command)
 {
     if (!is_valid(command->queue, KIND_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
-    if (!command->wait_list != !command->wait_count)
-        return CL_INVALID_EVENT_WAIT_LIST;
-    return check_events(command->queue->object.context, command->wait_count, command->wait_list,
-                        CL_INVALID_EVENT_WAIT_LIST);
+    cl_int status = !command->wait_list != !command->wait_count
+                        ? CL_INVALID_EVENT_WAIT_LIST
+                        : check_events(command->queue->object.context, command->wait_count,
+                                       command->wait_list, CL_INVALID_EVENT_WAIT_LIST);
+    return status == CL_SUCCESS ? CL_SUCCESS : command_refuse(command, status, "a command");
+}
+
+static const char *explain(cl_int status)
+{
+    switch (status) {
+    case CL_INVALID_EVENT_WAIT_LIST:
+        return "its wait list is not one of events";
+    case CL_INVALID_MEM_OBJECT:
+        return "its buffer is none, or was released";
+    case CL_INVALID_CONTEXT:
+        return "it uses a buffer or an event of another context";
+    case CL_INVALID_OPERATION:
+        return "the buffer's flags or its other maps forbid it";
+    case CL_MEM_COPY_OVERLAP:
+        return "its source and its destination overlap";
+    default:
+        return "its range is outside the buffer, or another argument is invalid";
+    }
+}
+
+cl_int command_refuse(const struct command *command, cl_int status, const char *what)
+{
+    return REFUSE(command->queue->object.context, status, "%s was not enqueued: %s", what,
+                  explain(status));
 }
 
 /* On the event's own lane, the order and the sticky sink already do what a wait would, unless
@@ -23,8 +48,8 @@ static bool needs_wait(const struct lane *lane, cl_event event)
 /* No other thread's drain may come between a wait, its command and that command's event. */
 static kiln_code begin_group(const struct command *command)
 {
-    bool stands_alone =
-        command->type == CL_COMMAND_NDRANGE_KERNEL && !command->wait_count && !command->event_ret;
+    bool stands_alone = command->type == CL_COMMAND_NDRANGE_KERNEL && !command->wait_count &&
+                        !command->event_ret && !command->wraps_host;
     return stands_alone ? KILN_OK : kiln_stream_begin_group(command->lane->stream);
 }
 

@@ -166,6 +166,7 @@ struct _cl_context {
     void *notify_data;
     cl_context_properties properties[5];
     size_t properties_size;
+    atomic_bool has_reported; /* Something has failed. */
     atomic_uint pending_user_events;
     atomic_uint closing_count;
     pthread_mutex_t lock; /* For these lists, and for each buffer's. Taken after a queue's. */
@@ -178,6 +179,9 @@ struct _cl_context {
 /* Tells the context's callback, or else standard error. */
 __attribute__((format(printf, 2, 3))) void context_report(cl_context context, const char *format,
                                                           ...);
+/* Programs often ignore the status and go on to read stale data, so the reason is told as well. */
+#define REFUSE(context, status, format, ...)                                                       \
+    (context_report(context, "kiln: " format "\n", __VA_ARGS__), status)
 /* Reports a library call's failure, and gives the status for it. */
 cl_int context_check(cl_context context, kiln_code code);
 
@@ -252,6 +256,8 @@ struct command {
 
 /* Checks the queue and the wait list. */
 cl_int command_check(const struct command *command);
+/* Tells why a command with a valid queue is refused, and gives `status`. */
+cl_int command_refuse(const struct command *command, cl_int status, const char *what);
 /* Picks the stream and submits the waits. After success, command_end() must follow. */
 cl_int command_begin(struct command *command);
 /* `code` is what submitting gave, or for a blocking command what draining did. */
@@ -322,6 +328,7 @@ struct _cl_mem {
     cl_mem parent;       /* Retained. */
     kiln_buffer *buffer; /* The parent's, in a sub-buffer. */
     size_t origin, size;
+    atomic_size_t used_bytes; /* How far the program has shown that it uses the buffer. */
     char *host; /* CL_MEM_USE_HOST_PTR: the memory that `buffer` wraps, from `origin` on. */
     bool has_property_list;
     cl_mem handle; /* Itself, as the key in the context's table. */
@@ -335,7 +342,7 @@ struct mapping {
     size_t offset, size;
     bool writes, discards;
     bool is_copy;       /* Over a connection that shares no memory. */
-    kiln_event *filled; /* Of a copy that did not block. */
+    kiln_event *filled; /* Of a copy that did not block and keeps the old bytes. */
     struct mapping *next;
 };
 
@@ -347,6 +354,11 @@ cl_int check_mem(cl_mem mem, cl_context context);
 bool context_has_mem(cl_context context, cl_mem mem);
 void mem_unwatch(cl_mem mem);
 void mapping_free(struct mapping *mapping);
+
+/* For each use of a part of a buffer, which ends at `end`. */
+void mem_note_use(cl_mem mem, size_t end);
+/* Likewise for a write, before it is submitted. */
+kiln_code mem_prepare_write(kiln_stream *stream, cl_mem mem, size_t end);
 
 static inline kiln_region mem_region(cl_mem mem, size_t offset)
 {

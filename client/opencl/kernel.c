@@ -140,6 +140,8 @@ static cl_int set_buffer(cl_kernel kernel, cl_uint index, size_t size, const voi
         if (mem == kernel->slots[index].mem ? !is_valid(mem, KIND_MEM)
                                             : !context_has_mem(kernel->object.context, mem))
             return CL_INVALID_MEM_OBJECT;
+        if (mem->parent)
+            mem_note_use(mem, mem->size);
         argument = (kiln_argument){ KILN_ARGUMENT_RANGE, .size = mem->size, mem->buffer,
                                     .offset = mem->origin };
     }
@@ -148,12 +150,8 @@ static cl_int set_buffer(cl_kernel kernel, cl_uint index, size_t size, const voi
     return CL_SUCCESS;
 }
 
-cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
-    if (!is_valid(kernel, KIND_KERNEL))
-        return CL_INVALID_KERNEL;
-    if (index >= kernel->signature->parameter_count)
-        return CL_INVALID_ARG_INDEX;
     const kiln_parameter *parameter = kernel->signature->parameters[index];
     if (strcmp(parameter->type_name, "sampler_t") == 0)
         return size == sizeof(cl_sampler) ? CL_INVALID_SAMPLER : CL_INVALID_ARG_SIZE;
@@ -180,6 +178,24 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
     }
     slot->is_set = true;
     return CL_SUCCESS;
+}
+
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+    if (!is_valid(kernel, KIND_KERNEL))
+        return CL_INVALID_KERNEL;
+    const kiln_signature *signature = kernel->signature;
+    if (index >= signature->parameter_count)
+        return REFUSE(kernel->object.context, CL_INVALID_ARG_INDEX,
+                      "kernel '%s' has no argument %u", signature->name, index);
+    cl_int status = set_argument(kernel, index, size, value);
+    if (status == CL_SUCCESS)
+        return CL_SUCCESS;
+    return REFUSE(
+        kernel->object.context, status,
+        "argument %u ('%s') of kernel '%s' was not set: %s of %zu bytes does not suit '%s'", index,
+        signature->parameters[index]->name, signature->name,
+        value ? "this value" : "NULL with a size", size, signature->parameters[index]->type_name);
 }
 
 cl_int clRetainKernel(cl_kernel kernel)

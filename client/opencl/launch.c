@@ -3,11 +3,9 @@
 
 #include <inttypes.h>
 
-/* Programs often ignore the status and go on to read stale data, so the reason is told as well. */
-#define REFUSE(kernel, status, format, ...)                                                        \
-    (context_report((kernel)->object.context, "kiln: kernel '%s' was not enqueued: " format "\n",  \
-                    (kernel)->signature->name, __VA_ARGS__),                                       \
-     status)
+#define REFUSE_LAUNCH(kernel, status, format, ...)                                                 \
+    REFUSE((kernel)->object.context, status, "kernel '%s' was not enqueued: " format,              \
+           (kernel)->signature->name, __VA_ARGS__)
 
 static cl_int check_arguments(cl_kernel kernel, bool *ret_wraps_host)
 {
@@ -16,9 +14,9 @@ static cl_int check_arguments(cl_kernel kernel, bool *ret_wraps_host)
     for (size_t i = 0; i < signature->parameter_count; i++) {
         const struct kernel_slot *slot = &kernel->slots[i];
         if (!slot->is_set || (slot->mem && !is_valid(slot->mem, KIND_MEM)))
-            return REFUSE(kernel, CL_INVALID_KERNEL_ARGS, "argument %zu ('%s') is %s", i,
-                          signature->parameters[i]->name,
-                          slot->is_set ? "a buffer that was released" : "not set");
+            return REFUSE_LAUNCH(kernel, CL_INVALID_KERNEL_ARGS, "argument %zu ('%s') is %s", i,
+                                 signature->parameters[i]->name,
+                                 slot->is_set ? "a buffer that was released" : "not set");
         wraps_host |= slot->mem && slot->mem->host;
     }
     *ret_wraps_host = wraps_host;
@@ -31,8 +29,9 @@ static cl_int check_local_memory(cl_kernel kernel)
     uint64_t limit = kernel->object.context->device->max_shared_bytes;
     if (bytes <= limit)
         return CL_SUCCESS;
-    return REFUSE(kernel, CL_OUT_OF_RESOURCES,
-                  "%" PRIu64 " bytes of local memory are over the limit of %" PRIu64, bytes, limit);
+    return REFUSE_LAUNCH(kernel, CL_OUT_OF_RESOURCES,
+                         "%" PRIu64 " bytes of local memory are over the limit of %" PRIu64, bytes,
+                         limit);
 }
 
 static cl_int check_group_extent(cl_kernel kernel, uint32_t dimension, uint64_t global,
@@ -40,15 +39,15 @@ static cl_int check_group_extent(cl_kernel kernel, uint32_t dimension, uint64_t 
 {
     const uint32_t *required = kernel->signature->required_block;
     if (required && local != required[dimension])
-        return REFUSE(kernel, CL_INVALID_WORK_GROUP_SIZE,
-                      "it requires a local size of %" PRIu32 " in dimension %" PRIu32
-                      ", not %" PRIu64,
-                      required[dimension], dimension, local);
+        return REFUSE_LAUNCH(kernel, CL_INVALID_WORK_GROUP_SIZE,
+                             "it requires a local size of %" PRIu32 " in dimension %" PRIu32
+                             ", not %" PRIu64,
+                             required[dimension], dimension, local);
     if (local == 0 || (kernel->signature->uniform_blocks && global % local))
-        return REFUSE(kernel, CL_INVALID_WORK_GROUP_SIZE,
-                      "the local size %" PRIu64 " does not divide the global size %" PRIu64
-                      " in dimension %" PRIu32,
-                      local, global, dimension);
+        return REFUSE_LAUNCH(kernel, CL_INVALID_WORK_GROUP_SIZE,
+                             "the local size %" PRIu64 " does not divide the global size %" PRIu64
+                             " in dimension %" PRIu32,
+                             local, global, dimension);
     return CL_SUCCESS;
 }
 
@@ -66,9 +65,9 @@ static cl_int check_group(cl_kernel kernel, const kiln_launch_options *range)
             units = UINT64_MAX;
     }
     if (units > limit)
-        return REFUSE(kernel, CL_INVALID_WORK_GROUP_SIZE,
-                      "a work-group of %" PRIu64 " items is over the limit of %" PRIu64, units,
-                      limit);
+        return REFUSE_LAUNCH(kernel, CL_INVALID_WORK_GROUP_SIZE,
+                             "a work-group of %" PRIu64 " items is over the limit of %" PRIu64,
+                             units, limit);
     for (uint32_t i = 0; i < 3; i++)
         TRY(check_group_extent(kernel, i, i < range->dimensions ? range->global_size[i] : 1,
                                local[i]));
@@ -87,7 +86,8 @@ static cl_int check_range(cl_kernel kernel, const kiln_launch_options *range)
 {
     for (uint32_t i = 0; range->global_offset && i < range->dimensions; i++)
         if (range->global_offset[i] > SIZE_MAX - range->global_size[i])
-            return CL_INVALID_GLOBAL_OFFSET;
+            return REFUSE_LAUNCH(kernel, CL_INVALID_GLOBAL_OFFSET,
+                                 "the offset and the size overflow in dimension %" PRIu32, i);
     return check_group(kernel, range);
 }
 
@@ -97,10 +97,11 @@ static cl_int launch(struct command *command, cl_kernel kernel, kiln_launch_opti
     if (!is_valid(kernel, KIND_KERNEL))
         return CL_INVALID_KERNEL;
     if (kernel->object.context != command->queue->object.context)
-        return CL_INVALID_CONTEXT;
+        return REFUSE_LAUNCH(kernel, CL_INVALID_CONTEXT, "%s", "the queue is another context's");
     TRY(check_arguments(kernel, &command->wraps_host));
     if (options->dimensions < 1 || options->dimensions > 3)
-        return CL_INVALID_WORK_DIMENSION;
+        return REFUSE_LAUNCH(kernel, CL_INVALID_WORK_DIMENSION,
+                             "a range cannot have %" PRIu32 " dimensions", options->dimensions);
     if (is_empty(options))
         return command_mark(command);
     TRY(check_range(kernel, options));

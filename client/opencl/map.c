@@ -60,7 +60,6 @@ static struct mapping *take_mapping(cl_mem mem, const void *pointer)
 static cl_int check_map(const struct command *command, cl_mem mem, cl_map_flags flags,
                         size_t offset, size_t size)
 {
-    TRY(command_check(command));
     TRY(check_mem(mem, command->queue->object.context));
     if (size == 0 || !mem_holds(mem, offset, size) ||
         (flags & ~(CL_MAP_READ | CL_MAP_WRITE) && flags != CL_MAP_WRITE_INVALIDATE_REGION))
@@ -81,9 +80,13 @@ static cl_int submit_in_place(struct command *command, cl_mem mem, const struct 
                               uint32_t uses)
 {
     TRY(command_begin(command));
-    return command_end(command,
-                       kiln_access(command->stream, mem->buffer, mem->origin + mapping->offset,
-                                   mapping->size, uses, command->blocking));
+    kiln_code code = uses & KILN_ACCESS_OVERWRITE
+                         ? mem_prepare_write(command->stream, mem, mapping->offset + mapping->size)
+                         : KILN_OK;
+    return command_end(command, code
+                                    ?: kiln_access(command->stream, mem->buffer,
+                                                   mem->origin + mapping->offset, mapping->size,
+                                                   uses, command->blocking));
 }
 
 static cl_int submit_copy(struct command *command, cl_mem mem, struct mapping *mapping)
@@ -92,7 +95,7 @@ static cl_int submit_copy(struct command *command, cl_mem mem, struct mapping *m
     size_t size = mapping->discards ? 0 : mapping->size;
     kiln_code code = transfer_bytes(command->stream, (kiln_region){ .host = mapping->pointer },
                                     mem_region(mem, mapping->offset), size, command->blocking);
-    if (code == KILN_OK && !command->blocking)
+    if (code == KILN_OK && !command->blocking && !mapping->discards)
         code = kiln_event_record(command->stream, &mapping->filled);
     return command_end(command, code);
 }
@@ -102,9 +105,13 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem mem, cl_bool blocking, c
                          cl_event *event_ret, cl_int *errcode_ret)
 {
     struct command command = COMMAND(queue, CL_COMMAND_MAP_BUFFER, blocking);
-    cl_int status = check_map(&command, mem, flags, offset, size);
+    cl_int status = command_check(&command);
     if (status != CL_SUCCESS)
         return refused(status, errcode_ret);
+    status = check_map(&command, mem, flags, offset, size);
+    if (status != CL_SUCCESS)
+        return refused(command_refuse(&command, status, "a map"), errcode_ret);
+    mem_note_use(mem, offset + size);
     struct mapping *mapping = mapping_new(mem, flags, offset, size);
     if (!mapping)
         return refused(CL_OUT_OF_HOST_MEMORY, errcode_ret);
@@ -114,7 +121,7 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem mem, cl_bool blocking, c
     struct mapping added = *mapping;
     if (!add_mapping(mem, mapping)) {
         mapping_free(mapping);
-        return refused(CL_INVALID_OPERATION, errcode_ret);
+        return refused(command_refuse(&command, CL_INVALID_OPERATION, "a map"), errcode_ret);
     }
     status = added.is_copy
                  ? submit_copy(&command, mem, mapping)
@@ -133,16 +140,20 @@ static kiln_code free_copy(void *mapping, __attribute__((unused)) bool skipped)
     return KILN_OK;
 }
 
+/* A copy that was never filled can be neither written back nor dropped, since the program may have
+ * written to it. The wait fails then, and the write that it skips spoils the bytes. */
+static kiln_code write_back(kiln_stream *stream, cl_mem mem, const struct mapping *mapping)
+{
+    kiln_code code = mapping->filled ? kiln_stream_wait_event(stream, mapping->filled) : KILN_OK;
+    return code ?: mem_prepare_write(stream, mem, mapping->offset + mapping->size)
+        ?: transfer_bytes(stream, mem_region(mem, mapping->offset),
+                              (kiln_region){ .host = mapping->pointer }, mapping->size, false);
+}
+
 static kiln_code return_copy(kiln_stream *stream, cl_mem mem, struct mapping *mapping)
 {
-    /* A map that was skipped holds nothing of the buffer's. */
-    bool pending;
-    bool has_failed = mapping->filled && kiln_event_is_pending(mapping->filled, &pending);
-    kiln_code code = KILN_OK;
-    if (mapping->writes && !has_failed)
-        code = transfer_bytes(stream, mem_region(mem, mapping->offset),
-                              (kiln_region){ .host = mapping->pointer }, mapping->size, false);
-    return code == KILN_OK ? kiln_host_step(stream, free_copy, mapping) : code;
+    kiln_code code = mapping->writes ? write_back(stream, mem, mapping) : KILN_OK;
+    return code ?: kiln_host_step(stream, free_copy, mapping);
 }
 
 cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem mem, void *pointer,
@@ -150,18 +161,21 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem mem, void *pointer
 {
     struct command command = COMMAND(queue, CL_COMMAND_UNMAP_MEM_OBJECT, false);
     TRY(command_check(&command));
-    TRY(check_mem(mem, queue->object.context));
+    cl_int status = check_mem(mem, queue->object.context);
+    if (status != CL_SUCCESS)
+        return command_refuse(&command, status, "an unmap");
     struct mapping *mapping = take_mapping(mem, pointer);
     if (!mapping)
-        return CL_INVALID_VALUE;
+        return REFUSE(queue->object.context, CL_INVALID_VALUE,
+                      "an unmap was not enqueued: %p is no map of the buffer", pointer);
     if (!mapping->is_copy) {
         /* Any other map of spoiled bytes has failed, and so has not renewed them. */
-        cl_int status =
+        status =
             submit_in_place(&command, mem, mapping, mapping->discards ? KILN_ACCESS_OVERWRITE : 0);
         mapping_free(mapping);
         return status;
     }
-    cl_int status = command_begin(&command);
+    status = command_begin(&command);
     if (status != CL_SUCCESS) {
         add_mapping(mem, mapping);
         return status;

@@ -87,7 +87,6 @@ static kiln_region side_region(const struct side *side)
 static cl_int check_transfer(const struct command *command, struct side *to, struct side *from,
                              const size_t *region)
 {
-    TRY(command_check(command));
     if (!to->is_host)
         TRY(check_mem(to->mem, command->queue->object.context));
     if (!from->is_host)
@@ -107,14 +106,25 @@ static cl_int check_transfer(const struct command *command, struct side *to, str
 static cl_int transfer(struct command *command, struct side to, struct side from,
                        const size_t *region)
 {
-    TRY(check_transfer(command, &to, &from, region));
+    TRY(command_check(command));
+    cl_int status = check_transfer(command, &to, &from, region);
+    if (status != CL_SUCCESS)
+        return command_refuse(command, status,
+                              to.is_host     ? "a read"
+                              : from.is_host ? "a write"
+                                             : "a copy");
     if (region[0] == 0)
         return command_mark(command);
     kiln_region target = side_region(&to), source = side_region(&from);
     kiln_extent extent = { region[0], region[1], region[2] };
+    if (!from.is_host)
+        mem_note_use(from.mem, from.end);
+    command->wraps_host = (to.mem && to.mem->host) || (from.mem && from.mem->host);
     TRY(command_begin(command));
+    kiln_code code = to.is_host ? KILN_OK : mem_prepare_write(command->stream, to.mem, to.end);
     return command_end(
-        command, kiln_transfer(command->stream, &target, &source, &extent, command->blocking));
+        command,
+        code ?: kiln_transfer(command->stream, &target, &source, &extent, command->blocking));
 }
 
 /* A plain range may be empty, but a rectangle may not. */
@@ -181,23 +191,35 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem to,
                     IN_MEM(from, from_origin, from_row_pitch, from_slice_pitch), rectangle(region));
 }
 
+static cl_int check_fill(cl_mem mem, const void *pattern, size_t pattern_size, size_t offset,
+                         size_t size)
+{
+    if (!mem_holds(mem, offset, size) || !pattern || __builtin_popcountll(pattern_size) != 1 ||
+        pattern_size > sizeof(cl_long16) || offset % pattern_size || size % pattern_size)
+        return CL_INVALID_VALUE;
+    return CL_SUCCESS;
+}
+
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem mem, const void *pattern,
                            size_t pattern_size, size_t offset, size_t size, cl_uint wait_count,
                            const cl_event *wait_list, cl_event *event_ret)
 {
     struct command command = COMMAND(queue, CL_COMMAND_FILL_BUFFER, false);
     TRY(command_check(&command));
-    TRY(check_mem(mem, queue->object.context));
-    if (!mem_holds(mem, offset, size) || !pattern || __builtin_popcountll(pattern_size) != 1 ||
-        pattern_size > sizeof(cl_long16) || offset % pattern_size || size % pattern_size)
-        return CL_INVALID_VALUE;
+    cl_int status = check_mem(mem, queue->object.context)
+                        ?: check_fill(mem, pattern, pattern_size, offset, size);
+    if (status != CL_SUCCESS)
+        return command_refuse(&command, status, "a fill");
     if (size == 0)
         return command_mark(&command);
 
+    command.wraps_host = mem->host;
     TRY(command_begin(&command));
     kiln_region target = mem_region(mem, offset);
-    return command_end(&command, kiln_fill(command.stream, &target, &(kiln_extent){ size, 1, 1 },
-                                           pattern, pattern_size));
+    return command_end(&command,
+                       mem_prepare_write(command.stream, mem, offset + size)
+                           ?: kiln_fill(command.stream, &target, &(kiln_extent){ size, 1, 1 },
+                                        pattern, pattern_size));
 }
 
 /* With one device, there is nowhere to move to. */

@@ -101,6 +101,26 @@ Test(limits, events_in_a_context)
                        KILN_MAX_EVENTS);
 }
 
+Test(limits, accesses_of_a_command)
+{
+    struct peer *peer = peer_open();
+    Kiln__Access *access = MESSAGE(
+        Access, access, .region = REGION(.buffer = peer->buffer, .row_pitch = 2), .extent = ROW(1));
+    Kiln__Access *accesses[KILN_MAX_ACCESSES + 1];
+    for (size_t i = 0; i < G_N_ELEMENTS(accesses); i++)
+        accesses[i] = access;
+    Kiln__Command *mark =
+        COMMAND(MARK, .mark = true, .accesses = accesses, .n_accesses = KILN_MAX_ACCESSES);
+    cr_assert_not(run(peer, mark)->failed);
+    mark->n_accesses++;
+    assert_names_limit(run(peer, mark), KILN_MAX_ACCESSES);
+
+    access->extent->rows = mark->n_accesses = 2;
+    cr_assert_not(run(peer, mark)->failed);
+    mark->n_accesses++;
+    assert_outcome(run(peer, mark), KILN__CODE__INVALID, "rectangles");
+}
+
 Test(limits, bytes_of_a_pattern_and_of_a_write)
 {
     static uint8_t data[KILN_MAX_CHUNK_BYTES + 1];

@@ -45,13 +45,12 @@ static void add_error(struct model *model, uint64_t command, uint64_t cause)
     model->cause = cause;
 }
 
-/* For a read that has its turn. It repeats the first cause, and the mark goes. */
+/* For a read that has its turn. It repeats the first cause. */
 static bool meets_mark(struct model *model)
 {
     uint64_t cause = model->spoiled_by;
     if (cause)
         add_error(model, (uint32_t)cause, cause);
-    model->spoiled_by = 0;
     return cause;
 }
 
@@ -133,7 +132,7 @@ static void read_word(struct model *model)
 {
     if (!model->errors)
         meets_mark(model);
-    else if (model->spoiled_by == model->cause)
+    if (model->errors && model->spoiled_by == model->cause)
         model->spoiled_by = 0;
     uint32_t word = UNTOUCHED, expected = model->errors ? UNTOUCHED : model->word;
     expect_drain(model, kiln_read(model->stream, model->buffer, 0, &word, sizeof word));

@@ -108,6 +108,24 @@ Test(fork, a_child_keeps_its_copy_whatever_the_parent_does_and_none_of_the_paren
     cr_assert_eq(wait_for_exit(child), 0);
 }
 
+Test(fork, a_mapped_buffer_is_copied_although_smaller_ones_and_its_like_would_fill_the_budget)
+{
+    enum { BYTES = 1 << 20, COUNT = 65 };
+    struct family family = { 0 };
+    for (int i = 0; i < COUNT; i++) {
+        make_buffer(NULL, BYTES - 1);
+        void *mapped;
+        assert_ok(kiln_map(fixture.stream, make_buffer(NULL, BYTES), &mapped));
+        if (!family.small || mapped < (void *)family.small)
+            family.small = mapped;
+    }
+    family.small[0] = family.small[SMALL_WORDS - 1] = 5;
+    pid_t child = spawn_stopped_reader(&family);
+    family.small[0] = 6;
+    kill(child, SIGCONT);
+    cr_assert_eq(wait_for_exit(child), 0);
+}
+
 Test(fork, closing_a_context_frees_the_pages_of_large_buffers_under_a_child)
 {
     struct family family = make_family(true);

@@ -73,7 +73,20 @@ Test(spoiled, a_refused_write_spoils_its_buffer_and_a_copy_does_not_pass_that_on
     assert_fails(kiln_transfer(fixture.stream, &to, &from, &(kiln_extent){ 4, 1, 1 }, true),
                  KILN_ERROR_INVALID);
     assert_fails(try_read(to.buffer), KILN_ERROR_INVALID);
+    assert_fails(try_read(from.buffer), KILN_ERROR_INVALID);
     assert_ok(try_read(from.buffer));
+}
+
+Test(spoiled, a_failure_that_nobody_has_heard_of_removes_no_mark)
+{
+    kiln_region from = { make_buffer(NULL, 4) };
+    skip(test_kernel("add"), BUFFER(from.buffer));
+    kiln_stream *other = open_stream();
+    uint32_t word;
+    assert_ok(kiln_transfer(other, &(kiln_region){ .host = &word }, &from,
+                            &(kiln_extent){ 4, 1, 1 }, false));
+    await_idle(other);
+    assert_fails(try_read(from.buffer), KILN_ERROR_LIMIT);
 }
 
 Test(spoiled, an_address_or_a_variable_names_its_buffer)

@@ -245,3 +245,25 @@ Test(errors, a_repeated_read_does_not_vouch_for_a_skipped_one_before_it)
             clEnqueueReadBuffer(session.queue, buffer, CL_TRUE, 0, 4, host + 1, NO_EVENTS),
             attempt < 2 ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_SUCCESS);
 }
+
+Test(errors, a_refused_transfer_map_or_argument_is_told)
+{
+    cl_mem buffer = new_buffer(NULL, 4);
+    cl_int host[2] = { 0 };
+    assert_status(clEnqueueReadBuffer(session.queue, buffer, CL_TRUE, 0, 8, host, NO_EVENTS),
+                  CL_INVALID_VALUE);
+    assert_reported("a read was not enqueued: its range is outside the buffer");
+    assert_status(clEnqueueWriteBuffer(session.queue, NULL, CL_TRUE, 0, 4, host, NO_EVENTS),
+                  CL_INVALID_MEM_OBJECT);
+    assert_reported("a write was not enqueued: its buffer is none");
+    assert_status(clEnqueueFillBuffer(session.queue, buffer, host, 3, 0, 3, NO_EVENTS),
+                  CL_INVALID_VALUE);
+    assert_reported("a fill was not enqueued");
+    assert_status(
+        STATUS_OF(clEnqueueMapBuffer, session.queue, buffer, CL_TRUE, CL_MAP_READ, 4, 4, NO_EVENTS),
+        CL_INVALID_VALUE);
+    assert_reported("a map was not enqueued");
+    assert_status(clSetKernelArg(adding_kernel(buffer, 1), 1, 8, host), CL_INVALID_ARG_SIZE);
+    assert_reported("argument 1 ('amount') of kernel 'k' was not set: this value of 8 bytes does "
+                    "not suit 'int'");
+}

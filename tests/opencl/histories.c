@@ -39,7 +39,8 @@ struct client {
     const cl_command_queue *queues;
     int queue_count;
     cl_command_queue queue;
-    cl_event awaited; /* By the next command. */
+    cl_event awaited;      /* By the next command. */
+    struct step *unwaited; /* A read with no event, unless a call has failed since. */
     struct buffer buffers[BUFFERS];
     struct step steps[STEPS];
     uint64_t sound, stale, failed;
@@ -113,8 +114,24 @@ static cl_int read_later(struct client *client, struct step *step)
 {
     cl_int status = clEnqueueReadBuffer(client->queue, step->from->mem, CL_FALSE, BYTES(step),
                                         step->data, WAITS(client), &step->read);
-    if (status == CL_SUCCESS && step->number % 2)
-        clWaitForEvents(1, &step->read);
+    if (status == CL_SUCCESS && step->number % 2 && clWaitForEvents(1, &step->read) != CL_SUCCESS)
+        client->unwaited = NULL;
+    return status;
+}
+
+static cl_int read_without_event(struct client *client, struct step *step)
+{
+    client->unwaited = step;
+    return clEnqueueReadBuffer(client->queue, step->from->mem, CL_FALSE, BYTES(step), step->data,
+                               WAITS(client), NULL);
+}
+
+static cl_int finish_queue(struct client *client)
+{
+    cl_int status = clFinish(client->queue);
+    const struct step *read = g_steal_pointer(&client->unwaited);
+    if (read && status == CL_SUCCESS)
+        hand_over(client, read, read->data);
     return status;
 }
 
@@ -136,8 +153,7 @@ static cl_int map_words(struct client *client, struct step *step)
 static cl_int finish(struct client *client, struct step *step)
 {
     (void)step;
-    return clEnqueueBarrierWithWaitList(client->queue, WAITS(client), NULL)
-               ?: clFinish(client->queue);
+    return clEnqueueBarrierWithWaitList(client->queue, WAITS(client), NULL) ?: finish_queue(client);
 }
 
 /* Gives the next command something to wait for: its client's last queue, or a user's failure. */
@@ -149,9 +165,10 @@ static void choose_wait(struct client *client)
         clSetUserEventStatus(client->awaited, -1);
     } else if (choice >= 9) {
         if (choice == 9)
-            client->failed += clFinish(client->queue) != CL_SUCCESS;
+            client->failed += finish_queue(client) != CL_SUCCESS;
         else
             clEnqueueMarkerWithWaitList(client->queue, 0, NULL, &client->awaited);
+        client->unwaited = NULL;
         client->queue = client->queues[roll(client, client->queue_count)];
     }
 }
@@ -159,8 +176,9 @@ static void choose_wait(struct client *client)
 static void take_step(struct client *client, struct step *step)
 {
     static action *const actions[] = {
-        write_words,   write_words, fill_words, copy_words, launch_kernel, launch_kernel,
-        launch_kernel, read_words,  read_words, read_later, map_words,     finish,
+        write_words,   write_words,   fill_words,         copy_words, launch_kernel,
+        launch_kernel, launch_kernel, read_words,         read_words, read_later,
+        map_words,     finish,        read_without_event,
     };
     int to = roll(client, BUFFERS), from = (to + 1 + roll(client, BUFFERS - 1)) % BUFFERS;
     *step = (struct step){ &client->buffers[to], &client->buffers[from], 0, WORDS };
@@ -179,6 +197,7 @@ static void take_step(struct client *client, struct step *step)
         client->failed++;
         if (client->retries)
             act(client, step);
+        client->unwaited = NULL;
     }
     if (client->awaited)
         clReleaseEvent(g_steal_pointer(&client->awaited));
@@ -198,6 +217,7 @@ static void begin_history(struct client *client, const cl_command_queue *queues,
     g_rand_set_seed(client->random, history * THREADS + thread);
     client->retries = roll(client, 2);
     client->makes_faults = history % 4 != 0 && (thread == 0 || roll(client, 2));
+    client->unwaited = NULL;
     client->queues = queues;
     client->queue_count = 1 + history % QUEUES;
     client->queue = queues[roll(client, client->queue_count)];

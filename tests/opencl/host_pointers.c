@@ -237,3 +237,30 @@ Test(host_pointers, two_large_buffers_over_one_memory_follow_the_host_and_each_o
         cr_assert_eq(memcmp(pages, model, LARGE_BYTES), 0, "step %d", step);
     }
 }
+
+Test(host_pointers, aliases_keep_their_alignment)
+{
+    _Alignas(128) uint8_t host[256] = { 0 };
+    enqueue(kernel_of_two("a[0] = 1 + (size_t)b % 128;", new_wrapper(0, host + 124, 8),
+                          new_wrapper(0, host + 128, 128)),
+            1, NULL);
+    assert_cl(clFinish(session.queue));
+    cr_assert_eq(host[124], 1);
+}
+
+Test(host_pointers, queued_launches_on_aliases_share_one_joint_buffer)
+{
+    enum { BYTES = 1 << 20, LAUNCHES = 8 };
+    static uint8_t host[BYTES];
+    cl_kernel kernel = kernel_of_two("((global ulong *)a)[1 + b[0]++] = (ulong)a;",
+                                     new_wrapper(0, host, BYTES), new_wrapper(0, host, BYTES));
+    cl_event gate = new_user_event();
+    assert_cl(clEnqueueBarrierWithWaitList(session.queue, 1, &gate, NULL));
+    for (int i = 0; i < LAUNCHES; i++)
+        enqueue(kernel, 1, NULL);
+    assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
+    assert_cl(clFinish(session.queue));
+    cr_assert_eq(host[0], LAUNCHES);
+    for (size_t i = 2; i <= LAUNCHES; i++)
+        cr_assert_arr_eq(host + 8 * i, host + 8, 8);
+}

@@ -56,13 +56,25 @@ Test(relayed, a_host_pointer_is_current_after_a_finish)
     assert_cl(clReleaseMemObject(buffer));
 }
 
-Test(relayed, a_map_that_was_skipped_writes_nothing_back)
+/* Writes 42 through a map that was skipped. */
+static cl_mem write_skipped_map(cl_map_flags flags)
 {
     cl_mem buffer = new_buffer(&(cl_int){ 1234567 }, 4);
     enqueue(faulting_kernel(new_buffer(NULL, 4)), 1, NULL);
-    void *mapped =
-        CREATE(clEnqueueMapBuffer, session.queue, buffer, CL_FALSE, CL_MAP_WRITE, 0, 4, NO_EVENTS);
+    cl_int *mapped =
+        CREATE(clEnqueueMapBuffer, session.queue, buffer, CL_FALSE, flags, 0, 4, NO_EVENTS);
     assert_status(clFinish(session.queue), CL_OUT_OF_RESOURCES);
+    *mapped = 42;
     assert_cl(clEnqueueUnmapMemObject(session.queue, buffer, mapped, NO_EVENTS));
-    cr_assert_eq(read_int(buffer, 0), 1234567);
+    return buffer;
+}
+
+Test(relayed, what_is_written_to_a_skipped_map_arrives_or_spoils_the_buffer)
+{
+    cr_assert_eq(read_int(write_skipped_map(CL_MAP_WRITE_INVALIDATE_REGION), 0), 42);
+    cl_mem buffer = write_skipped_map(CL_MAP_WRITE);
+    for (int attempt = 0; attempt < 2; attempt++)
+        assert_status(
+            clEnqueueReadBuffer(session.queue, buffer, CL_TRUE, 0, 4, &(cl_int){ 0 }, NO_EVENTS),
+            CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
 }

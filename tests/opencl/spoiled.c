@@ -179,3 +179,85 @@ Test(spoiled, a_skipped_wait_still_keeps_the_order_of_two_queues)
     assert_status(clFinish(session.queue), CL_OUT_OF_RESOURCES);
     cr_assert_eq(read_int(buffer, 0), 42);
 }
+
+Test(spoiled, a_pointer_that_an_earlier_launch_stored_may_lead_to_any_buffer)
+{
+    cl_mem table = new_buffer(NULL, 8), target = new_buffer(NULL, 4), other = new_buffer(NULL, 4);
+    skip(
+        kernel_of_two("global int *both[] = { a, (global int *)b }; *both[*a] = 1;", other, other));
+    enqueue(kernel_of_two("*(global ulong *)a = (ulong)b;", table, target), 1, NULL);
+    assert_cl(try_read(target, 0, 1));
+    skip(kernel_of_two("*(global int *)*(global ulong *)b = 1;", table, table));
+    assert_status(try_read(target, 0, 1), FAILED);
+}
+
+Test(spoiled, a_long_run_of_skipped_rectangles_is_not_marked_row_by_row)
+{
+    enum { ROWS = 16384, PITCH = 8, BUFFERS = 8 };
+    cl_mem source = new_buffer(NULL, (size_t)ROWS * PITCH), buffers[BUFFERS];
+    enqueue(faulting_kernel(new_buffer(NULL, 4)), 1, NULL);
+    for (int i = 0; i < BUFFERS; i++) {
+        buffers[i] = new_buffer(NULL, (size_t)ROWS * PITCH);
+        assert_cl(clEnqueueCopyBufferRect(session.queue, source, buffers[i], SIZES(0, 0, 0),
+                                          SIZES(0, 0, 0), SIZES(4, ROWS, 1), PITCH, 0, PITCH, 0,
+                                          NO_EVENTS));
+    }
+    assert_status(clFinish(session.queue), CL_OUT_OF_RESOURCES);
+    assert_cl(try_read(buffers[0], 1, 1));
+    assert_status(try_read(buffers[BUFFERS - 1], 1, 1), FAILED);
+    assert_cl(clEnqueueCopyBuffer(session.queue, source, buffers[BUFFERS - 1], 0, 4, 4, NO_EVENTS));
+    assert_cl(try_read(buffers[BUFFERS - 1], 1, 1));
+}
+
+static void write_zeros(cl_mem buffer, size_t first, size_t count)
+{
+    static const cl_int zeros[1024];
+    assert_cl(clEnqueueWriteBuffer(session.queue, buffer, CL_TRUE, first * sizeof *zeros,
+                                   count * sizeof *zeros, zeros, NO_EVENTS));
+}
+
+Test(spoiled, padding_that_was_never_used_stops_no_launch_but_still_a_read)
+{
+    static const struct {
+        size_t words, used, rewritten;
+        bool runs;
+    } cases[] = {
+        { 1024, 64, 64, true },  { 1008, 1001, 1001, true },  { 1024, 0, 64, true },
+        { 1024, 65, 64, false }, { 1024, 1024, 1023, false }, { 256, 64, 64, false },
+    };
+    cl_kernel adding = adding_kernel(NULL, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        cl_mem buffer = new_buffer(NULL, cases[i].words * sizeof(cl_int));
+        set_buffer(adding, 0, buffer);
+        write_zeros(buffer, 0, cases[i].used);
+        skip(adding);
+        write_zeros(buffer, 0, cases[i].rewritten);
+        enqueue(adding, 1, NULL);
+        cr_expect_eq(try_read(buffer, 0, 1) == CL_SUCCESS, cases[i].runs, "case %zu", i);
+        assert_status(try_read(buffer, cases[i].words - 1, 1), FAILED);
+    }
+}
+
+Test(spoiled, buffers_over_the_same_memory_are_spoiled_and_renewed_together)
+{
+    cl_int host[6] = { 0 };
+    cl_mem left = new_wrapper(0, host, 8), right = new_wrapper(0, host + 3, 12);
+    cl_mem middle = new_wrapper(0, host + 1, 12);
+    skip(adding_kernel(middle, 1));
+    assert_cl(try_read(left, 0, 1));
+    assert_status(try_read(left, 1, 1), FAILED);
+    assert_status(try_read(right, 0, 1), FAILED);
+    assert_cl(try_read(right, 1, 2));
+
+    write_zeros(left, 0, 2);
+    assert_cl(try_read(middle, 0, 1));
+    assert_status(try_read(middle, 1, 1), FAILED);
+    assert_cl(clEnqueueFillBuffer(session.queue, middle, "", 1, 0, 12, NO_EVENTS));
+    assert_cl(try_read(right, 0, 3));
+
+    cl_kernel both = kernel_of_two("a[1] = b[0] + 42;", left, middle);
+    skip(both);
+    write_zeros(left, 0, 2);
+    enqueue(both, 1, NULL);
+    cr_assert_eq(read_int(middle, 0), 42);
+}
