@@ -4,8 +4,8 @@
  * ready go through a ring (feed.c) to the context's executor (executor.c), which runs them on the
  * cores that the scheduler (scheduler.c) has leased to it (pool.c). */
 #include "config.h"
-#include "daemon/log.h"
-#include "daemon/service.h"
+#include "daemon/base/log.h"
+#include "daemon/serve/service.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -1,11 +1,12 @@
 /* All that one daemon holds, apart from its socket and its own life. */
 #pragma once
 
-#include "daemon/audit.h"
-#include "daemon/error.h"
-#include "daemon/machine.h"
-#include "daemon/options.h"
-#include "daemon/pool.h"
+#include "daemon/peer/error.h"
+#include "daemon/pool/machine.h"
+#include "daemon/pool/pool.h"
+#include "daemon/serve/options.h"
+#include "daemon/work/audit.h"
+#include "proto/range.h"
 
 struct server {
     struct loop loop;
@@ -17,7 +18,7 @@ struct server {
     const char *socket;
     uid_t uid;
     int64_t since_us;
-    uint64_t resident_bytes;
+    struct kiln_pool_facts facts;
     uint64_t max_variants; /* Of a user: each takes a descriptor. */
     bool stopping;
 
@@ -33,8 +34,9 @@ int server_init(struct server *server, const struct options *options, struct kil
 /* Tells every client that the daemon has stopped, and runs the loop until all is released. */
 void server_done(struct server *server);
 
-struct account *server_account(struct server *server, uid_t uid);
-
 /* Whether the user `viewer` may see and cancel the work of `owner`. */
-bool server_shows(const struct server *server, const struct account *viewer,
-                  const struct account *owner);
+static inline bool server_shows(const struct server *server, const struct account *viewer,
+                                const struct account *owner)
+{
+    return viewer == owner || viewer->uid == 0 || viewer->uid == server->uid;
+}

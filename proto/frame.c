@@ -1,5 +1,6 @@
 #include "proto/frame.h"
 
+#include "proto/cleanup.h"
 #include "proto/device_limits.h"
 
 #include <endian.h>
@@ -110,4 +111,13 @@ int kiln_frame_take(struct kiln_bytes *in, const ProtobufCMessageDescriptor *typ
                          length, type->short_name);
     in->start += sizeof length + length;
     return 0;
+}
+
+void *kiln_message_copy(const ProtobufCMessage *message)
+{
+    KILN_AUTO_FREE uint8_t *packed = malloc(protobuf_c_message_get_packed_size(message) + 1);
+    if (!packed)
+        return NULL;
+    size_t length = protobuf_c_message_pack(message, packed);
+    return protobuf_c_message_unpack(message->descriptor, NULL, length, packed);
 }

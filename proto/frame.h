@@ -37,3 +37,7 @@ void kiln_frame_arena_done(struct kiln_frame_arena *arena);
 int kiln_frame_take(struct kiln_bytes *in, const ProtobufCMessageDescriptor *type,
                     struct kiln_frame_arena *arena, ProtobufCMessage **ret,
                     struct kiln_failure *failure);
+
+/* A deep copy, for protobuf_c_message_free_unpacked(). NULL without memory, or if it is malformed.
+ */
+void *kiln_message_copy(const ProtobufCMessage *message);

@@ -16,7 +16,7 @@ build_id = custom_target(output: 'build_id.c', build_always_stale: true,
                          command: [files('../scripts/build-id'), meson.project_source_root(),
                                    '@OUTPUT@'])
 
-proto_sources = files('cpu.c', 'failure.c', 'frame.c', 'paths.c', 'range.c', 'region.c')
+proto_sources = files('cpu.c', 'failure.c', 'frame.c', 'launch.c', 'paths.c', 'range.c', 'region.c')
 proto_library = static_library('proto', proto_sources, generated_sources, generated_headers,
                                build_id, include_directories: root, dependencies: protobuf_c,
                                pic: true, gnu_symbol_visibility: 'hidden')

@@ -171,8 +171,8 @@ static int check_list(const char *what, size_t count, size_t dimensions,
     return 0;
 }
 
-int kiln_range_resolve(const Kiln__Launch *launch, const struct kiln_range_rules *rules,
-                       struct kiln_range *ret, struct kiln_failure *failure)
+static int resolve_extents(const Kiln__Launch *launch, const struct kiln_range_rules *rules,
+                           struct kiln_range *ret, struct kiln_failure *failure)
 {
     if ((launch->n_grid > 0) == (launch->n_global_size > 0))
         return KILN_FAIL(failure, INVALID, "a launch needs either a grid or a global size");
@@ -200,6 +200,35 @@ int kiln_range_resolve(const Kiln__Launch *launch, const struct kiln_range_rules
         resolve_cluster(launch, rules, &range, failure))
         return failure->code;
     *ret = range;
+    return 0;
+}
+
+int kiln_range_resolve(const Kiln__Launch *launch, const struct kiln_range_rules *given,
+                       const struct kiln_pool_facts *pool, struct kiln_range *ret,
+                       struct kiln_failure *failure)
+{
+    Kiln__Placement placement = launch->placement;
+    if ((unsigned)placement > KILN__PLACEMENT__PLACEMENT_COOPERATIVE)
+        return KILN_FAIL(failure, UNSUPPORTED, "kilnd knows no placement %d", placement);
+    if (placement == KILN__PLACEMENT__PLACEMENT_DEFAULT &&
+        given->widest_barrier != KILN__LEVEL__LEVEL_NONE)
+        placement = pool->placement;
+    bool spread = placement == KILN__PLACEMENT__PLACEMENT_SPREAD;
+
+    struct kiln_range_rules rules = *given;
+    rules.max_units_per_block =
+        MIN(rules.max_units_per_block ?: UINT32_MAX, KILN_MAX_UNITS_PER_BLOCK);
+    uint32_t most = MIN(rules.max_units_per_block, spread ? pool->workers : UINT32_MAX);
+    /* A block that is given and too large to spread is refused when it is placed. */
+    if (launch->n_global_size > 0 && launch->n_block == 0 && !rules.required_block) {
+        rules.required_block = rules.built_block;
+        if (!rules.built_block)
+            rules.max_units_per_block = most;
+    }
+    if (resolve_extents(launch, &rules, ret, failure))
+        return failure->code;
+    ret->spread = spread;
+    ret->max_units_per_block = most;
     return 0;
 }
 

@@ -1,17 +1,17 @@
-/* The memory through which the daemon hands ready commands and cores to an executor. */
+/* The memory that a context's client, its executor and the daemon share: queues of ready commands,
+ * and the cores that may run them. The daemon trusts nothing that it reads here. */
 #pragma once
 
-#include "proto/device_limits.h"
+#include "proto/progress.h"
 
 #include <signal.h>
-#include <stdalign.h>
-#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
 
 /* What kiln-exec inherits. */
 enum {
     KILN_FD_ORDERS = 3, /* A stream socket: Order frames in, Report frames out. */
     KILN_FD_MEMORY,
-    KILN_FD_PROGRESS,
     KILN_FD_RING,
     KILN_FD_NOTIFY, /* An eventfd that wakes the daemon. */
 };
@@ -35,9 +35,9 @@ enum kiln_entry_placement {
     KILN_PLACE_SPREAD, /* One unit on each of `workers` workers. */
 };
 
-/* Validated and complete: no extent is zero. The payload is the packed arguments. */
+/* No extent is zero. The payload is the packed arguments. */
 struct kiln_launch_entry {
-    uint64_t variant;
+    uint64_t variant; /* The daemon's serial number or, in a direct queue, the client's id. */
     uint64_t globals; /* An address. */
     uint64_t global_size[3], global_offset[3];
     uint64_t timeout_ns; /* Counted by the executor from the launch's start; zero: none. */
@@ -61,57 +61,114 @@ struct kiln_entry {
     uint64_t orders; /* How many orders the executor must have obeyed first. */
     uint32_t kind;
     uint32_t stream;
-    /* A fault halts (stream, epoch): later entries of that pair complete without running. The
-     * daemon takes a new epoch, unique in the context, for each new stream and after each drain. */
+    /* After a fault, later entries of that queue with the same epoch complete without running. It
+     * is never zero, and is new for each stream and after each drain of an error. */
     uint64_t epoch;
-    uint32_t payload_offset, payload_bytes; /* The offset is a multiple of 128. */
+    uint32_t payload_offset, payload_bytes;
     union {
         struct kiln_launch_entry launch;
         struct kiln_transfer_entry transfer;
     };
 };
 
-enum { KILN_RING_ENTRIES = 2048, KILN_RING_PAYLOAD_BYTES = 512 << 10 };
+enum {
+    KILN_QUEUE_ENTRIES = 1024,
+    KILN_QUEUE_PAYLOAD_BYTES = 2 * KILN_MAX_CHUNK_BYTES,
+    KILN_PAYLOAD_ALIGNMENT = 128,
+    /* Queue q below this is direct: the client posts the launches of stream q + 1 there. The daemon
+     * feeds the others, and lends each to one stream at a time. */
+    KILN_DIRECT_QUEUES = 32,
+    KILN_QUEUES = KILN_DIRECT_QUEUES + KILN_MAX_RUNNING_STREAMS,
+};
+
+/* One stream's entries, which run in order. They are numbered from one. */
+struct kiln_queue {
+    alignas(64) _Atomic uint64_t submitted; /* By whoever posts. */
+
+    /* By the daemon. */
+    alignas(64) _Atomic uint64_t notify_at; /* It is told when `completed` reaches this. */
+    _Atomic int32_t priority;               /* Higher goes first. */
+
+    /* By the executor: the last entry that began, that ended, and that ended with success. */
+    alignas(64) _Atomic uint64_t started;
+    _Atomic uint64_t completed, succeeded;
+
+    struct kiln_times {
+        uint64_t started_ns, ended_ns;
+    } times[KILN_QUEUE_ENTRIES];
+    alignas(64) struct kiln_slot {
+        alignas(64) struct kiln_entry entry;
+    } slots[KILN_QUEUE_ENTRIES];
+    alignas(KILN_PAYLOAD_ALIGNMENT) uint8_t payload[KILN_QUEUE_PAYLOAD_BYTES];
+};
 
 /* Worker w only ever runs on the pool's core w, so one bit names both. */
 struct kiln_worker_set {
     _Atomic uint64_t words[KILN_MAX_WORKERS / 64];
 };
 
-/* Entries are numbered from one: entry s is in slot s % KILN_RING_ENTRIES. They run in order. */
-struct kiln_ring {
+/* The daemon clears this for each new executor. */
+struct kiln_control {
     /* Written by the daemon. */
-    alignas(64) _Atomic uint64_t submitted;
-    /* The executor notifies when `completed` reaches this, and when a worker goes to sleep that
-     * was the last awake or has no lease. */
-    _Atomic uint64_t notify_at;
+    alignas(64) _Atomic uint64_t open_queues[(KILN_QUEUES + 63) / 64];
+    /* The executor's number while the client may post, else zero. The daemon looks at the direct
+     * queues after it has changed this, and a client that posts looks at this afterwards. */
+    _Atomic uint64_t direct;
     /* How much of the context's memory has held a buffer. An access beyond it is a fault. */
     _Atomic uint64_t used_bytes;
     /* CLOCK_MONOTONIC. Until then, workers that wake make room on their CPUs now and then. */
-    _Atomic uint64_t courteous_until;
+    _Atomic uint64_t take_breaks_until;
     struct kiln_worker_set leased;
     struct kiln_worker_set pinned;
 
-    /* Written by the executor. */
-    alignas(64) _Atomic uint64_t completed;
-    /* Reports sent so far, stored before `completed`. The daemon believes `completed` only once it
-     * has received this many, so no fault or output is overtaken by its entry's end. */
-    _Atomic uint64_t reports;
-    _Atomic uint64_t started; /* The last entry that began to run. */
-    /* Workers that are parked with a live block, which can go on only on their own core. */
+    /* Written by the executor, which notifies the daemon when a worker goes to sleep that was the
+     * last awake or has no lease. */
+    /* Reports sent so far, stored before a queue's `completed`. The daemon believes that only once
+     * it has received this many, so no fault or output is overtaken by its entry's end. */
+    alignas(64) _Atomic uint64_t reports;
+    /* Workers that sleep with a live block, which can go on only on their own core. */
     struct kiln_worker_set holding;
-    /* Workers that are awake: running or spinning. */
-    struct kiln_worker_set awake;
+    struct kiln_worker_set awake;   /* Running or spinning. */
+    struct kiln_worker_set engaged; /* Not about to look at the queues. */
 
-    /* Futexes. After a change of `submitted` or `leased`, the daemon increments the doorbell of
-     * the lowest leased worker and wakes it unless it is awake; after a change of `leased` or
-     * `pinned` also those of the workers concerned. Workers wake each other in the same way.
-     * The last one wakes the thread that starts workers, for one that does not exist yet. */
+    /* Futexes. The last one wakes the thread that starts workers, for one that does not exist. */
     struct {
         alignas(64) _Atomic uint32_t rings;
     } doorbells[KILN_MAX_WORKERS + 1];
-
-    uint64_t started_ns[KILN_RING_ENTRIES], ended_ns[KILN_RING_ENTRIES]; /* By the executor. */
-    struct kiln_entry entries[KILN_RING_ENTRIES];
-    alignas(128) uint8_t payload[KILN_RING_PAYLOAD_BYTES];
 };
+
+struct kiln_ring {
+    struct kiln_progress_page progress; /* All that the protocol promises to other clients. */
+    struct kiln_control control;
+    struct kiln_queue queues[KILN_QUEUES];
+};
+
+/* A library of another build may post only if it has the same. Raise the first number with each
+ * change of meaning. */
+#define KILN_RING_LAYOUT (UINT64_C(1) << 32 | sizeof(struct kiln_ring))
+
+static inline size_t kiln_slot_of(uint64_t sequence)
+{
+    return sequence % KILN_QUEUE_ENTRIES;
+}
+
+/* Counts in all the bytes ever put in a queue. A payload never wraps round the end of its area. */
+static inline uint64_t kiln_payload_position(uint64_t previous_end, uint32_t bytes)
+{
+    uint64_t position =
+        (previous_end + KILN_PAYLOAD_ALIGNMENT - 1) & -(uint64_t)KILN_PAYLOAD_ALIGNMENT;
+    uint64_t left = KILN_QUEUE_PAYLOAD_BYTES - position % KILN_QUEUE_PAYLOAD_BYTES;
+    return bytes <= left ? position : position + left;
+}
+
+/* For an entry that a client has posted. */
+static inline bool kiln_payload_fits(const struct kiln_entry *entry, uint32_t bytes)
+{
+    return entry->payload_bytes == bytes && entry->payload_offset % KILN_PAYLOAD_ALIGNMENT == 0 &&
+           (uint64_t)entry->payload_offset + bytes <= KILN_QUEUE_PAYLOAD_BYTES;
+}
+
+static inline bool kiln_set_has(const struct kiln_worker_set *set, uint32_t worker)
+{
+    return set->words[worker / 64] >> worker % 64 & 1;
+}

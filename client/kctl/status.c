@@ -102,6 +102,8 @@ static void show_stream(struct view *view, const json_t *stream)
          view_state(view, stream));
     show(view, STYLE_PLAIN, "%s%s; %s\n", kernel ? ", kernel " : "", kernel ? kernel : "",
          commands_text(view, stream));
+    if (json_is_object(json_object_get(stream, "long_wait")))
+        show_message(view, json_object_get(stream, "long_wait"), INDENT + 2);
 
     size_t i;
     json_t *error;

@@ -74,9 +74,9 @@ kiln_code kiln_channel_ask(struct kiln_channel *channel, Kiln__Request *request,
     return kiln_call_check(channel, call, kind);
 }
 
-static void wake_waiter(struct kiln_job *job)
+static void wake_waiter(struct kiln_callback *callback)
 {
-    sem_post(&((struct kiln_call *)job)->answered);
+    sem_post(&((struct kiln_call *)callback)->answered);
 }
 
 static void end_call(struct kiln_channel *channel, struct kiln_call *call)
@@ -87,12 +87,12 @@ static void end_call(struct kiln_channel *channel, struct kiln_call *call)
 
     if (call->failures && call->reply && call->reply->kind_case == KILN__REPLY__KIND_OUTCOME)
         *call->failures += call->reply->outcome->failed;
-    if (!call->job.run && (!call->lane || kiln_lane_is_idle(call->lane))) {
-        wake_waiter(&call->job);
+    if (!call->callback.run && (!call->callbacks || kiln_callbacks_are_idle(call->callbacks))) {
+        wake_waiter(&call->callback);
         return;
     }
-    call->job.run = call->job.run ?: wake_waiter;
-    kiln_lane_push(call->lane, &call->job);
+    call->callback.run = call->callback.run ?: wake_waiter;
+    kiln_callbacks_push(call->callbacks, &call->callback);
 }
 
 static struct kiln_call *find_call(struct kiln_channel *channel, uint64_t tag)

@@ -2,7 +2,7 @@
  * hands each reply to the call that waits for it. */
 #pragma once
 
-#include "client/lib/lane.h"
+#include "client/lib/callbacks.h"
 #include "client/lib/link.h"
 
 #include <semaphore.h>
@@ -13,10 +13,10 @@
 
 /* A request that is to be answered. */
 struct kiln_call {
-    /* With `job.run`, the answer is handled on `lane`. Without, a thread waits for it, and wakes
-     * once the jobs that `lane` has by then have run. */
-    struct kiln_job job;
-    struct kiln_lane *lane;
+    /* With `callback.run`, the answer is handled on `callbacks`. Without, a thread waits for it,
+     * and wakes once those that are in the list by then have run. */
+    struct kiln_callback callback;
+    struct kiln_callbacks *callbacks;
     uint8_t *data; /* Where Data goes: `room` bytes are still due. */
     size_t room;
     Kiln__Reply *reply;         /* The call owns it. NULL if the connection was lost. */

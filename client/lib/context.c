@@ -88,6 +88,10 @@ static void describe_device(kiln_context *context)
 {
     const Kiln__Device *hardware = context->hardware;
     bool shares_memory = context->memory.progress;
+    if (hardware->ring_layout == KILN_RING_LAYOUT)
+        context->memory.ring = (struct kiln_ring *)context->memory.progress;
+    context->pool = (struct kiln_pool_facts){ hardware->workers, hardware->placement,
+                                              hardware->resident_bytes };
     context->device = (kiln_device){
         .cpu_model = hardware->cpu_model,
         .release = hardware->release,
@@ -182,8 +186,8 @@ static void destroy(kiln_context *context)
     kiln_channel_stop(&context->channel);
     for (size_t id = 1; id <= KILN_MAX_STREAMS; id++)
         if (context->streams[id])
-            kiln_lane_stop(&context->streams[id]->steps);
-    kiln_lane_stop(&context->notifications);
+            kiln_callbacks_stop(&context->streams[id]->steps);
+    kiln_callbacks_stop(&context->notifications);
 
     kiln_context_free_programs(context);
     kiln_context_free_events(context);
@@ -246,13 +250,17 @@ kiln_code kiln_context_close(kiln_context *context)
     if (!context || context->inherited)
         return KILN_OK;
     kiln_code code = KILN_OK;
-    for (size_t id = 1; id <= KILN_MAX_STREAMS && kiln_current_lane() && !code; id++)
+    for (size_t id = 1; id <= KILN_MAX_STREAMS && kiln_current_callbacks() && !code; id++)
         code = kiln_stream_check_can_wait(kiln_stream_by_id(context, id));
     if (code)
         return code;
-    for (size_t id = 1; id <= KILN_MAX_STREAMS; id++)
-        if (context->streams[id])
-            kiln_staging_end(context->streams[id], false);
+    for (size_t id = 1; id <= KILN_MAX_STREAMS; id++) {
+        kiln_stream *stream = context->streams[id];
+        if (stream && stream->generation % 2 == 1) {
+            kiln_staging_end(stream, false);
+            kiln_stream_catch_up(stream);
+        }
+    }
     if (context->courier)
         await_transfers(context);
 
@@ -262,7 +270,7 @@ kiln_code kiln_context_close(kiln_context *context)
     /* Callbacks that run here may fail calls of their own, so the report comes last. */
     struct kiln_saved_report saved;
     kiln_report_save(&saved);
-    kiln_lane_settle(&context->notifications);
+    kiln_callbacks_settle(&context->notifications);
     destroy(context);
     kiln_report_restore(&saved);
     return code ?: kiln_report_outcome(call.reply->outcome);

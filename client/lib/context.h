@@ -9,6 +9,7 @@
 #include "client/lib/report.h"
 #include "client/lib/settings.h"
 #include "client/lib/spares.h"
+#include "proto/range.h"
 
 struct kiln_context {
     struct kiln_channel channel;
@@ -17,12 +18,13 @@ struct kiln_context {
     struct kiln_settings settings;
     Kiln__Device *hardware;
     kiln_device device;
+    struct kiln_pool_facts pool;
     uint64_t id;
     bool inherited; /* Through fork(): its locks may be held by threads that are not here. */
     bool closing;   /* Its buffers are being freed without the lock. */
     struct kiln_bequest bequest;
 
-    struct kiln_lane notifications;
+    struct kiln_callbacks notifications;
     _Atomic uint64_t findings;
     atomic_bool has_checked;
     void *printed_findings;        /* A tsearch() tree, which only the receiving thread uses. */
@@ -47,6 +49,7 @@ struct kiln_context {
     kiln_stream *streams[KILN_MAX_STREAMS + 1];
     void *buffers; /* A tsearch() tree, by address. */
     kiln_event *events;
+    _Atomic uint64_t event_count;
     kiln_program *programs;
 
     kiln_context *prev, *next; /* All of the process's. */

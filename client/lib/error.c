@@ -50,15 +50,6 @@ const char *kiln_code_name(kiln_code code)
     return (unsigned)code < sizeof names / sizeof *names ? names[code] : "unknown";
 }
 
-void *kiln_message_copy(const ProtobufCMessage *message)
-{
-    KILN_AUTO_FREE uint8_t *packed = malloc(protobuf_c_message_get_packed_size(message) + 1);
-    if (!packed)
-        return NULL;
-    size_t length = protobuf_c_message_pack(message, packed);
-    return protobuf_c_message_unpack(message->descriptor, NULL, length, packed);
-}
-
 char *kiln_close_text(FILE *stream, char **text)
 {
     bool failed = ferror(stream);

@@ -3,7 +3,7 @@
 
 #include "kiln.h"
 #include "proto/cleanup.h"
-#include "proto/kiln.pb-c.h"
+#include "proto/frame.h"
 
 #include <stdio.h>
 
@@ -14,9 +14,6 @@ extern const kiln_error kiln_error_no_memory;
 const kiln_error *kiln_error_new(const Kiln__Error *message, const char *text);
 void kiln_error_free(const kiln_error *error);
 KILN_DEFINE_AUTO(kiln_error, const kiln_error, kiln_error_free)
-
-/* A deep copy, for protobuf_c_message_free_unpacked(). NULL without memory. */
-void *kiln_message_copy(const ProtobufCMessage *message);
 
 /* Closes what open_memstream() gave for `*text`, and returns that or, if it is cut short, NULL. */
 char *kiln_close_text(FILE *stream, char **text);

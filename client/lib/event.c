@@ -1,5 +1,6 @@
 /* An event that a stream recorded is a command's number, so success needs no word from the daemon.
- * Only its time, its cause of failure and user events do. */
+ * Only its time, its cause of failure and user events do, and after a posted launch not its time.
+ */
 #include "client/lib/error.h"
 #include "client/lib/stream.h"
 
@@ -8,12 +9,11 @@
 
 struct kiln_event {
     kiln_context *context;
-    uint64_t id;
+    struct kiln_moment moment;
     kiln_stream *stream; /* NULL for a user event. */
     uint64_t generation, command;
     bool noisy;
-    atomic_bool held;         /* A user event that is pending. */
-    _Atomic uint64_t time_ns; /* Known once the daemon has said that it succeeded. */
+    atomic_bool held; /* A user event that is pending. */
     kiln_event *prev, *next;
 };
 
@@ -22,6 +22,7 @@ struct notification {
     kiln_context *context;
     kiln_event_function *function;
     void *data;
+    bool has_succeeded; /* Without the daemon, so there is no call. */
 };
 
 static kiln_event *new_event(kiln_context *context)
@@ -29,9 +30,10 @@ static kiln_event *new_event(kiln_context *context)
     kiln_event *event = malloc(sizeof *event);
     if (!event)
         return NULL;
-    *event = (kiln_event){ context, ++context->last_id };
+    *event = (kiln_event){ context, { ++context->last_id } };
     KILN_LOCKED(&context->lock);
     DL_APPEND(context->events, event);
+    context->event_count++;
     return event;
 }
 
@@ -39,6 +41,7 @@ static void delete_event(kiln_event *event)
 {
     KILN_LOCKED(&event->context->lock);
     DL_DELETE(event->context->events, event);
+    event->context->event_count--;
     free(event);
 }
 
@@ -60,9 +63,14 @@ kiln_code kiln_event_record(kiln_stream *stream, kiln_event **ret)
         return kiln_report_no_memory();
     event->stream = stream;
     event->generation = stream->generation;
-    event->command =
-        kiln_stream_submit(stream, KILN_COMMAND(RECORD_EVENT, record_event, event->id), false);
-    event->noisy = stream->noisy > stream->drained;
+    /* Only as a command can an event past the limit be refused into the sink. */
+    if (stream->context->event_count > KILN_MAX_EVENTS / 2 ||
+        !kiln_direct_mark(stream, &event->moment, &event->command)) {
+        event->moment.is_named = true;
+        event->command = kiln_stream_submit(
+            stream, KILN_COMMAND(RECORD_EVENT, record_event, event->moment.id), false);
+        event->noisy = stream->noisy > stream->drained;
+    }
     *ret = event;
     return KILN_OK;
 }
@@ -79,13 +87,13 @@ kiln_code kiln_event_create(kiln_context *context, kiln_event **ret)
         return kiln_report_no_memory();
     KILN_AUTO_CALL struct kiln_call call = { 0 };
     code = kiln_channel_ask(&context->channel,
-                            KILN_REQUEST(CREATE_USER_EVENT, create_user_event, event->id),
+                            KILN_REQUEST(CREATE_USER_EVENT, create_user_event, event->moment.id),
                             KILN__REPLY__KIND_DONE, &call);
     if (code) {
         delete_event(event);
         return code;
     }
-    event->held = true;
+    event->moment.is_named = event->held = true;
     context->holds++;
     *ret = event;
     return KILN_OK;
@@ -110,7 +118,7 @@ kiln_code kiln_event_complete(kiln_event *event, const char *failure)
     error.code = KILN__CODE__HOST;
     error.sentence = strndupa(failure ?: "", KILN_MAX_SENTENCE_BYTES);
     Kiln__CompleteUserEvent complete = KILN__COMPLETE_USER_EVENT__INIT;
-    complete.event = event->id;
+    complete.event = event->moment.id;
     complete.error = failure ? &error : NULL;
     kiln_outbox_post(channel, KILN_REQUEST(COMPLETE_USER_EVENT, complete_user_event, &complete));
     kiln_outbox_flush(channel);
@@ -126,6 +134,13 @@ void kiln_context_fail_user_events(kiln_context *context)
             kiln_event_complete(event, "the context was closed while a user event was pending");
 }
 
+/* Makes it so, unless the event has succeeded without the daemon. */
+static bool is_known_to_daemon(kiln_event *event)
+{
+    kiln_direct_settle(event->stream, &event->moment, false);
+    return event->moment.is_named;
+}
+
 kiln_code kiln_stream_wait_event(kiln_stream *stream, kiln_event *event)
 {
     KILN_REQUIRE(stream);
@@ -138,13 +153,23 @@ kiln_code kiln_stream_wait_event(kiln_stream *stream, kiln_event *event)
         KILN_FAIL(&failure, INVALID, "the event belongs to another context");
         return kiln_stream_refuse(stream, &failure, NULL, false);
     }
-    kiln_stream_submit(stream, KILN_COMMAND(WAIT_EVENT, wait_event, event->id), event->noisy);
+    /* An event of the same stream that has no name has not been drained past. */
+    uint64_t command;
+    kiln_direct_settle(event->stream, &event->moment, true);
+    if ((event->moment.time_ns || (event->stream == stream && !event->moment.is_named)) &&
+        kiln_direct_mark(stream, NULL, &command))
+        return KILN_OK;
+    kiln_stream_submit(stream,
+                       is_known_to_daemon(event)
+                           ? KILN_COMMAND(WAIT_EVENT, wait_event, event->moment.id)
+                           : KILN_COMMAND(MARK, mark, true),
+                       event->noisy);
     return KILN_OK;
 }
 
 static enum kiln_progress watch(kiln_event *event, bool wait)
 {
-    if (event->time_ns)
+    if (event->moment.time_ns)
         return KILN_PROGRESS_SUCCEEDED;
     kiln_stream *stream = event->stream;
     if (!stream || !stream->progress || event->noisy || stream->generation != event->generation)
@@ -156,7 +181,7 @@ static enum kiln_progress watch(kiln_event *event, bool wait)
     if (state == KILN_PROGRESS_PENDING) {
         kiln_outbox_flush(&event->context->channel);
         if (wait)
-            state = kiln_progress_await(stream->progress, command, command - 1);
+            state = kiln_progress_await(stream->progress, command, command - 1, KILN_PATIENCE_NS);
     }
     bool holds = stream->generation == event->generation && !kiln_stream_sees_marks(stream);
     return holds ? state : KILN_PROGRESS_ASK_DAEMON;
@@ -178,14 +203,17 @@ static kiln_code report_state(struct kiln_channel *channel, const struct kiln_ca
 static kiln_code ask_daemon(kiln_event *event, bool wait, bool *ret_pending)
 {
     struct kiln_channel *channel = &event->context->channel;
+    *ret_pending = false;
+    kiln_code code = kiln_channel_check(channel);
+    if (code || !is_known_to_daemon(event))
+        return code;
     KILN_AUTO_CALL struct kiln_call call = { 0 };
-    kiln_code code =
-        kiln_channel_ask(channel, QUERY(event->id, wait), KILN__REPLY__KIND_EVENT, &call)
-            ?: report_state(channel, &call);
+    code = kiln_channel_ask(channel, QUERY(event->moment.id, wait), KILN__REPLY__KIND_EVENT, &call)
+               ?: report_state(channel, &call);
     if (code)
         return code;
     if (!(*ret_pending = call.reply->event->pending))
-        event->time_ns = call.reply->event->time_ns;
+        event->moment.time_ns = call.reply->event->time_ns;
     return KILN_OK;
 }
 
@@ -220,16 +248,17 @@ kiln_code kiln_event_time(kiln_event *event, uint64_t *ret_ns)
     KILN_REQUIRE(event);
     KILN_REQUIRE(ret_ns);
     bool pending;
-    kiln_code code = event->time_ns ? KILN_OK : ask_daemon(event, true, &pending);
+    kiln_code code = event->moment.time_ns ? KILN_OK : ask_daemon(event, true, &pending);
     if (!code)
-        *ret_ns = event->time_ns;
+        *ret_ns = event->moment.time_ns;
     return code;
 }
 
-static void notify(struct kiln_job *job)
+static void notify(struct kiln_callback *callback)
 {
-    struct notification *notification = (struct notification *)job;
-    bool failed = report_state(&notification->context->channel, &notification->call);
+    struct notification *notification = (struct notification *)callback;
+    bool failed = !notification->has_succeeded &&
+                  report_state(&notification->context->channel, &notification->call);
     /* The cause must outlast any call that the function makes. */
     struct kiln_saved_report saved;
     kiln_report_save(&saved);
@@ -248,15 +277,20 @@ kiln_code kiln_event_notify(kiln_event *event, kiln_event_function *function, vo
     if (!notification)
         return kiln_report_no_memory();
     *notification = (struct notification){
-        { .job.run = notify, .lane = &context->notifications },
+        { .callback.run = notify, .callbacks = &context->notifications },
         context,
         function,
         data,
     };
-    Kiln__Request *request = QUERY(event->id, true);
-    kiln_code code = kiln_channel_check(&context->channel)
-                         ?: kiln_lane_start(&context->notifications)
-                         ?: kiln_call_begin(&context->channel, &notification->call, &request->tag);
+    Kiln__Request *request = QUERY(event->moment.id, true);
+    kiln_code code =
+        kiln_channel_check(&context->channel) ?: kiln_callbacks_start(&context->notifications);
+    if (!code && !is_known_to_daemon(event)) {
+        notification->has_succeeded = true;
+        kiln_callbacks_push(&context->notifications, &notification->call.callback);
+        return KILN_OK;
+    }
+    code = code ?: kiln_call_begin(&context->channel, &notification->call, &request->tag);
     if (code)
         free(notification);
     else
@@ -268,10 +302,11 @@ void kiln_event_release(kiln_event *event)
 {
     if (!event || event->context->inherited)
         return;
-    Kiln__Request *request = KILN_REQUEST(RELEASE_EVENT, release_event, event->id);
+    Kiln__Request *request = KILN_REQUEST(RELEASE_EVENT, release_event, event->moment.id);
+    kiln_direct_forget(event->stream, &event->moment);
     if (end_hold(event))
         kiln_outbox_post(&event->context->channel, request);
-    else
+    else if (event->moment.is_named)
         kiln_outbox_post_last(&event->context->channel, request);
     delete_event(event);
 }

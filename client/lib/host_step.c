@@ -23,9 +23,9 @@ static void release_stream(kiln_stream *stream, kiln_code code, const char *sent
     kiln_outbox_flush(channel);
 }
 
-static void run_pending(struct kiln_job *job)
+static void run_pending(struct kiln_callback *callback)
 {
-    struct pending_step *step = (struct pending_step *)job;
+    struct pending_step *step = (struct pending_step *)callback;
     const Kiln__Reply *reply = step->call.reply;
     bool skipped =
         !reply || reply->kind_case != KILN__REPLY__KIND_OUTCOME || reply->outcome->failed;
@@ -51,12 +51,12 @@ kiln_code kiln_step_submit(kiln_stream *stream, const Kiln__Command *step,
     if (!pending)
         return kiln_report_no_memory();
     *pending = (struct pending_step){
-        { .job.run = run_pending, .lane = &stream->steps }, stream, function, data, own,
+        { .callback.run = run_pending, .callbacks = &stream->steps }, stream, function, data, own,
     };
     kiln_context *context = stream->context;
     context->holds += !own;
     kiln_code code =
-        kiln_lane_start(&stream->steps)
+        kiln_callbacks_start(&stream->steps)
             ?: kiln_call_begin(&context->channel, &pending->call, &step->host_step->tag);
     if (code) {
         context->holds -= !own;
@@ -71,7 +71,7 @@ kiln_code kiln_step_run(kiln_stream *stream, const Kiln__Command *step,
                         kiln_host_function *function, void *data)
 {
     step->host_step->drain = true;
-    KILN_AUTO_CALL struct kiln_call call = { .lane = &stream->steps };
+    KILN_AUTO_CALL struct kiln_call call = { .callbacks = &stream->steps };
     kiln_code code = kiln_stream_await_drain(stream, step, &step->host_step->tag, &call);
     if (code)
         return code;

@@ -3,7 +3,7 @@
 
 #include "client/lib/stream.h"
 
-/* Submits `step`, whose tag it fills in. `function` runs once on the stream's lane, unless this
+/* Submits `step`, whose tag it fills in. `function` runs once on the stream's thread, unless this
  * fails. With `own`, it is the library's, and reports its failure. */
 kiln_code kiln_step_submit(kiln_stream *stream, const Kiln__Command *step,
                            kiln_host_function *function, void *data, bool own);

@@ -415,6 +415,12 @@ KILN_API kiln_code kiln_stream_is_idle(kiln_stream *stream, bool *ret_idle);
  */
 KILN_API uint64_t kiln_stream_failed_drains(const kiln_stream *stream);
 
+/**
+ * When a context's streams have more work than it has cores, the higher priority goes first, from
+ * the next block on. A new stream has zero. It takes nothing from other contexts.
+ */
+KILN_API kiln_code kiln_stream_set_priority(kiln_stream *stream, int32_t priority);
+
 /** Ends the stream's running and queued work, with KILN_ERROR_CANCELLED in its sink. */
 KILN_API kiln_code kiln_stream_cancel(kiln_stream *stream);
 

@@ -4,7 +4,6 @@
 #include "client/lib/program.h"
 #include "client/lib/stream.h"
 #include "client/lib/wrapped_launch.h"
-#include "proto/range.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -17,9 +16,7 @@ struct launch {
     kiln_kernel *kernel;
     kiln_launch_options options;
     Kiln__Launch message;
-    bool spread;
     bool wraps; /* An argument wraps the program's memory. */
-    struct kiln_range_rules rules;
     struct kiln_range range;
     struct kiln_code_key key;
 };
@@ -76,27 +73,10 @@ static int describe(struct launch *launch, struct kiln_failure *failure)
 static int resolve_range(struct launch *launch, struct kiln_failure *failure)
 {
     const Kiln__Signature *signature = launch->kernel->signature;
-    const kiln_device *device = &launch->kernel->program->context->device;
-    kiln_placement placement = launch->options.placement;
-    if (placement == KILN_PLACEMENT_DEFAULT && signature->widest_barrier != KILN__LEVEL__LEVEL_NONE)
-        placement = device->placement;
-    launch->spread = placement == KILN_PLACEMENT_SPREAD;
-
-    launch->rules = (struct kiln_range_rules){
-        .required_block = signature->n_required_block == 3 ? signature->required_block : NULL,
-        .required_cluster = signature->n_required_cluster == 3 ? signature->required_cluster : NULL,
-        .max_units_per_block =
-            MIN(signature->max_units_per_block ?: UINT32_MAX, KILN_MAX_UNITS_PER_BLOCK),
-        .sees_blocks = signature->sees_blocks,
-    };
-    /* A block that is given and too large to spread is the daemon's to refuse. */
-    bool picked =
-        launch->options.global_size && !launch->options.block && !launch->rules.required_block;
-    struct kiln_range_rules rules = launch->rules;
-    if (launch->spread)
-        launch->rules.max_units_per_block = MIN(rules.max_units_per_block, device->workers);
-    return kiln_range_resolve(&launch->message, picked ? &launch->rules : &rules, &launch->range,
-                              failure);
+    struct kiln_range_rules rules = KILN_RANGE_RULES(signature);
+    rules.sees_blocks = signature->sees_blocks;
+    return kiln_range_resolve(&launch->message, &rules, &launch->kernel->program->context->pool,
+                              &launch->range, failure);
 }
 
 static int choose_key(struct launch *launch, struct kiln_failure *failure)
@@ -108,11 +88,11 @@ static int choose_key(struct launch *launch, struct kiln_failure *failure)
         .engine = launch->options.engine ?: settings->engine,
         .checked = (launch->options.flags | settings->launch_flags) & KILN_LAUNCH_CHECK,
     };
-    if (key->engine == KILN_ENGINE_SIMD && (key->checked || launch->spread))
+    if (key->engine == KILN_ENGINE_SIMD && (key->checked || launch->range.spread))
         return KILN_FAIL(failure, UNSUPPORTED, "the engine simd is forced, but %s needs fibers",
                          key->checked ? "the checker" : "the placement spread");
     /* An empty launch runs nothing, but its arguments are still held against a manifest. */
-    if (key->checked || launch->spread || launch->range.empty)
+    if (key->checked || launch->range.spread || launch->range.empty)
         key->engine = KILN_ENGINE_FIBERS;
     if (key->engine == KILN_ENGINE_FIBERS)
         return 0;
@@ -301,7 +281,12 @@ static int submit(kiln_stream *stream, struct launch *launch, struct kiln_failur
     Kiln__Command *command = KILN_COMMAND(LAUNCH, launch, &launch->message);
     bool noisy = variant->manifest->prints || variant->key.checked;
     if (!launch->wraps || count != variant->manifest->n_parameters) {
-        kiln_stream_submit(stream, command, noisy);
+        const struct kiln_allocation *globals = launch->kernel->program->globals;
+        if (launch->range.empty)
+            kiln_stream_submit(stream, command, noisy);
+        else if (!kiln_direct_post(stream, variant, &launch->message, launch->options.arguments,
+                                   &launch->range, globals ? globals->address : 0))
+            kiln_direct_route(stream, variant, command, noisy);
         return 0;
     }
     struct kiln_saved_report saved;
@@ -338,11 +323,12 @@ kiln_code kiln_launch(kiln_stream *stream, kiln_kernel *kernel, const kiln_launc
 static uint64_t shared_bytes(const struct launch *launch, const Kiln__Manifest *manifest)
 {
     const kiln_launch_options *options = &launch->options;
-    uint64_t bytes = manifest->shared_bytes + MIN(options->dynamic_shared_bytes, UINT32_MAX);
+    struct kiln_shared_layout layout = kiln_shared_begin(
+        manifest->shared_bytes, manifest->reserved_shared_bytes, options->dynamic_shared_bytes);
     for (size_t i = 0; i < options->argument_count; i++)
         if (options->arguments[i].kind == KILN_ARGUMENT_SHARED)
-            bytes = roundup(bytes, 128) + MIN(options->arguments[i].size, UINT32_MAX);
-    return bytes;
+            kiln_shared_add(&layout, options->arguments[i].size);
+    return MIN(layout.bytes, UINT32_MAX);
 }
 
 kiln_code kiln_plan_launch(kiln_kernel *kernel, const kiln_launch_options *options,
@@ -371,7 +357,7 @@ kiln_code kiln_plan_launch(kiln_kernel *kernel, const kiln_launch_options *optio
         .size = plan->size,
         .engine = (kiln_engine)manifest->key->engine,
         .block = { block[0], block[1], block[2] },
-        .max_units_per_block = launch.rules.max_units_per_block,
+        .max_units_per_block = launch.range.max_units_per_block,
         .max_resident_blocks = kiln_resident_blocks(manifest, block[0] * block[1] * block[2],
                                                     shared_bytes(&launch, manifest),
                                                     context->hardware->resident_bytes),

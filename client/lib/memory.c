@@ -14,6 +14,8 @@
 #define QUIET_START (UINT64_C(0x20) << 40)
 #define QUIET_BYTES (UINT64_C(0x20) << 40)
 
+#define RING_BYTES offsetof(struct kiln_ring, queues[KILN_DIRECT_QUEUES])
+
 static void *next_hint(uint64_t bytes)
 {
     static _Atomic uint64_t handed_out;
@@ -64,8 +66,7 @@ int kiln_memory_map(struct kiln_memory *memory, int memory_fd, int progress_fd,
 {
     KILN_AUTO_CLOSE int fd = fcntl(memory_fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (fd < 0 || !map_shared(memory->base, memory->size, PROT_NONE, fd) ||
-        !(memory->progress =
-              map_shared(NULL, sizeof *memory->progress, PROT_READ | PROT_WRITE, progress_fd)))
+        !(memory->progress = map_shared(NULL, RING_BYTES, PROT_READ | PROT_WRITE, progress_fd)))
         return KILN_FAIL(failure, SYSTEM, "cannot map the context's %" PRIu64 " bytes: %m",
                          memory->size);
     memory->fd = KILN_STEAL_FD(fd);
@@ -94,7 +95,7 @@ void kiln_memory_release(struct kiln_memory *memory)
     if (memory->base)
         munmap(memory->base, memory->size);
     if (memory->progress) {
-        munmap(memory->progress, sizeof *memory->progress);
+        munmap(memory->progress, RING_BYTES);
         close(memory->fd);
     }
     *memory = (struct kiln_memory){ 0 };

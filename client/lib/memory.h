@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proto/failure.h"
-#include "proto/progress.h"
+#include "proto/ring.h"
 
 #include <stdbool.h>
 
@@ -10,7 +10,8 @@ struct kiln_memory {
     uint8_t *base;
     uint64_t size;
     struct kiln_progress_page *progress; /* NULL unless the memory is mapped. */
-    int fd;                              /* Open while it is mapped. */
+    struct kiln_ring *ring; /* NULL unless it can be posted to. It ends with the direct queues. */
+    int fd;                 /* Open while it is mapped. */
     _Atomic uint64_t accessible_bytes;
     bool is_viewed; /* By a forked child, which would keep the pages alive. */
 };

@@ -1,10 +1,10 @@
 subdir('module')
 
 library_sources = files(
-  'launch_buffers.c', 'pages.c', 'spares.c', 'watch.c',
+  'direct.c', 'launch_buffers.c', 'pages.c', 'spares.c', 'watch.c',
   'access.c', 'aliases.c', 'merge.c', 'mirror.c', 'room.c', 'staging.c', 'wrapped_launch.c',
   'autostart.c', 'buffer.c', 'channel.c', 'context.c', 'copy.c', 'discovery.c', 'error.c',
-  'event.c', 'host_step.c', 'inspect.c', 'installation.c', 'lane.c', 'launch.c', 'link.c',
+  'event.c', 'host_step.c', 'inspect.c', 'installation.c', 'callbacks.c', 'launch.c', 'link.c',
   'memory.c', 'move.c', 'notice.c', 'outbox.c', 'pacing.c', 'program.c', 'progress.c', 'report.c',
   'settings.c', 'stream.c', 'thread.c', 'transfer.c', 'variant.c', 'fork.c',
   'environment.c', 'surroundings.c',

@@ -1,4 +1,4 @@
-/* What the daemon sends unasked: kernels' output and the checker's findings. */
+/* What the daemon sends unasked: kernels' output, the checker's findings and long waits. */
 #include "client/lib/context.h"
 #include "client/lib/error.h"
 
@@ -112,10 +112,18 @@ static void deliver_output(kiln_context *context, ProtobufCBinaryData text)
     }
 }
 
+static void tell_of_wait(const Kiln__Error *message)
+{
+    KILN_AUTO(kiln_error) const kiln_error *wait = kiln_error_new(message, NULL);
+    (void)fputs(wait->text, stderr);
+}
+
 void kiln_context_on_notice(const Kiln__Reply *reply, void *context)
 {
     if (reply->kind_case == KILN__REPLY__KIND_FINDING)
         deliver_finding(context, reply->finding);
     else if (reply->kind_case == KILN__REPLY__KIND_OUTPUT && reply->output.len > 0)
         deliver_output(context, reply->output);
+    else if (reply->kind_case == KILN__REPLY__KIND_LONG_WAIT)
+        tell_of_wait(reply->long_wait);
 }

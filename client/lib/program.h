@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/lib/buffer.h"
+#include "client/lib/direct.h"
 #include "proto/module.pb-c.h"
 
 /* What a launch needs of native code. A block of zeros stands for any. */
@@ -17,6 +18,7 @@ struct kiln_loaded_variant {
     Kiln__Manifest *manifest; /* NULL if the build failed, with `error` and `sentence`. */
     kiln_code error;
     char *sentence;
+    struct kiln_precedent *precedents; /* For each stream with a direct queue. */
     struct kiln_loaded_variant *next;
 };
 

@@ -5,11 +5,7 @@
 #include <sched.h>
 #include <sys/syscall.h>
 
-enum {
-    SPIN_NS = 40000,
-    /* Past this a waiter turns to the socket, which also tells it of a daemon that has died. */
-    PATIENCE_NS = 20000000,
-};
+enum { SPIN_NS = 40000 };
 
 enum kiln_progress kiln_progress_peek(struct kiln_stream_progress *progress, uint64_t command,
                                       uint64_t forgiven)
@@ -30,13 +26,13 @@ static void announce(struct kiln_stream_progress *progress, uint64_t command)
 }
 
 enum kiln_progress kiln_progress_await(struct kiln_stream_progress *progress, uint64_t command,
-                                       uint64_t forgiven)
+                                       uint64_t forgiven, uint64_t patience_ns)
 {
     /* A spin may be on a core that a worker needs, and between scheduling groups, such as two
      * sessions, sched_yield() does not give it up. So a thread spins only after a short wait. */
     static _Thread_local uint64_t last_wait_ns;
     uint64_t start = kiln_now_ns(), spin_ns = last_wait_ns < SPIN_NS ? SPIN_NS : 0;
-    for (uint64_t waited = 0; waited < PATIENCE_NS; waited = kiln_now_ns() - start) {
+    for (uint64_t waited = 0; waited < patience_ns; waited = kiln_now_ns() - start) {
         uint32_t wakeups = progress->wakeups;
         last_wait_ns = waited;
         if (waited >= spin_ns)
@@ -49,7 +45,7 @@ enum kiln_progress kiln_progress_await(struct kiln_stream_progress *progress, ui
             sched_yield();
         else
             syscall(SYS_futex, &progress->wakeups, FUTEX_WAIT, wakeups,
-                    &(struct timespec){ .tv_nsec = PATIENCE_NS - waited }, NULL, 0);
+                    &(struct timespec){ .tv_nsec = patience_ns - waited }, NULL, 0);
     }
     return KILN_PROGRESS_ASK_DAEMON;
 }

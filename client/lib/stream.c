@@ -48,7 +48,13 @@ kiln_code kiln_stream_open_as(kiln_context *context, uint32_t id, kiln_stream **
         unreserve(stream);
         return code;
     }
-    stream->last = stream->noisy = stream->drained = stream->bypassed = stream->failed_drains = 0;
+    struct kiln_ring *ring = context->memory.ring;
+    pthread_mutex_lock(&stream->lock);
+    stream->last = stream->sent = stream->noisy = stream->drained = stream->bypassed = 0;
+    stream->failed_drains = 0;
+    stream->direct.queue =
+        ring && stream->id <= KILN_DIRECT_QUEUES ? &ring->queues[stream->id - 1] : NULL;
+    pthread_mutex_unlock(&stream->lock);
     stream->generation++;
     *ret = stream;
     return KILN_OK;
@@ -86,7 +92,7 @@ kiln_code kiln_stream_prepare(kiln_stream *stream)
 
 kiln_code kiln_stream_check_can_wait(kiln_stream *stream)
 {
-    if (stream && kiln_current_lane() == &stream->steps)
+    if (stream && kiln_current_callbacks() == &stream->steps)
         return kiln_report_fail(KILN_ERROR_INVALID, "a host step cannot wait for its own stream");
     return KILN_OK;
 }
@@ -99,7 +105,7 @@ static kiln_code check_drain(kiln_stream *stream)
         return code;
     code = kiln_channel_check(&stream->context->channel);
     if (code && !stream->context->inherited)
-        kiln_lane_settle(&stream->steps);
+        kiln_callbacks_settle(&stream->steps);
     return code;
 }
 
@@ -121,6 +127,7 @@ kiln_code kiln_stream_close(kiln_stream *stream)
 
     kiln_stream_end_group(stream);
     kiln_code pulled = kiln_staging_end(stream, false);
+    kiln_stream_catch_up(stream);
     stream->generation++;
     KILN_AUTO_CALL struct kiln_call call = { 0 };
     struct kiln_channel *channel = &stream->context->channel;
@@ -128,23 +135,42 @@ kiln_code kiln_stream_close(kiln_stream *stream)
                             KILN__REPLY__KIND_OUTCOME, &call);
     /* On a lost connection the receiver may still be handing out steps; the context ends those. */
     if (code) {
-        kiln_lane_settle(&stream->steps);
+        kiln_callbacks_settle(&stream->steps);
         return code;
     }
-    kiln_lane_stop(&stream->steps);
+    kiln_callbacks_stop(&stream->steps);
     unreserve(stream);
     return kiln_report_outcome(call.reply->outcome) ?: pulled;
+}
+
+/* Under the stream's lock. Returns the command's size. */
+static size_t send_command(kiln_stream *stream, const Kiln__Command *command, bool noisy)
+{
+    kiln_direct_name_all(stream);
+    uint64_t bypassed = KILN_EXCHANGE(stream->bypassed, 0);
+    stream->sent += bypassed + 1;
+    size_t bytes = kiln_outbox_submit(&stream->context->channel, stream->id, bypassed, command);
+    if (noisy)
+        stream->noisy = stream->sent;
+    atomic_store_explicit(&stream->last, stream->sent, memory_order_release);
+    return bytes;
+}
+
+void kiln_stream_catch_up(kiln_stream *stream)
+{
+    KILN_LOCKED(&stream->lock);
+    kiln_direct_name_all(stream);
+    if (stream->last == stream->sent || stream->last == stream->sent + stream->bypassed)
+        return;
+    stream->bypassed--;
+    send_command(stream, KILN_COMMAND(MARK, mark, true), false);
 }
 
 uint64_t kiln_stream_submit(kiln_stream *stream, const Kiln__Command *command, bool noisy)
 {
     pthread_mutex_lock(&stream->lock);
-    uint64_t bypassed = KILN_EXCHANGE(stream->bypassed, 0);
-    uint64_t number = stream->last + bypassed + 1;
-    size_t bytes = kiln_outbox_submit(&stream->context->channel, stream->id, bypassed, command);
-    if (noisy)
-        stream->noisy = number;
-    atomic_store_explicit(&stream->last, number, memory_order_release);
+    size_t bytes = send_command(stream, command, noisy);
+    uint64_t number = stream->sent;
     pthread_mutex_unlock(&stream->lock);
     if (stream != stream->context->courier)
         kiln_pace(stream->context, bytes);
@@ -230,7 +256,7 @@ static bool is_clear(kiln_stream *stream, uint64_t last, bool wait)
     enum kiln_progress state = kiln_progress_peek(stream->progress, last, drained);
     if (state == KILN_PROGRESS_PENDING && wait) {
         kiln_outbox_flush(&stream->context->channel);
-        state = kiln_progress_await(stream->progress, last, drained);
+        state = kiln_progress_await(stream->progress, last, drained, KILN_PATIENCE_NS);
     }
     return state == KILN_PROGRESS_SUCCEEDED && !kiln_stream_sees_marks(stream);
 }
@@ -268,7 +294,7 @@ kiln_code kiln_stream_drain(kiln_stream *stream, Kiln__Access *access)
         kiln_stream_end_group(stream);
         return KILN_OK;
     }
-    KILN_AUTO_CALL struct kiln_call call = { .lane = &stream->steps };
+    KILN_AUTO_CALL struct kiln_call call = { .callbacks = &stream->steps };
     Kiln__Command *drain = KILN_COMMAND(DRAIN, drain, 0);
     drain->accesses = &access;
     drain->n_accesses = access != NULL;
@@ -304,6 +330,19 @@ kiln_code kiln_stream_is_idle(kiln_stream *stream, bool *ret_idle)
 uint64_t kiln_stream_failed_drains(const kiln_stream *stream)
 {
     return stream ? stream->failed_drains : 0;
+}
+
+kiln_code kiln_stream_set_priority(kiln_stream *stream, int32_t priority)
+{
+    KILN_REQUIRE(stream);
+    Kiln__SetPriority request = KILN__SET_PRIORITY__INIT;
+    request.stream = stream->id;
+    request.priority = priority;
+    KILN_AUTO_CALL struct kiln_call call = { 0 };
+    return kiln_stream_check(stream)
+               ?: kiln_channel_ask(&stream->context->channel,
+                                   KILN_REQUEST(SET_PRIORITY, set_priority, &request),
+                                   KILN__REPLY__KIND_DONE, &call);
 }
 
 kiln_code kiln_stream_cancel(kiln_stream *stream)

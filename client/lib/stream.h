@@ -3,12 +3,13 @@
 #pragma once
 
 #include "client/lib/access.h"
+#include "client/lib/direct.h"
 
 struct kiln_stream {
     kiln_context *context;
     uint32_t id;
     struct kiln_stream_progress *progress; /* NULL where no memory is shared. */
-    struct kiln_lane steps;
+    struct kiln_callbacks steps;
     bool reserved; /* Its id is in use. Under the context's lock. */
     /* Odd while the stream is open. It tells an event that its stream's id has a new owner. */
     _Atomic uint64_t generation;
@@ -22,8 +23,10 @@ struct kiln_stream {
 
     /* Orders the commands of several threads. Held during a copy that bypasses the daemon. */
     pthread_mutex_t lock;
-    _Atomic uint64_t last; /* The last command that was sent. */
+    uint64_t sent;         /* The last command that went through the socket. */
     uint64_t bypassed;     /* The numbers taken since then. */
+    _Atomic uint64_t last; /* The last that was sent or posted, which progress will reach. */
+    struct kiln_direct direct;
     /* The last command that output or findings may precede, which only the socket brings. */
     _Atomic uint64_t noisy;
     _Atomic uint64_t drained; /* The last draining command whose outcome has arrived. */
@@ -79,6 +82,10 @@ static inline void kiln_stream_count_host_write(kiln_stream *stream)
     stream->host_writes++;
 }
 
+/* Before a close: gives the daemon the numbers that it has not heard of, which it may have to count
+ * as skipped. */
+void kiln_stream_catch_up(kiln_stream *stream);
+
 /* Holds back a producer once `bytes` more have been queued, if the daemon's backlog is long. */
 void kiln_pace(kiln_context *context, uint64_t bytes);
 
@@ -87,6 +94,9 @@ enum kiln_progress { KILN_PROGRESS_PENDING, KILN_PROGRESS_SUCCEEDED, KILN_PROGRE
 
 enum kiln_progress kiln_progress_peek(struct kiln_stream_progress *progress, uint64_t command,
                                       uint64_t forgiven);
-/* Gives up after some milliseconds, when the daemon's answer would add little. */
+
+/* Past this the daemon's answer adds little, and the socket tells of a daemon that has died. */
+enum { KILN_PATIENCE_NS = 20000000 };
+
 enum kiln_progress kiln_progress_await(struct kiln_stream_progress *progress, uint64_t command,
-                                       uint64_t forgiven);
+                                       uint64_t forgiven, uint64_t patience_ns);

@@ -87,9 +87,11 @@ static kiln_code add_variant(kiln_kernel *kernel, const struct kiln_code_key *ke
     KILN_LOCKED(&kernel->build_lock);
     if ((*ret = kiln_kernel_find_variant(kernel, key)))
         return KILN_OK;
-    KILN_AUTO_FREE struct kiln_loaded_variant *loaded = calloc(1, sizeof *loaded);
+    KILN_AUTO_FREE struct kiln_loaded_variant *loaded =
+        calloc(1, sizeof *loaded + KILN_DIRECT_QUEUES * sizeof(struct kiln_precedent));
     if (!loaded)
         return kiln_report_no_memory();
+    loaded->precedents = (struct kiln_precedent *)(loaded + 1);
     loaded->key = *key;
     loaded->error = build(kernel, loaded);
     if (loaded->error && (!is_lasting(loaded->error) ||

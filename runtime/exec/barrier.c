@@ -1,29 +1,9 @@
-/* Barriers of blocks, clusters and the grid, and barrier objects. */
+#include "runtime/exec/barrier.h"
+
+#include "runtime/exec/divergence.h"
+#include "runtime/exec/gang.h"
+#include "runtime/exec/release.h"
 #include "runtime/exec/team.h"
-
-void barrier_release(struct team *team, struct barrier *barrier)
-{
-    barrier->arrived = 0;
-    queue_append(&team->ready, &barrier->waiters);
-}
-
-static inline bool is_complete(const struct barrier *barrier)
-{
-    return barrier->arrived == barrier->live && barrier->live > 0;
-}
-
-static void release_block(struct block *block)
-{
-    struct barrier *barrier = &block->barrier;
-    struct fiber *first = barrier->waiters.first;
-    if (first->wait == WAIT_ONCE) {
-        first->result = 1;
-        queue_pop(&barrier->waiters);
-        queue_append(&block->held, &barrier->waiters);
-        queue_push(&barrier->waiters, first);
-    }
-    barrier_release(block->team, barrier);
-}
 
 static inline void arrive(struct barrier *barrier, struct fiber *fiber)
 {
@@ -39,7 +19,7 @@ static inline void sync_block(struct fiber *fiber, enum wait wait, uint32_t site
     if (first && (first->wait != wait || (first->site != site && wait != WAIT_BLOCK_ANY)))
         diverge_at_barriers(first, fiber);
     arrive(&block->barrier, fiber);
-    if (is_complete(&block->barrier))
+    if (barrier_is_complete(&block->barrier))
         release_block(block);
     wait_end(team, fiber);
 }
@@ -50,8 +30,8 @@ static void sync_blocks(struct fiber *fiber, enum wait wait, uint32_t site)
     struct barrier *barrier = wait == WAIT_GRID ? &team->grid : &block_of(fiber)->cluster->barrier;
     arrive(barrier, fiber);
     /* The grid's barrier is the gang's to release. */
-    if (wait == WAIT_CLUSTER && is_complete(barrier))
-        barrier_release(team, barrier);
+    if (wait == WAIT_CLUSTER && barrier_is_complete(barrier))
+        release_barrier(team, barrier);
     wait_end(team, fiber);
 }
 
@@ -80,42 +60,6 @@ void barrier_once_end(struct kiln_unit *unit)
     queue_append(&all, &block_of(fiber)->held);
     queue_append(&team->ready, &all);
     wait_end(team, fiber);
-}
-
-void barriers_leave(struct fiber *fiber)
-{
-    struct block *block = block_of(fiber);
-    struct barrier *cluster = &block->cluster->barrier;
-    block->team->grid.live--;
-    block->barrier.live--;
-    cluster->live--;
-    if (is_complete(&block->barrier))
-        release_block(block);
-    if (is_complete(cluster))
-        barrier_release(block->team, cluster);
-}
-
-struct queue objects_arrive(struct objects *objects, struct fiber *fiber)
-{
-    uint64_t hash = (fiber->value + (uintptr_t)fiber->object.scope) * UINT64_C(0x9e3779b97f4a7c15);
-    struct fiber **link = &objects->buckets[hash >> 56];
-    while (*link &&
-           ((*link)->value != fiber->value || (*link)->object.scope != fiber->object.scope))
-        link = &(*link)->object.next_object;
-
-    struct fiber *first = *link;
-    fiber->next = NULL;
-    fiber->object.next_object = NULL;
-    if (first)
-        first->object.last->next = fiber;
-    else
-        first = *link = fiber;
-    fiber->object.arrived = first == fiber ? 1 : first->object.last->object.arrived + 1;
-    first->object.last = fiber;
-    if (fiber->object.arrived < first->mask)
-        return (struct queue){ 0 };
-    *link = first->object.next_object;
-    return (struct queue){ first, fiber };
 }
 
 void barrier_sync_object(struct kiln_unit *unit, uint32_t level, uint64_t key, uint32_t count,

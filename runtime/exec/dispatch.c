@@ -1,195 +1,288 @@
-/* No thread is set aside to drive the ring. The lowest leased worker starts when there is nothing
- * running; after that, whoever leaves a job last ends it and begins the next. So a run of small
- * entries stays on one worker, and no worker ever waits for another to notice something. */
 #include "runtime/exec/dispatch.h"
 
-#include "runtime/exec/orders.h"
+#include "proto/cleanup.h"
+#include "runtime/exec/check/check.h"
+#include "runtime/exec/gate.h"
+#include "runtime/exec/launch.h"
 #include "runtime/exec/shares.h"
+#include "runtime/exec/stall.h"
 #include "runtime/exec/stop.h"
-#include "runtime/exec/worker.h"
+#include "runtime/exec/transfer.h"
+#include "runtime/exec/turns.h"
 
-/* The gate is IDLE, or DRIVEN by one worker that owns `job`, or OPEN plus the number of workers in
- * the job. DRAINED turns latecomers away, who could only delay the end. */
-enum { IDLE = 0, DRIVEN = 1 << 16, OPEN = 1 << 17, DRAINED = 1 << 18, HEADCOUNT = DRIVEN - 1 };
+#include <utlist.h>
 
-/* Less work than this is done sooner than a second worker can be of use. */
-enum { SMALL_JOB_NS = 10000 };
-
-struct job job;
-
-static struct {
-    alignas(64) _Atomic uint32_t state;
-} gate;
-
-static uint64_t halted_epochs[KILN_MAX_STREAMS + 1]; /* Plus one, so that zero is none. */
+enum {
+    /* Less work than this is done sooner than a second worker can be of use. */
+    SMALL_JOB_NS = 10000,
+    /* Direct launches that take less than this are not worth waking the daemon for its accounts. */
+    UNACCOUNTED_NS = 1000000,
+};
 
 bool dispatch_is_idle(void)
 {
-    return gate.state == IDLE;
+    FOR_EACH_OPEN_JOB (job)
+        if (job->gate != GATE_IDLE)
+            return false;
+    return true;
 }
 
-static const struct kiln_entry *next_entry(void)
+bool dispatch_has_work(struct worker *worker)
 {
-    const struct kiln_ring *ring = executor.ring;
-    uint64_t sequence = ring->completed + 1;
-    if (sequence > ring->submitted)
-        return NULL;
-    const struct kiln_entry *entry = &ring->entries[sequence % KILN_RING_ENTRIES];
-    /* Outside the gate, the slot may be in use again by now; the answer is then only a hint. */
-    return __atomic_load_n(&entry->orders, __ATOMIC_RELAXED) <= orders_obeyed() ? entry : NULL;
+    struct turn turn = turns_choose(worker);
+    return turn.paused || turn.job;
 }
 
-static void complete(bool success)
+static void complete(struct job *job, bool success, uint64_t ended_ns)
 {
-    static uint64_t notified_at;
-    struct kiln_ring *ring = executor.ring;
-    uint32_t stream = job.entry->stream;
-    uint64_t command = job.entry->command;
-    if (!success)
-        halted_epochs[stream] = job.entry->epoch + 1;
-
-    ring->ended_ns[job.sequence % KILN_RING_ENTRIES] = job.items ? now_ns() : job.started_ns;
+    struct kiln_queue *queue = job->queue;
+    struct kiln_stream_progress *progress = &executor.ring->progress.streams[job->entry.stream];
+    queue->times[kiln_slot_of(job->sequence)].ended_ns = ended_ns;
+    atomic_store_explicit(&job->served_ns, ended_ns, memory_order_relaxed);
     /* Once the entry has completed, the daemon may give its slot and its stream's id to others. */
-    struct kiln_stream_progress *progress = &executor.progress->streams[stream];
+    if (success) {
+        atomic_store_explicit(&progress->executed, job->entry.command, memory_order_release);
+        atomic_store_explicit(&queue->succeeded, job->sequence, memory_order_release);
+    } else {
+        job->halted_epoch = job->entry.epoch;
+    }
+    queue->completed = job->sequence;
     if (success)
-        atomic_store_explicit(&progress->executed, command, memory_order_release);
-    ring->completed = job.sequence;
-    if (success)
-        wake_client(progress, command);
+        wake_client(progress, job->entry.command);
 
-    uint64_t notify_at = ring->notify_at;
-    if (notify_at <= job.sequence && notify_at != notified_at) {
-        notified_at = notify_at;
+    uint64_t notify_at = queue->notify_at;
+    if (notify_at <= job->sequence && notify_at != job->notified_at) {
+        job->notified_at = notify_at;
         notify_daemon();
     }
 }
 
-static void end_job(void)
+static void release_claim(claim *held)
 {
-    uint64_t busy_ns = shares_close();
-    if (job.variant)
-        launch_end(busy_ns);
-    complete(!stop_report());
+    if (!held)
+        return;
+    *held = NULL;
+    workers_wake_for_work();
 }
 
-void dispatch_call_helpers(struct worker *worker)
+static bool take_claim(claim *wanted, struct job *job)
 {
-    gate.state = OPEN + 1;
-    /* A seat must be filled even if the worker that was called for it loses its lease. */
-    uint32_t wanted = job.sharing == SHARE_SEATS ? executor.workers : job.workers - 1;
-    for (uint32_t i = 0; wanted && (i = workers_next_leased(i)) < executor.workers; i++)
-        if (i != worker->index) {
-            worker_ring(i);
-            wanted--;
-        }
+    return !wanted || atomic_compare_exchange_strong(wanted, &(struct job *){ NULL }, job);
 }
 
-static void plan_job(void)
+static void end_job(struct worker *worker, struct job *job)
 {
-    struct kiln_failure failure;
-    if (job.entry->kind == KILN_ENTRY_LAUNCH) {
-        if (launch_plan(&failure))
-            stop_job(&(struct fault){ .failure = failure });
-    } else if (job.entry->kind != KILN_ENTRY_MARK) {
-        transfer_plan();
-    }
-    job.workers = MIN(job.workers, job.items);
+    uint64_t busy_ns = shares_close(job);
+    uint64_t now = job->plan.items ? now_ns() : job->started_ns;
+    if (job->variant)
+        launch_end(job, busy_ns, now - job->started_ns);
+    release_claim(KILN_STEAL(job->held_claim));
+    worker_engage(worker, worker->paused);
+    complete(job, !stop_report(job), now);
 }
 
-/* False if the entry has already ended, having nothing to run. */
-static bool begin_job(struct worker *worker, const struct kiln_entry *entry)
+static uint32_t count_leased(void)
 {
-    struct kiln_ring *ring = executor.ring;
-    job = (struct job){
-        .sequence = ring->completed + 1,
-        .entry = entry,
-        .payload = ring->payload + entry->payload_offset,
-        .started_ns = now_ns(),
-    };
-    ring->started_ns[job.sequence % KILN_RING_ENTRIES] = job.started_ns;
-    if (halted_epochs[entry->stream] == entry->epoch + 1) {
-        complete(false);
-        return false;
-    }
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < divide_up(executor.pool.workers, 64); i++)
+        count += __builtin_popcountll(executor.control->leased.words[i]);
+    return count;
+}
 
-    executor_follow_memory();
-    stop_watch_job();
-    plan_job();
-    if (job.items == 0 || job_is_stopped()) {
-        end_job();
-        return false;
-    }
+/* The daemon lends cores for the work that it knows of. */
+static void tell_of_direct_work(struct worker *worker, const struct job *job, bool is_small)
+{
+    bool is_due = !worker->has_told && job->started_ns + (uint64_t)job->plan.expected_ns >
+                                           worker->woke_ns + UNACCOUNTED_NS;
+    if (!is_due && (is_small || job->plan.workers <= count_leased()))
+        return;
+    worker->has_told = true;
+    notify_daemon();
+}
 
+static void load_entry(struct job *job)
+{
+    struct kiln_queue *queue = job->queue;
+    job->sequence = queue->completed + 1;
+    job->entry = queue->slots[kiln_slot_of(job->sequence)].entry;
+    /* The client must not lead the executor anywhere else. */
+    if (job_is_direct(job)) {
+        job->entry.stream = job->index + 1;
+        job->entry.kind = KILN_ENTRY_LAUNCH;
+    }
+    job->payload = queue->payload + job->entry.payload_offset % KILN_QUEUE_PAYLOAD_BYTES;
+    job->variant = NULL;
+    job->plan = (struct plan){ 0 };
+    job->started_ns = now_ns();
+    queue->times[kiln_slot_of(job->sequence)].started_ns = job->started_ns;
+}
+
+static void plan_job(struct job *job)
+{
+    if (job->entry.kind == KILN_ENTRY_LAUNCH)
+        launch_plan(job);
+    else if (job->entry.kind != KILN_ENTRY_MARK)
+        transfer_plan(job);
+    job->plan.workers = MIN(job->plan.workers, job->plan.items);
+}
+
+static void open_job(struct worker *worker, struct job *job)
+{
     /* Help is otherwise called between two items, and one that polls may never end without it. */
-    bool small = job.sharing == SHARE_RANGES && job.expected_ns && job.expected_ns < SMALL_JOB_NS;
-    bool alone = job.workers == 1 || small;
-    shares_deal(worker, alone ? 1 : job.workers);
-    if (!alone)
-        dispatch_call_helpers(worker);
-    return true;
+    const struct plan *plan = &job->plan;
+    bool is_small =
+        plan->sharing == SHARE_RANGES && plan->expected_ns > 0 && plan->expected_ns < SMALL_JOB_NS;
+    bool is_alone = plan->workers == 1 || is_small;
+    if (job_is_direct(job))
+        tell_of_direct_work(worker, job, is_small);
+    shares_deal(job, worker, is_alone ? 1 : plan->workers);
+    if (!is_alone || job_polls(job))
+        turns_call_helpers(job, worker);
+    turns_settle(worker, job, !is_small);
 }
 
-static bool join(void)
-{
-    uint32_t state = gate.state;
-    while ((state & (OPEN | DRAINED)) == OPEN)
-        if (atomic_compare_exchange_weak(&gate.state, &state, state + 1))
-            return true;
-    return false;
-}
+enum beginning { BEGUN, ENDED, PUT_OFF };
 
-/* True for the last to leave, who then drives. */
-static bool leave(bool drained)
+static enum beginning begin_job(struct worker *worker, struct job *job)
 {
-    uint32_t state = gate.state, next;
-    if (state == DRIVEN)
-        return true;
-    do {
-        next = ((state - 1) & ~DRAINED) | (drained ? DRAINED : 0);
-        if ((next & HEADCOUNT) == 0)
-            next = DRIVEN;
-    } while (!atomic_compare_exchange_weak(&gate.state, &state, next));
-    return next == DRIVEN;
+    load_entry(job);
+    if (job->halted_epoch == job->entry.epoch) {
+        complete(job, false, job->started_ns);
+        return ENDED;
+    }
+    struct fault fault;
+    bool is_refused = job->entry.kind == KILN_ENTRY_LAUNCH && launch_find(job, &fault.failure);
+    claim *wanted = job->variant && !is_refused ? launch_claim(job) : NULL;
+    bool is_aborted = job->stop.abort_until >= job->sequence;
+    if (!is_aborted && !take_claim(wanted, job)) {
+        job->awaited_claim = wanted;
+        return PUT_OFF;
+    }
+    if (job->awaited_claim)
+        job->awaited_claim = NULL;
+    job->held_claim = is_aborted ? NULL : wanted;
+
+    atomic_store_explicit(&job->queue->started, job->sequence, memory_order_release);
+    executor_follow_memory();
+    stop_watch_job(job);
+    if (is_refused)
+        stop_job(job, &(struct fault){ fault.failure });
+    if (!job_is_stopped(job))
+        plan_job(job);
+    if (job->plan.items == 0 || job_is_stopped(job)) {
+        end_job(worker, job);
+        return ENDED;
+    }
+    open_job(worker, job);
+    return BEGUN;
 }
 
 /* True if this worker ended the job, and still drives. */
-static bool take_part(struct worker *worker)
+static bool leave_job(struct worker *worker, struct job *job, bool is_drained)
 {
-    if (!leave(shares_work(worker, gate.state == DRIVEN)))
+    if (!gate_leave(job, is_drained))
         return false;
-    if (shares_are_done() || job_is_stopped()) {
-        end_job();
+    if (shares_are_done(job) || job_is_stopped(job)) {
+        end_job(worker, job);
         return true;
     }
-    /* Items were left by workers that lost their leases. */
-    gate.state = OPEN;
-    for (uint32_t i = 0; (i = workers_next_leased(i)) < executor.workers; i++)
-        worker_ring(i);
+    /* Items were left by workers that lost their leases, or went to other jobs. */
+    job->gate = GATE_OPEN;
+    workers_wake_for_work();
     return false;
 }
 
-static void drive(struct worker *worker)
+static void keep_paused(struct runner *runner)
 {
-    for (const struct kiln_entry *entry; worker_is_leased(worker) && (entry = next_entry());)
-        if (begin_job(worker, entry) && !take_part(worker))
+    struct worker *worker = runner->worker;
+    LL_APPEND(worker->paused, runner);
+    worker->polled_ns = runner->paused_ns;
+    stall_note_pause(runner, gate_runners(runner->job->gate), turns_has_company(runner->job));
+}
+
+/* For a runner that holds the job's claim to run. Returns as leave_job() does. */
+static bool run(struct runner *runner)
+{
+    struct worker *worker = runner->worker;
+    struct job *job = runner->job;
+    if (job->checker)
+        check_resume(job);
+    bool has_ended = runner->inside ? runner_resume(runner) : shares_begin_shift(runner);
+    release_claim(job->claim_to_run);
+    if (!has_ended) {
+        keep_paused(runner);
+        return false;
+    }
+    bool is_drained = shares_end_shift(runner);
+    if (runner->added)
+        stall_end_clusters(job, runner->added);
+    runner_give_back(runner);
+    return leave_job(worker, job, is_drained);
+}
+
+static bool take_part(struct worker *worker, struct job *job, uint64_t added)
+{
+    if (!take_claim(job->claim_to_run, job))
+        return leave_job(worker, job, false);
+    struct runner *runner = runner_take(worker, job);
+    runner->added = added;
+    return run(runner);
+}
+
+static bool join(struct worker *worker, struct job *job)
+{
+    if (!gate_join(job))
+        return false;
+    turns_settle(worker, job, true);
+    if (!worker_has_paused_in(worker, job))
+        return take_part(worker, job, 0);
+    uint64_t added = stall_add_clusters(job);
+    return added ? take_part(worker, job, added) : leave_job(worker, job, false);
+}
+
+static bool resume(struct worker *worker, struct runner *runner)
+{
+    if (!take_claim(runner->job->claim_to_run, runner->job))
+        return false;
+    LL_DELETE(worker->paused, runner);
+    turns_settle(worker, runner->job, true);
+    return run(runner);
+}
+
+/* `goes_on` says that the worker has had a turn at this queue already. */
+static void drive(struct worker *worker, struct job *job, bool goes_on)
+{
+    for (; worker_is_leased(worker) && turns_has_entry(job); goes_on = true) {
+        if (goes_on && turns_is_over(worker, job, job->served_ns))
+            break;
+        enum beginning beginning = begin_job(worker, job);
+        if (!goes_on)
+            worker->turn_ns = job->started_ns;
+        if (beginning == PUT_OFF)
+            break;
+        if (beginning == BEGUN && !take_part(worker, job, 0))
             return;
-    gate.state = IDLE;
-    /* The first worker may have been rung for a new entry, and found the gate taken. */
-    if (next_entry())
-        workers_ring_first();
+    }
+    job->gate = GATE_IDLE;
+    /* Another may have been woken for the next entry, and found the gate taken. */
+    if (!worker_is_leased(worker) && turns_has_entry(job))
+        workers_wake_for_work();
 }
 
 bool dispatch(struct worker *worker)
 {
-    if (join()) {
-        if (take_part(worker))
-            drive(worker);
+    struct turn turn = turns_choose(worker);
+    struct job *job = turn.paused ? turn.paused->job : turn.job;
+    if (!job) {
+        worker_engage(worker, false);
+        return false;
+    }
+    if (!turn.paused && job->gate == GATE_IDLE && gate_drive(job)) {
+        drive(worker, job, false);
         return true;
     }
-    uint32_t idle = IDLE;
-    if (gate.state != IDLE || workers_next_leased(0) != worker->index || !next_entry() ||
-        !atomic_compare_exchange_strong(&gate.state, &idle, DRIVEN))
-        return false;
-    drive(worker);
+    worker->turn_ns = now_ns();
+    if (turn.paused ? resume(worker, turn.paused) : join(worker, job))
+        drive(worker, job, true);
     return true;
 }

@@ -1,15 +1,12 @@
-/* Takes entries off the ring, one after another, and publishes their ends. */
+/* Takes entries from the queues, and sees them through. */
 #pragma once
 
-#include <stdbool.h>
+#include "runtime/exec/worker.h"
 
-struct worker;
-
-/* Does whatever work there is for a leased worker. False if there was none. */
+/* Gives the worker one turn at a job. False if there was nothing to do. */
 bool dispatch(struct worker *worker);
 
-/* Whether no entry is running. */
-bool dispatch_is_idle(void);
+bool dispatch_has_work(struct worker *worker);
 
-/* Lets other workers into a job that its driver began alone. */
-void dispatch_call_helpers(struct worker *worker);
+/* Whether no job has begun that has not ended. */
+bool dispatch_is_idle(void);

@@ -1,5 +1,6 @@
-/* Says why a barrier cannot complete. */
-#include "runtime/exec/team.h"
+#include "runtime/exec/divergence.h"
+
+#include "runtime/exec/errors.h"
 
 #include <stdio.h>
 
@@ -18,14 +19,14 @@ static const char *const wait_names[] = {
 
 static uint32_t line_of(uint32_t site)
 {
-    return variant_line(job.variant, site);
+    return variant_line(this_runner->job->variant, site);
 }
 
 static void note_waiter(struct fault *fault, const struct fiber *fiber)
 {
     const uint32_t *unit = fiber->unit.id, *block = fiber->unit.block->id;
     fault->note_site = fiber->site;
-    if (job.variant->simd)
+    if (job_of(&fiber->unit)->variant->simd)
         (void)snprintf(fault->note, sizeof fault->note, "block (%u, %u, %u) waits here", block[0],
                        block[1], block[2]);
     else
@@ -48,14 +49,14 @@ void diverge_at_barriers(const struct fiber *fiber, const struct fiber *other)
 {
     struct fault fault = different_barriers(&fiber->unit, fiber->site, other->site);
     note_waiter(&fault, other);
-    guard_fail(&fault);
+    runner_fail(&fault);
 }
 
 void diverge_in_block(struct kiln_unit *unit, uint32_t site, uint32_t other_site)
 {
     struct fault fault = different_barriers(unit, site, other_site);
     strcpy(fault.note, "other units wait here");
-    guard_fail(&fault);
+    runner_fail(&fault);
 }
 
 static void lacks_members(struct fault *fault, uint32_t count, uint32_t arrived)
@@ -69,7 +70,7 @@ void diverge_alone(struct kiln_unit *unit, uint32_t count, uint32_t site)
 {
     struct fault fault = { .where = whereabouts_of(unit, site) };
     lacks_members(&fault, count, 1);
-    guard_fail(&fault);
+    runner_fail(&fault);
 }
 
 static bool waits_together(const struct fiber *a, const struct fiber *b)
@@ -151,5 +152,5 @@ void diverge_stuck(const struct team *team, const struct fiber *elsewhere)
                   line_of(absent->site));
     if (absent)
         note_waiter(&fault, absent);
-    guard_fail(&fault);
+    runner_fail(&fault);
 }

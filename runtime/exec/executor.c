@@ -26,15 +26,6 @@ void die(const char *format, ...)
     _exit(EXIT_FAILURE);
 }
 
-static void *map_inherited(int fd, size_t size)
-{
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (memory == MAP_FAILED)
-        die("cannot map descriptor %d: %m", fd);
-    close(fd);
-    return memory;
-}
-
 void executor_start(const Kiln__Start *start)
 {
     executor.memory = mmap((void *)start->address, start->size, PROT_NONE,
@@ -46,23 +37,30 @@ void executor_start(const Kiln__Start *start)
     close(KILN_FD_MEMORY);
 
     executor.memory_bytes = start->size;
-    executor.workers = start->workers;
+    executor.pool =
+        (struct kiln_pool_facts){ start->workers, .resident_bytes = start->resident_bytes };
     executor.page_bytes = sysconf(_SC_PAGESIZE);
-    executor.ring = map_inherited(KILN_FD_RING, sizeof *executor.ring);
-    executor.progress = map_inherited(KILN_FD_PROGRESS, sizeof *executor.progress);
+    executor.ring =
+        mmap(NULL, sizeof *executor.ring, PROT_READ | PROT_WRITE, MAP_SHARED, KILN_FD_RING, 0);
+    if (executor.ring == MAP_FAILED)
+        die("cannot map the ring: %m");
+    close(KILN_FD_RING);
+    executor.control = &executor.ring->control;
 }
 
+/* It only grows, so nothing is taken from a job that runs. */
 void executor_follow_memory(void)
 {
-    static uint64_t accessible;
-    uint64_t used = align_up(executor.ring->used_bytes, executor.page_bytes);
-    if (used == accessible)
+    static _Atomic uint64_t accessible;
+    uint64_t used = align_up(executor.control->used_bytes, executor.page_bytes);
+    used = MIN(used, executor.memory_bytes);
+    uint64_t before = accessible;
+    if (used <= before)
         return;
-    uint64_t low = MIN(used, accessible), high = MAX(used, accessible);
-    if (mprotect(executor.memory + low, high - low,
-                 used > accessible ? PROT_READ | PROT_WRITE : PROT_NONE) < 0)
+    if (mprotect(executor.memory + before, used - before, PROT_READ | PROT_WRITE) < 0)
         die("cannot open the context's memory: %m");
-    accessible = used;
+    while (used > before && !atomic_compare_exchange_weak(&accessible, &before, used))
+        continue;
 }
 
 void send_report(const Kiln__Report *report)
@@ -81,7 +79,7 @@ void send_report(const Kiln__Report *report)
         else if (errno != EINTR)
             _exit(EXIT_SUCCESS); /* The daemon has closed the context. */
     }
-    executor.ring->reports++;
+    executor.control->reports++;
     pthread_mutex_unlock(&lock);
     kiln_bytes_done(&out);
 }

@@ -3,20 +3,21 @@
 
 #include "proto/executor.pb-c.h"
 #include "proto/futex.h"
-#include "proto/ring.h"
+#include "proto/range.h"
 
 #include <stdbool.h>
 #include <sys/param.h>
 #include <time.h>
 
-/* Constant once the first worker exists. */
+/* Constant once the first worker exists, apart from `obeyed`. */
 struct executor {
     struct kiln_ring *ring;
-    struct kiln_progress_page *progress;
+    struct kiln_control *control;
     uint8_t *memory;
     uint64_t memory_bytes;
-    uint32_t workers;
+    struct kiln_pool_facts pool;
     size_t page_bytes;
+    alignas(64) _Atomic uint64_t obeyed; /* How many of the daemon's orders. */
 };
 
 extern struct executor executor;

@@ -1,20 +1,26 @@
-/* Decides how a launch runs, and runs those that need no fibers. */
+#include "runtime/exec/launch.h"
+
+#include "proto/launch.h"
 #include "runtime/exec/check/check.h"
 #include "runtime/exec/geometry.h"
 #include "runtime/exec/print.h"
 #include "runtime/exec/services.h"
+#include "runtime/exec/stall.h"
 #include "runtime/exec/team.h"
-#include "runtime/exec/worker.h"
 
-static bool equip_direct(struct worker *worker)
+/* A gang that does not poll never pauses, so two could each hold half of the workers. */
+static claim gang_claim;
+
+static bool equip_direct(struct runner *runner)
 {
-    return worker_reserve_blocks(worker, job.entry->launch.shared_bytes,
-                                 job.variant->scratch_bytes);
+    const struct job *job = runner->job;
+    return runner_reserve_blocks(runner, job->entry.launch.shared_bytes,
+                                 job->variant->manifest->scratch_bytes);
 }
 
 static void call_units(struct kiln_unit *unit)
 {
-    kiln_entry_function *entry = job.enter;
+    kiln_entry_function *entry = job_of(unit)->plan.enter;
     const uint32_t *size = unit->block->size;
     unit->rank = 0;
     for (unit->id[2] = 0; unit->id[2] < size[2]; unit->id[2]++)
@@ -24,21 +30,22 @@ static void call_units(struct kiln_unit *unit)
 }
 
 /* An item is a block. The simd engine takes all the blocks of one size in a row at once. */
-static void run_direct(struct worker *worker, uint64_t first, uint64_t count)
+static void run_direct(struct runner *runner, uint64_t first, uint64_t count)
 {
-    const struct kiln_grid *grid = &job.grid;
-    struct kiln_block block = { grid, past_margin(&worker->shared), past_margin(&worker->scratch) };
+    const struct job *job = runner->job;
+    const struct kiln_grid *grid = &job->grid;
+    struct kiln_block block = { grid, past_margin(&runner->shared), past_margin(&runner->scratch) };
     struct kiln_unit unit = { &block };
     uint32_t full_blocks = grid->global_size[0] / grid->block_size[0], id[3];
     unflatten(first, grid->blocks, id);
-    worker->unit = &unit;
+    runner->unit = &unit;
     while (count > 0) {
         place_block(&block, id);
         uint32_t run = 1;
-        if (job.variant->simd) {
+        if (job->variant->simd) {
             if (id[0] < full_blocks)
                 run = MIN(count, full_blocks - id[0]);
-            job.variant->entry(&unit, run);
+            job->variant->entry(&unit, run);
         } else {
             call_units(&unit);
         }
@@ -46,28 +53,37 @@ static void run_direct(struct worker *worker, uint64_t first, uint64_t count)
         id[0] += run - 1;
         advance(id, grid->blocks);
     }
-    worker->unit = NULL;
+    runner->unit = NULL;
 }
 
-static bool needs_team(void)
+static bool needs_team(const struct job *job)
 {
-    const struct variant *variant = job.variant;
-    if (job.entry->launch.placement != KILN_PLACE_FREELY ||
-        variant->widest_barrier >= KILN__LEVEL__LEVEL_CLUSTER)
+    const struct variant *variant = job->variant;
+    Kiln__Level barrier = variant->manifest->widest_barrier;
+    if (job->entry.launch.placement != KILN_PLACE_FREELY || barrier >= KILN__LEVEL__LEVEL_CLUSTER ||
+        job_polls(job))
         return true;
-    return !variant->simd && (volume(job.grid.block_size) > 1 || variant->check) &&
-           (variant->polls || variant->widest_barrier != KILN__LEVEL__LEVEL_NONE);
+    return !variant->simd && (volume(job->grid.block_size) > 1 || variant->check) &&
+           barrier != KILN__LEVEL__LEVEL_NONE;
 }
 
-static double units_in_grid(void)
+static double units_in_grid(const struct job *job)
 {
-    const uint64_t *size = job.grid.global_size;
+    const uint64_t *size = job->grid.global_size;
     return (double)(size[0] * size[1] * size[2]);
 }
 
-static void fill_grid(struct kiln_grid *grid, const struct kiln_launch_entry *launch)
+/* A lone item's time is mostly the cost of starting, and says little of a wide launch. */
+static _Atomic double *unit_time_of(const struct job *job)
 {
-    grid->arguments = job.payload;
+    return job->plan.items == 1 ? &job->variant->lone_unit_ns : &job->variant->unit_ns;
+}
+
+static void fill_grid(struct job *job)
+{
+    struct kiln_grid *grid = &job->grid;
+    const struct kiln_launch_entry *launch = &job->entry.launch;
+    grid->arguments = job->payload;
     grid->globals = (void *)launch->globals;
     grid->dimensions = launch->dimensions;
     grid->dynamic_shared_bytes = launch->dynamic_shared_bytes;
@@ -83,40 +99,62 @@ static void fill_grid(struct kiln_grid *grid, const struct kiln_launch_entry *la
     }
 }
 
-int launch_plan(struct kiln_failure *failure)
+int launch_find(struct job *job, struct kiln_failure *failure)
 {
-    const struct kiln_launch_entry *launch = &job.entry->launch;
-    job.variant = variant_find(launch->variant);
-    if (job.variant->refusal.code) {
-        *failure = job.variant->refusal;
+    job->variant = variant_find(&job->variants, job->entry.launch.variant, job_is_direct(job));
+    if (!job->variant)
+        return KILN_FAIL(failure, PROTOCOL, "a launch in the ring names no variant that is loaded");
+    if (job->variant->refusal.code) {
+        *failure = job->variant->refusal;
         return failure->code;
     }
-
-    fill_grid(&job.grid, launch);
-    job.workers = job.variant->check ? 1 : MAX(launch->workers, 1);
-    job.expected_ns = job.variant->unit_ns * units_in_grid();
-    job.sharing = job.variant->polls ? SHARE_IN_ORDER : SHARE_RANGES;
-    job.enter = job.variant->entry;
-    if (needs_team()) {
-        job.grid.services = &team_services;
-        team_plan();
-    } else {
-        job.grid.services = &lone_services;
-        job.items = volume(launch->blocks);
-        job.equip = equip_direct;
-        job.run = run_direct;
-    }
-    if (job.variant->check)
-        check_plan();
-    return 0;
+    if (!job_is_direct(job))
+        return 0;
+    return kiln_launch_check_posted(job->variant->manifest, &executor.pool, &job->entry, failure);
 }
 
-void launch_end(uint64_t busy_ns)
+claim *launch_claim(const struct job *job)
 {
-    print_end();
-    if (job.variant->check)
-        check_end();
+    const struct kiln_launch_entry *launch = &job->entry.launch;
+    if (job->variant->check)
+        return &job->variant->check_claim;
+    bool is_gang = launch->placement != KILN_PLACE_FREELY && launch->workers > 1;
+    return is_gang && !job_polls(job) ? &gang_claim : NULL;
+}
+
+void launch_plan(struct job *job)
+{
+    struct plan *plan = &job->plan;
+    fill_grid(job);
+    plan->workers = job->variant->check ? 1 : MAX(job->entry.launch.workers, 1);
+    plan->sharing = job_polls(job) ? SHARE_IN_ORDER : SHARE_RANGES;
+    plan->enter = job->variant->entry;
+    if (needs_team(job)) {
+        job->grid.services = &team_services;
+        team_plan(job);
+    } else {
+        job->grid.services = &lone_services;
+        plan->items = volume(job->grid.blocks);
+        plan->equip = equip_direct;
+        plan->run = run_direct;
+    }
+    if (job->variant->check)
+        check_plan(job);
+    if (job_polls(job))
+        stall_begin(job);
+    plan->expected_ns = *unit_time_of(job) * units_in_grid(job);
+}
+
+void launch_end(struct job *job, uint64_t busy_ns, uint64_t elapsed_ns)
+{
+    print_end(job);
+    if (job->checker)
+        check_end(job);
+    busy_ns = job->plan.items == 1 ? elapsed_ns : busy_ns;
+    if (busy_ns == 0)
+        return;
     /* Slow to fall: taking a long launch for a short one costs more than the reverse. */
-    if (busy_ns)
-        job.variant->unit_ns = MAX((double)busy_ns / units_in_grid(), job.variant->unit_ns * 0.75);
+    _Atomic double *unit_ns = unit_time_of(job);
+    atomic_store_explicit(unit_ns, MAX((double)busy_ns / units_in_grid(job), *unit_ns * 0.75),
+                          memory_order_relaxed);
 }

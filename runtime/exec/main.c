@@ -1,14 +1,15 @@
 /* kiln-exec: one context's address space, and the workers that run its commands.
  *
- * The main thread obeys the daemon's orders (orders.c). Workers (worker.c) take entries from the
- * ring (dispatch.c) and share out their items (shares.c). Whatever may fault or never end runs
- * under a guard (guard.c), by direct call (launch.c) or as a team of fibers (team.c). */
+ * The main thread obeys the daemon's orders (orders.c). Workers (threads.c) choose among the
+ * streams' queues (turns.c), take their entries as jobs (dispatch.c) and share out the items
+ * (shares.c). Whatever may fault or never end runs on a runner (runner.c), by direct call
+ * (launch.c) or as a team of fibers (team.c). */
 #include "runtime/exec/executor.h"
-#include "runtime/exec/guard.h"
+#include "runtime/exec/faults.h"
 #include "runtime/exec/orders.h"
 #include "runtime/exec/sandbox.h"
 #include "runtime/exec/stop.h"
-#include "runtime/exec/worker.h"
+#include "runtime/exec/threads.h"
 
 #include <fcntl.h>
 #include <sanitizer/asan_interface.h>
@@ -35,13 +36,14 @@ int main(void)
 
     const Kiln__Start *start = orders_await_start();
     executor_start(start);
-    guard_install();
+    jobs_init();
+    faults_install();
     int timer = stop_open_timer();
 
     struct kiln_failure failure;
     if (sandbox_enter(&failure) && start->require_sandbox)
         die("%s", failure.sentence);
 
-    workers_start();
+    threads_start();
     orders_serve(timer);
 }

@@ -14,12 +14,12 @@ libseccomp = dependency('libseccomp')
 sandbox_source = files('sandbox.c')
 clock_source = files('check/clock.c')
 exec_sources = sandbox_source + clock_source + files(
-  'account.c', 'barrier.c', 'courtesy.c', 'dispatch.c', 'divergence.c', 'executor.c', 'gang.c',
-  'guard.c', 'launch.c', 'main.c', 'orders.c', 'print.c', 'region.c', 'services.c', 'shares.c',
-  'stop.c', 'team.c', 'transfer.c', 'variant.c', 'warp.c', 'worker.c',
-  'check/access.c', 'check/arena.c', 'check/buffers.c', 'check/check.c', 'check/findings.c',
-  'check/meetings.c', 'check/objects.c', 'check/order.c', 'check/races.c', 'check/timeline.c',
-  'check/wording.c',
+  'area.c', 'barrier.c', 'breaks.c', 'dispatch.c', 'divergence.c', 'errors.c', 'executor.c',
+  'faults.c', 'gang.c', 'job.c', 'launch.c', 'main.c', 'orders.c', 'print.c', 'release.c',
+  'runner.c', 'services.c', 'shares.c', 'stall.c', 'stop.c', 'team.c', 'threads.c', 'transfer.c',
+  'turns.c', 'variant.c', 'warp.c', 'worker.c', 'check/access.c', 'check/arena.c',
+  'check/buffers.c', 'check/check.c', 'check/findings.c', 'check/meetings.c', 'check/objects.c',
+  'check/order.c', 'check/races.c', 'check/state.c', 'check/timeline.c', 'check/wording.c',
 )
 
 # Variants call into libm and libgcc_s, which cannot be opened from inside the sandbox.

@@ -18,12 +18,6 @@ enum { READ_BYTES = 16 << 10, MAX_DESCRIPTORS = 16 };
 static struct kiln_bytes received;
 static struct kiln_bytes descriptors; /* A queue of ints: each arrives no later than its order. */
 static struct kiln_frame_arena arena;
-static _Atomic uint64_t obeyed;
-
-uint64_t orders_obeyed(void)
-{
-    return obeyed;
-}
 
 static uint8_t *room_for(struct kiln_bytes *bytes, size_t count)
 {
@@ -81,7 +75,7 @@ const Kiln__Start *orders_await_start(void)
         receive();
     if (order->kind_case != KILN__ORDER__KIND_START)
         die("the first order is not to start");
-    obeyed++;
+    executor.obeyed++;
     return order->start;
 }
 
@@ -89,23 +83,24 @@ static void obey(const Kiln__Order *order)
 {
     switch (order->kind_case) {
     case KILN__ORDER__KIND_LOAD_VARIANT:
-        variant_load(order->load_variant->id, order->load_variant->manifest, take_descriptor());
+        variant_load(order->load_variant, take_descriptor());
         break;
     case KILN__ORDER__KIND_DROP_VARIANT:
         variant_drop(order->drop_variant);
         break;
     case KILN__ORDER__KIND_BUFFER_CHANGES:
-        buffers_queue_changes(order->buffer_changes, obeyed + 1);
+        buffers_queue_changes(order->buffer_changes, executor.obeyed + 1);
         break;
     case KILN__ORDER__KIND_ABORT:
-        stop_stream(order->abort);
+        stop_queue(order->abort);
         break;
     default:
         die("order %d is not known", order->kind_case);
     }
-    obeyed++;
-    if (executor.ring->submitted > executor.ring->completed)
-        workers_ring_first();
+    executor.obeyed++;
+    FOR_EACH_OPEN_JOB (job)
+        if (job->queue->submitted > job->queue->completed)
+            workers_wake_for_work();
 }
 
 void orders_serve(int timer)

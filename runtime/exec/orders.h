@@ -8,5 +8,3 @@ const Kiln__Start *orders_await_start(void);
 
 /* Exits when the daemon closes the socket. */
 __attribute__((noreturn)) void orders_serve(int timer);
-
-uint64_t orders_obeyed(void);

@@ -1,6 +1,6 @@
 #include "runtime/exec/print.h"
 
-#include "runtime/exec/worker.h"
+#include "runtime/exec/runner.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -11,14 +11,6 @@
 /* The C library works out a number's digits on the fiber's stack. */
 enum { MAX_NUMBER_PRECISION = 2048 };
 
-/* What the running launch has printed. */
-static struct {
-    pthread_mutex_t lock;
-    struct kiln_bytes held;
-    uint64_t total;
-    _Atomic bool full;
-} output = { PTHREAD_MUTEX_INITIALIZER };
-
 struct conversion {
     char flags[8];
     int width, precision; /* The precision is negative if there is none. */
@@ -28,7 +20,7 @@ struct conversion {
 };
 
 struct call {
-    struct worker *worker;
+    struct runner *runner;
     const char *format;
     const uint8_t *arguments;
     size_t offset;
@@ -106,8 +98,8 @@ static bool parse(struct call *call, struct conversion *conversion)
 /* The arguments must have been read once already: the worker is shielded here. */
 static void append(struct call *call, const char *format, ...)
 {
-    struct kiln_bytes *text = &call->worker->text;
-    guard_shield(call->worker);
+    struct kiln_bytes *text = &call->runner->text;
+    runner_shield(call->runner);
     for (size_t room = 128; !call->too_long;) {
         char *end = (char *)kiln_bytes_reserve(text, room);
         va_list arguments;
@@ -121,7 +113,7 @@ static void append(struct call *call, const char *format, ...)
         }
         room = length + 1;
     }
-    guard_expose(call->worker);
+    runner_expose(call->runner);
 }
 
 static double half_value(uint16_t bits)
@@ -215,71 +207,73 @@ static bool render(struct call *call)
     }
 }
 
-static void send_output(const void *text, size_t length)
+static void send_output(const struct job *job, const void *text, size_t length)
 {
     Kiln__Report report = KILN__REPORT__INIT;
-    report.sequence = job.sequence;
+    report.queue = job->index;
+    report.sequence = job->sequence;
     report.kind_case = KILN__REPORT__KIND_OUTPUT;
     report.output = (ProtobufCBinaryData){ length, (uint8_t *)text };
     send_report(&report);
 }
 
-static void send_held(size_t at_least)
+static void send_held(struct job *job, size_t at_least)
 {
-    struct kiln_bytes *held = &output.held;
+    struct kiln_bytes *held = &job->output.held;
     while (held->end - held->start >= at_least) {
         size_t length = MIN(held->end - held->start, KILN_MAX_CHUNK_BYTES);
-        send_output(held->data + held->start, length);
+        send_output(job, held->data + held->start, length);
         held->start += length;
     }
 }
 
 static bool keep(const struct call *call)
 {
-    const struct kiln_bytes *text = &call->worker->text;
-    pthread_mutex_lock(&output.lock);
+    struct output *output = &call->runner->job->output;
+    const struct kiln_bytes *text = &call->runner->text;
+    pthread_mutex_lock(&output->lock);
     bool fits =
-        !output.full && !call->too_long && text->end <= KILN_MAX_OUTPUT_BYTES - output.total;
-    uint8_t *room = fits ? kiln_bytes_reserve(&output.held, text->end + 1) : NULL;
+        !output->full && !call->too_long && text->end <= KILN_MAX_OUTPUT_BYTES - output->total;
+    uint8_t *room = fits ? kiln_bytes_reserve(&output->held, text->end + 1) : NULL;
     if (room) {
         memcpy(room, text->data, text->end);
-        output.held.end += text->end;
-        output.total += text->end;
-        send_held(KILN_MAX_CHUNK_BYTES);
+        output->held.end += text->end;
+        output->total += text->end;
+        send_held(call->runner->job, KILN_MAX_CHUNK_BYTES);
     } else {
-        output.full = true;
+        output->full = true;
     }
-    pthread_mutex_unlock(&output.lock);
+    pthread_mutex_unlock(&output->lock);
     return room;
 }
 
 int32_t print(struct kiln_unit *unit, const char *format, const void *arguments)
 {
-    (void)unit;
-    if (!format || output.full)
+    if (!format || job_of(unit)->output.full)
         return -1;
-    struct call call = { this_worker, format, arguments };
-    call.worker->text.end = 0;
+    struct call call = { this_runner, format, arguments };
+    call.runner->text.end = 0;
     bool valid = render(&call);
-    guard_shield(call.worker);
+    runner_shield(call.runner);
     bool kept = keep(&call);
-    guard_expose(call.worker);
+    runner_expose(call.runner);
     return valid && kept ? call.taken : -1;
 }
 
-void print_end(void)
+void print_end(struct job *job)
 {
-    if (!output.held.data && !output.full)
+    struct output *output = &job->output;
+    if (!output->held.data && !output->full)
         return;
-    send_held(1);
-    if (output.full) {
+    send_held(job, 1);
+    if (output->full) {
         char notice[128];
-        send_output(notice,
+        send_output(job, notice,
                     snprintf(notice, sizeof notice,
                              "\nkiln: the rest is lost: a launch may print %" PRIu64 " bytes\n",
                              KILN_MAX_OUTPUT_BYTES));
     }
-    kiln_bytes_done(&output.held);
-    output.total = 0;
-    output.full = false;
+    kiln_bytes_done(&output->held);
+    output->total = 0;
+    output->full = false;
 }

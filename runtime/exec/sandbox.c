@@ -2,7 +2,7 @@
 
 #include "proto/cleanup.h"
 #include "proto/ring.h"
-#include "runtime/exec/region.h"
+#include "runtime/exec/area.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,11 @@
 #include "runtime/exec/services.h"
 
+#include "runtime/exec/barrier.h"
+#include "runtime/exec/divergence.h"
+#include "runtime/exec/errors.h"
 #include "runtime/exec/print.h"
 #include "runtime/exec/team.h"
+#include "runtime/exec/warp.h"
 
 enum { MAX_CONDITION_BYTES = 512 };
 
@@ -22,7 +26,7 @@ static void trap(struct kiln_unit *unit, uint32_t kind, const char *text, uint32
         KILN_FAIL(&fault.failure, TRAP, "control reached code that must be unreachable");
     else
         KILN_FAIL(&fault.failure, TRAP, "the kernel called a trap");
-    guard_fail(&fault);
+    runner_fail(&fault);
 }
 
 static void require_rank(struct kiln_unit *unit, uint32_t rank, uint32_t blocks, uint32_t site)
@@ -32,16 +36,16 @@ static void require_rank(struct kiln_unit *unit, uint32_t rank, uint32_t blocks,
     struct fault fault = { .where = whereabouts_of(unit, site) };
     KILN_FAIL(&fault.failure, MEMORY_FAULT,
               "the shared memory of block %u was asked for in a cluster of %u", rank, blocks);
-    guard_fail(&fault);
+    runner_fail(&fault);
 }
 
 static void *map_shared(struct kiln_unit *unit, void *shared, uint32_t rank, uint32_t site)
 {
-    require_rank(unit, rank, volume(job.grid.cluster_size), site);
+    require_rank(unit, rank, volume(unit->block->grid->cluster_size), site);
     const struct block *blocks = block_of(fiber_of(unit))->cluster->blocks;
     /* The address may be one that was mapped before, and so lie in any block of the cluster. */
     uintptr_t offset = (uintptr_t)shared - (uintptr_t)blocks[0].abi.shared;
-    uintptr_t stride = align_up(job.entry->launch.shared_bytes, KILN_ABI_ALIGNMENT);
+    uintptr_t stride = job_of(unit)->layout.shared_stride;
     return (uint8_t *)blocks[rank].abi.shared + (stride ? offset % stride : 0);
 }
 
@@ -109,10 +113,9 @@ static void *lone_map_shared(struct kiln_unit *unit, void *shared, uint32_t rank
     return shared;
 }
 
+/* A kernel that says that it polls always has a team. */
 static void lone_yield(UNUSED struct kiln_unit *unit, UNUSED uint32_t site)
 {
-    static _Thread_local uint32_t trips;
-    spin(&trips);
 }
 
 const struct kiln_services lone_services = {

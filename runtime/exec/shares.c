@@ -4,9 +4,8 @@
  * nothing, short enough to balance uneven blocks and to give a core back between two of them. */
 #include "runtime/exec/shares.h"
 
-#include "runtime/exec/dispatch.h"
-#include "runtime/exec/stop.h"
-#include "runtime/exec/worker.h"
+#include "runtime/exec/gate.h"
+#include "runtime/exec/turns.h"
 
 enum { CHUNK_NS = 40000, CALL_HELP_NS = 20000, MIN_CHUNKS_PER_WORKER = 16 };
 
@@ -16,33 +15,26 @@ struct span {
     uint32_t end;
 };
 
-static struct {
+struct share {
     alignas(64) _Atomic struct span span;
-} shares[KILN_MAX_WORKERS];
-
-static struct {
-    uint64_t lot_items;
-    uint32_t first_chunk, max_chunk;
-    alignas(64) _Atomic uint64_t next_item; /* Unless the job is shared in ranges. */
-    _Atomic uint64_t unfinished, busy_ns;
-} tally;
-
-/* One worker's part in the job. */
-struct shift {
-    bool alone, drained;
-    uint64_t finished, busy_ns;
 };
 
-static void deal_ranges(const struct worker *driver, uint32_t count)
+static void deal_ranges(struct job *job, const struct worker *driver, uint32_t count)
 {
-    tally.lot_items = job.items / UINT32_MAX + 1;
-    uint64_t lots = divide_up(job.items, tally.lot_items);
-    tally.max_chunk = divide_up(lots, count == 1 ? 4 : count * MIN_CHUNKS_PER_WORKER);
-    double fitting = job.expected_ns ? CHUNK_NS * (double)lots / job.expected_ns : 1;
-    tally.first_chunk = MAX(1, MIN(fitting, tally.max_chunk));
+    struct tally *tally = &job->tally;
+    size_t bytes = executor.pool.workers * sizeof *tally->shares;
+    if (!tally->shares && (tally->shares = aligned_alloc(alignof(struct share), bytes)))
+        memset(tally->shares, 0, bytes);
+    if (!tally->shares)
+        die("no memory to share out a command");
+    tally->lot_items = job->plan.items / UINT32_MAX + 1;
+    uint64_t lots = divide_up(job->plan.items, tally->lot_items);
+    tally->max_chunk = divide_up(lots, count == 1 ? 4 : count * MIN_CHUNKS_PER_WORKER);
+    double fitting = job->plan.expected_ns ? CHUNK_NS * (double)lots / job->plan.expected_ns : 1;
+    tally->first_chunk = MAX(1, MIN(fitting, tally->max_chunk));
 
     uint32_t members[KILN_MAX_WORKERS], dealt = 0, others = count - 1;
-    for (uint32_t i = 0; others && (i = workers_next_leased(i)) < executor.workers; i++)
+    for (uint32_t i = 0; others && (i = workers_next_leased(i)) < executor.pool.workers; i++)
         if (i != driver->index) {
             members[dealt++] = i;
             others--;
@@ -54,36 +46,40 @@ static void deal_ranges(const struct worker *driver, uint32_t count)
 
     for (uint32_t i = 0; i < dealt; i++) {
         struct span span = { lots * i / dealt, lots * (i + 1) / dealt };
-        atomic_store_explicit(&shares[members[i]].span, span, memory_order_relaxed);
+        atomic_store_explicit(&tally->shares[members[i]].span, span, memory_order_relaxed);
     }
 }
 
-void shares_deal(const struct worker *driver, uint32_t count)
+void shares_deal(struct job *job, const struct worker *driver, uint32_t count)
 {
-    if (job.items == 1 && job.sharing == SHARE_RANGES)
-        job.sharing = SHARE_IN_ORDER;
-    atomic_store_explicit(&tally.next_item, 0, memory_order_relaxed);
-    atomic_store_explicit(&tally.unfinished, job.items, memory_order_relaxed);
-    if (job.sharing == SHARE_RANGES)
-        deal_ranges(driver, count);
+    struct plan *plan = &job->plan;
+    if (plan->items == 1 && plan->sharing == SHARE_RANGES)
+        plan->sharing = SHARE_IN_ORDER;
+    atomic_store_explicit(&job->tally.next_item, 0, memory_order_relaxed);
+    atomic_store_explicit(&job->tally.unfinished, plan->items, memory_order_relaxed);
+    atomic_store_explicit(&job->is_gang, plan->sharing == SHARE_SEATS, memory_order_relaxed);
+    atomic_store_explicit(&job->items_in_order, plan->sharing == SHARE_RANGES ? 0 : plan->items,
+                          memory_order_relaxed);
+    if (plan->sharing == SHARE_RANGES)
+        deal_ranges(job, driver, count);
 }
 
-static bool take_front(uint32_t index, uint32_t chunk, struct span *ret)
+static bool take_front(struct share *share, uint32_t chunk, struct span *ret)
 {
-    struct span span = shares[index].span, rest;
+    struct span span = share->span, rest;
     do {
         if (span.begin == span.end)
             return false;
         rest = (struct span){ span.begin + MIN(chunk, span.end - span.begin), span.end };
-    } while (!atomic_compare_exchange_weak(&shares[index].span, &span, rest));
+    } while (!atomic_compare_exchange_weak(&share->span, &span, rest));
     *ret = (struct span){ span.begin, rest.begin };
     return true;
 }
 
-static bool steal(uint32_t thief)
+static bool steal(struct share *shares, uint32_t thief)
 {
-    for (uint32_t step = 1; step < executor.workers; step++) {
-        _Atomic struct span *victim = &shares[(thief + step) % executor.workers].span;
+    for (uint32_t step = 1; step < executor.pool.workers; step++) {
+        _Atomic struct span *victim = &shares[(thief + step) % executor.pool.workers].span;
         for (struct span span = *victim; span.begin < span.end;) {
             uint32_t middle = span.begin + (span.end - span.begin) / 2;
             if (atomic_compare_exchange_weak(victim, &span,
@@ -96,82 +92,101 @@ static bool steal(uint32_t thief)
     return false;
 }
 
-static bool claim(uint32_t index, uint32_t chunk, uint64_t *ret_first, uint64_t *ret_count)
+static bool claim_items(const struct runner *runner, uint32_t chunk, uint64_t *ret_first,
+                        uint64_t *ret_count)
 {
-    if (job.sharing != SHARE_RANGES) {
-        *ret_first = tally.next_item++;
-        *ret_count = 1;
-        return *ret_first < job.items;
+    struct tally *tally = &runner->job->tally;
+    const struct plan *plan = &runner->job->plan;
+    if (plan->sharing != SHARE_RANGES) {
+        uint64_t wanted = runner->added ?: 1;
+        *ret_first = atomic_fetch_add(&tally->next_item, wanted);
+        *ret_count = MIN(wanted, plan->items - *ret_first);
+        return *ret_first < plan->items;
     }
     struct span span;
-    while (!take_front(index, chunk, &span))
-        if (!steal(index))
+    while (!take_front(&tally->shares[runner->worker->index], chunk, &span))
+        if (!steal(tally->shares, runner->worker->index))
             return false;
-    *ret_first = span.begin * tally.lot_items;
-    *ret_count = MIN(span.end * tally.lot_items, job.items) - *ret_first;
+    *ret_first = span.begin * tally->lot_items;
+    *ret_count = MIN(span.end * tally->lot_items, plan->items) - *ret_first;
     return true;
 }
 
-static uint32_t resize_chunk(uint32_t chunk, uint64_t took_ns)
+static uint32_t resize_chunk(uint32_t chunk, uint32_t max_chunk, uint64_t took_ns)
 {
     if (took_ns < CHUNK_NS / 2)
-        return MIN(UINT64_C(2) * chunk, tally.max_chunk);
+        return MIN(UINT64_C(2) * chunk, max_chunk);
     if (took_ns > 2 * CHUNK_NS)
         return MAX(1, (uint64_t)chunk * CHUNK_NS / took_ns);
     return chunk;
 }
 
-static void work_shift(struct worker *worker, void *data)
+static void work_shift(struct runner *runner)
 {
-    struct shift *shift = data;
-    uint32_t chunk = tally.first_chunk;
-    uint64_t first, count, before = shift->alone ? job.started_ns : now_ns();
-    while (worker_is_leased(worker) && !job_is_stopped()) {
-        if (!claim(worker->index, chunk, &first, &count)) {
-            shift->drained = true;
+    struct job *job = runner->job;
+    struct worker *worker = runner->worker;
+    const struct plan *plan = &job->plan;
+    uint32_t chunk = job->tally.first_chunk;
+    uint64_t first, count, before = runner->is_alone ? job->started_ns : now_ns();
+    while (worker_is_leased(worker) && !job_is_stopped(job)) {
+        if (!claim_items(runner, chunk, &first, &count)) {
+            runner->is_drained = true;
             return;
         }
-        guard_expose(worker);
-        job.run(worker, first, count);
-        guard_shield(worker);
-        shift->finished += count;
-        if (job.items == 1)
+        runner_expose(runner);
+        plan->run(runner, first, count);
+        runner_shield(runner);
+        runner->finished += count;
+        if (plan->items == 1 || runner->added)
             return;
 
         uint64_t after = now_ns();
-        chunk = resize_chunk(chunk, after - before);
-        shift->busy_ns += after - before;
+        chunk = resize_chunk(chunk, job->tally.max_chunk, after - before);
+        runner->busy_ns += after - before;
         before = after;
-        if (shift->finished == job.items)
+        if (runner->finished == plan->items)
             return;
-        if (shift->alone && job.workers > 1 && shift->busy_ns > CALL_HELP_NS) {
-            shift->alone = false;
-            dispatch_call_helpers(worker);
+        if (runner->is_alone && runner->busy_ns > CALL_HELP_NS) {
+            runner->is_alone = false;
+            turns_call_helpers(job, worker);
+            turns_settle(worker, job, true);
+        }
+        if (turns_is_over(worker, job, after)) {
+            atomic_store_explicit(&job->served_ns, after, memory_order_relaxed);
+            return;
         }
     }
 }
 
-bool shares_work(struct worker *worker, bool alone)
+bool shares_begin_shift(struct runner *runner)
 {
-    struct shift shift = { .alone = alone };
-    guard_run(worker, work_shift, &shift);
-    tally.unfinished -= shift.finished;
-    if (shift.busy_ns)
-        tally.busy_ns += shift.busy_ns;
-    return shift.drained || shift.finished == job.items || job_is_stopped();
+    runner->is_alone = runner->job->gate == GATE_DRIVEN;
+    runner->is_drained = false;
+    runner->finished = runner->busy_ns = 0;
+    return runner_start(runner, work_shift);
 }
 
-bool shares_are_done(void)
+bool shares_end_shift(struct runner *runner)
 {
-    return tally.unfinished == 0;
+    struct job *job = runner->job;
+    job->tally.unfinished -= runner->finished;
+    if (runner->busy_ns)
+        job->tally.busy_ns += runner->busy_ns;
+    return runner->is_drained || runner->finished == job->plan.items || job_is_stopped(job);
 }
 
-uint64_t shares_close(void)
+bool shares_are_done(const struct job *job)
 {
-    if (tally.unfinished) {
-        tally.unfinished = 0;
-        for (uint32_t i = 0; i < executor.workers; i++)
-            shares[i].span = (struct span){ 0 };
+    return job->tally.unfinished == 0;
+}
+
+uint64_t shares_close(struct job *job)
+{
+    struct tally *tally = &job->tally;
+    if (tally->unfinished) {
+        tally->unfinished = 0;
+        for (uint32_t i = 0; tally->shares && i < executor.pool.workers; i++)
+            tally->shares[i].span = (struct span){ 0 };
     }
-    return tally.busy_ns ? atomic_exchange(&tally.busy_ns, 0) : 0;
+    return tally->busy_ns ? atomic_exchange(&tally->busy_ns, 0) : 0;
 }

@@ -1,33 +1,27 @@
 #include "runtime/exec/team.h"
 
+#include "runtime/exec/divergence.h"
+#include "runtime/exec/gang.h"
 #include "runtime/exec/geometry.h"
-#include "runtime/exec/services.h"
+#include "runtime/exec/release.h"
 
-struct team_layout team_layout;
-
-static _Atomic(struct team *) spread_team;
-
-uint32_t team_site_of(struct kiln_unit *unit, bool *ret_waits)
+static bool equip(struct runner *runner)
 {
-    bool is_fiber = job.grid.services != &lone_services;
-    *ret_waits = is_fiber && fiber_of(unit)->wait > WAIT_RETURNED;
-    return is_fiber ? fiber_of(unit)->site : 0;
-}
-
-static bool equip(struct worker *worker)
-{
-    size_t blocks = team_layout.blocks, fibers = blocks * team_layout.block_fibers;
-    size_t bytes = sizeof(struct team) + team_layout.team_clusters * sizeof(struct cluster) +
+    const struct job *job = runner->job;
+    const struct team_layout *layout = &job->layout;
+    size_t clusters = runner->added ?: layout->team_clusters;
+    size_t blocks = clusters * layout->cluster_blocks, fibers = blocks * layout->block_fibers;
+    size_t bytes = sizeof(struct team) + clusters * sizeof(struct cluster) +
                    blocks * sizeof(struct block) + fibers * (sizeof(struct fiber) + sizeof(void *));
-    if (!region_reserve(&worker->records, bytes) ||
-        !worker_reserve_blocks(worker, blocks * team_layout.shared_stride,
-                               blocks * team_layout.scratch_stride) ||
-        !stacks_reserve(&worker->fiber_stacks, fibers, job.variant->stack_bytes))
+    if (!area_reserve(&runner->records, bytes) ||
+        !runner_reserve_blocks(runner, blocks * layout->shared_stride,
+                               blocks * layout->scratch_stride) ||
+        !stacks_reserve(&runner->fiber_stacks, fibers, job->variant->manifest->stack_bytes))
         return false;
 
-    struct team *team = (struct team *)worker->records.data;
-    *team = (struct team){ .worker = worker, .clusters = (struct cluster *)(team + 1) };
-    team->blocks = (struct block *)(team->clusters + team_layout.team_clusters);
+    struct team *team = (struct team *)runner->records.data;
+    *team = (struct team){ .runner = runner, .clusters = (struct cluster *)(team + 1) };
+    team->blocks = (struct block *)(team->clusters + clusters);
     team->fibers = (struct fiber *)(team->blocks + blocks);
     team->free_stacks = (void **)(team->fibers + fibers);
     return true;
@@ -57,18 +51,20 @@ static void add_fibers(struct team *team, struct block *block)
 
 static void add_block(struct team *team, struct cluster *cluster, const uint32_t id[3])
 {
+    struct job *job = team->runner->job;
+    const struct team_layout *layout = &job->layout;
     size_t index = team->block_count++;
     struct block *block = &team->blocks[index];
     block->abi = (struct kiln_block){
-        .grid = &job.grid,
-        .shared = past_margin(&team->worker->shared) + index * team_layout.shared_stride,
-        .scratch = past_margin(&team->worker->scratch) + index * team_layout.scratch_stride,
+        .grid = &job->grid,
+        .shared = past_margin(&team->runner->shared) + index * layout->shared_stride,
+        .scratch = past_margin(&team->runner->scratch) + index * layout->scratch_stride,
     };
     place_block(&block->abi, id);
     block->team = team;
     block->cluster = cluster;
-    block->fibers = &team->fibers[index * team_layout.block_fibers];
-    block->fiber_count = job.variant->simd ? 1 : volume(block->abi.size);
+    block->fibers = &team->fibers[index * layout->block_fibers];
+    block->fiber_count = job->variant->simd ? 1 : volume(block->abi.size);
     block->barrier = (struct barrier){ .live = block->fiber_count };
     block->held.first = NULL;
     cluster->barrier.live += block->fiber_count;
@@ -76,27 +72,29 @@ static void add_block(struct team *team, struct cluster *cluster, const uint32_t
     add_fibers(team, block);
 }
 
-void team_block_id(uint64_t cluster, uint32_t rank, uint32_t id[3])
+void team_block_id(const struct team_layout *layout, uint64_t cluster, uint32_t rank,
+                   uint32_t id[3])
 {
-    unflatten(cluster, team_layout.clusters, id);
-    if (team_layout.cluster_blocks == 1)
+    unflatten(cluster, layout->clusters, id);
+    if (layout->cluster_blocks == 1)
         return;
     uint32_t inner[3];
-    unflatten(rank, team_layout.cluster_size, inner);
+    unflatten(rank, layout->cluster_size, inner);
     for (int d = 0; d < 3; d++)
-        id[d] = id[d] * team_layout.cluster_size[d] + inner[d];
+        id[d] = id[d] * layout->cluster_size[d] + inner[d];
 }
 
 /* Makes `count` clusters live, with all their fibers ready. */
 static void assemble(struct team *team, uint64_t first, uint64_t count)
 {
+    const struct team_layout *layout = &team->runner->job->layout;
     team->block_count = 0;
     for (uint64_t i = 0; i < count; i++) {
         struct cluster *cluster = &team->clusters[i];
         *cluster = (struct cluster){ .blocks = &team->blocks[team->block_count] };
-        for (uint32_t rank = 0; rank < team_layout.cluster_blocks; rank++) {
+        for (uint32_t rank = 0; rank < layout->cluster_blocks; rank++) {
             uint32_t id[3];
-            team_block_id(first + i, rank, id);
+            team_block_id(layout, first + i, rank, id);
             add_block(team, cluster, id);
         }
     }
@@ -125,6 +123,7 @@ static inline struct fiber *next_ready(struct team *team)
 static inline void retire(struct fiber *fiber)
 {
     fiber->wait = WAIT_RETURNED;
+    this_runner->has_moved = true;
     struct warp *warp = warp_of(fiber);
     warp->live &= ~lane_bit(fiber);
     if (warp->waiting)
@@ -148,7 +147,7 @@ static inline void switch_to(struct team *team, struct fcontext **slot, struct f
         return;
     }
     void *top = team->free_count ? team->free_stacks[--team->free_count]
-                                 : stacks_top(&team->worker->fiber_stacks, team->used_stacks++);
+                                 : stacks_top(&team->runner->fiber_stacks, team->used_stacks++);
     team->free_stacks[team->free_count] = top; /* Where start_fibers() finds it. */
     fcontext_start(slot, top, start_fibers);
 }
@@ -157,12 +156,13 @@ static inline void switch_to(struct team *team, struct fcontext **slot, struct f
 __attribute__((no_sanitize("address"))) static void start_fibers(struct fcontext_transfer transfer)
 {
     fcontext_arrive(transfer);
-    struct fiber *fiber = fiber_of(this_worker->unit);
+    struct fiber *fiber = fiber_of(this_runner->unit);
     struct team *team = block_of(fiber)->team;
     void *top = team->free_stacks[team->free_count];
+    kiln_entry_function *enter = team->runner->job->plan.enter;
     do {
-        team->worker->unit = &fiber->unit;
-        job.enter(&fiber->unit, 1);
+        team->runner->unit = &fiber->unit;
+        enter(&fiber->unit, 1);
         retire(fiber);
         fiber = next_ready(team);
     } while (fiber && !fiber->context);
@@ -180,7 +180,7 @@ static void run_team(struct team *team)
         else if (!team->in_gang || !gang_wait(team, &elsewhere))
             diverge_stuck(team, elsewhere);
     }
-    team->worker->unit = NULL;
+    team->runner->unit = NULL;
 }
 
 /* Under `spread`: the caller stops running, lets every ready unit run, and gives up the lock. */
@@ -189,7 +189,7 @@ static void hand_over(struct team *team)
     if (--team->running == 0 && !team->ready.first) {
         if (team->grid.live)
             refill(team);
-        else if (team->next_block < team_layout.cluster_count)
+        else if (team->next_block < this_runner->job->layout.cluster_count)
             assemble(team, team->next_block++, 1);
         else
             team->ended = true;
@@ -205,9 +205,12 @@ static void hand_over(struct team *team)
 static bool await_turn(const struct team *team, struct fiber *fiber)
 {
     for (uint32_t trips = 0; !atomic_load_explicit(&fiber->may_run, memory_order_acquire);
-         spin(&trips))
+         spin(&trips)) {
         if (team->ended)
             return false;
+        if (job_polls(this_runner->job))
+            runner_poll(this_runner, NULL, 0);
+    }
     atomic_store_explicit(&fiber->may_run, false, memory_order_relaxed);
     return true;
 }
@@ -229,6 +232,7 @@ void team_wait(struct team *team, struct fiber *fiber)
 
 void team_yield(struct kiln_unit *unit, uint32_t site)
 {
+    runner_poll(this_runner, unit, site);
     struct fiber *fiber = fiber_of(unit);
     struct team *team = wait_begin(fiber, WAIT_TURN, site);
     warp_of(fiber)->polled = true;
@@ -237,94 +241,101 @@ void team_yield(struct kiln_unit *unit, uint32_t site)
 }
 
 /* An item is a cluster. */
-static void run_clusters(struct worker *worker, uint64_t first, uint64_t count)
+static void run_clusters(struct runner *runner, uint64_t first, uint64_t count)
 {
-    struct team *team = (struct team *)worker->records.data;
-    for (uint64_t i = 0; i < count; i++) {
-        assemble(team, first + i, 1);
+    struct team *team = (struct team *)runner->records.data;
+    uint64_t together = runner->added ? count : 1;
+    for (uint64_t i = 0; i < count; i += together) {
+        assemble(team, first + i, together);
         run_team(team);
     }
 }
 
 /* An item is one worker's part of the grid. */
-static void run_gang_seat(struct worker *worker, uint64_t seat, uint64_t count)
+static void run_gang_seat(struct runner *runner, uint64_t seat, uint64_t count)
 {
-    struct team *team = (struct team *)worker->records.data;
-    uint64_t first = team_layout.cluster_count * seat / job.items;
+    struct team *team = (struct team *)runner->records.data;
+    struct job *job = runner->job;
+    const struct team_layout *layout = &job->layout;
+    uint64_t first = layout->cluster_count * seat / job->plan.items;
     team->in_gang = true;
-    assemble(team, first, team_layout.cluster_count * (seat + count) / job.items - first);
+    assemble(team, first, layout->cluster_count * (seat + count) / job->plan.items - first);
     run_team(team);
-    gang_leave();
+    gang_leave(&job->gang);
 }
 
-static struct team *meet_spread_team(struct worker *worker, uint64_t seat)
+static struct team *meet_spread_team(struct runner *runner, uint64_t seat)
 {
+    struct job *job = runner->job;
     if (seat == 0) {
-        struct team *team = (struct team *)worker->records.data;
-        for (uint32_t rank = 0; rank < team_layout.block_fibers; rank++)
+        struct team *team = (struct team *)runner->records.data;
+        for (uint32_t rank = 0; rank < job->layout.block_fibers; rank++)
             team->fibers[rank].may_run = false;
         team->spread = true;
         team->running = 1;
         hand_over(team);
-        spread_team = team;
+        job->spread_team = team;
     }
-    for (uint32_t trips = 0; !spread_team;)
+    for (uint32_t trips = 0; !job->spread_team;)
         spin(&trips);
-    return spread_team;
+    return job->spread_team;
 }
 
 /* An item is one unit's place in every block. */
-static void run_spread_seat(struct worker *worker, uint64_t seat, uint64_t count)
+static void run_spread_seat(struct runner *runner, uint64_t seat, uint64_t count)
 {
     (void)count;
-    struct team *team = meet_spread_team(worker, seat);
+    struct team *team = meet_spread_team(runner, seat);
     struct fiber *fiber = &team->fibers[seat];
     while (await_turn(team, fiber)) {
-        worker->unit = &fiber->unit;
-        job.enter(&fiber->unit, 1);
-        worker->unit = NULL;
+        runner->unit = &fiber->unit;
+        runner->job->plan.enter(&fiber->unit, 1);
+        runner->unit = NULL;
         spin_lock(&team->locked);
         retire(fiber);
         hand_over(team);
     }
 }
 
-void team_lay_out(void)
+void team_lay_out(struct job *job)
 {
-    const struct kiln_launch_entry *launch = &job.entry->launch;
-    bool has_clusters = job.variant->widest_barrier >= KILN__LEVEL__LEVEL_CLUSTER;
+    struct team_layout *layout = &job->layout;
+    const struct kiln_launch_entry *launch = &job->entry.launch;
+    bool has_clusters = job->variant->manifest->widest_barrier >= KILN__LEVEL__LEVEL_CLUSTER;
     for (int d = 0; d < 3; d++) {
-        team_layout.cluster_size[d] = has_clusters ? launch->cluster_size[d] : 1;
-        team_layout.clusters[d] = launch->blocks[d] / team_layout.cluster_size[d];
+        layout->cluster_size[d] = has_clusters ? launch->cluster_size[d] : 1;
+        layout->clusters[d] = launch->blocks[d] / layout->cluster_size[d];
     }
-    team_layout.cluster_blocks = volume(team_layout.cluster_size);
-    team_layout.cluster_count = volume(team_layout.clusters);
-    team_layout.block_fibers = job.variant->simd ? 1 : volume(launch->block_size);
-    team_layout.shared_stride = align_up(launch->shared_bytes, KILN_ABI_ALIGNMENT);
-    team_layout.scratch_stride = align_up(job.variant->scratch_bytes, KILN_ABI_ALIGNMENT);
-    team_layout.team_clusters = 1;
-    team_layout.blocks = team_layout.cluster_blocks;
+    layout->cluster_blocks = volume(layout->cluster_size);
+    layout->cluster_count = volume(layout->clusters);
+    layout->block_fibers = job->variant->simd ? 1 : volume(launch->block_size);
+    layout->shared_stride = align_up(launch->shared_bytes, KILN_ABI_ALIGNMENT);
+    layout->scratch_stride = align_up(job->variant->manifest->scratch_bytes, KILN_ABI_ALIGNMENT);
+    layout->team_clusters = 1;
+    layout->blocks = layout->cluster_blocks;
 }
 
-void team_plan(void)
+void team_plan(struct job *job)
 {
-    const struct kiln_launch_entry *launch = &job.entry->launch;
-    team_lay_out();
-    job.equip = equip;
+    struct team_layout *layout = &job->layout;
+    const struct kiln_launch_entry *launch = &job->entry.launch;
+    team_lay_out(job);
+    job->plan.equip = equip;
+    job->plan.has_fibers = true;
     if (launch->placement == KILN_PLACE_GANG) {
-        job.sharing = SHARE_SEATS;
-        job.items = MIN(job.workers, team_layout.cluster_count);
-        job.run = run_gang_seat;
-        team_layout.team_clusters = divide_up(team_layout.cluster_count, job.items);
-        team_layout.blocks *= team_layout.team_clusters;
-        gang_begin(job.items);
-    } else if (launch->placement == KILN_PLACE_SPREAD && !job.variant->check) {
-        job.sharing = SHARE_SEATS;
-        job.items = job.workers = team_layout.block_fibers;
-        job.run = run_spread_seat;
-        spread_team = NULL;
+        job->plan.sharing = SHARE_SEATS;
+        job->plan.items = MIN(job->plan.workers, layout->cluster_count);
+        job->plan.run = run_gang_seat;
+        layout->team_clusters = divide_up(layout->cluster_count, job->plan.items);
+        layout->blocks *= layout->team_clusters;
+        gang_begin(&job->gang, job->plan.items);
+    } else if (launch->placement == KILN_PLACE_SPREAD && !job->variant->check) {
+        job->plan.sharing = SHARE_SEATS;
+        job->plan.items = job->plan.workers = layout->block_fibers;
+        job->plan.run = run_spread_seat;
+        job->spread_team = NULL;
     } else {
-        job.items = team_layout.cluster_count;
-        job.run = run_clusters;
+        job->plan.items = layout->cluster_count;
+        job->plan.run = run_clusters;
     }
 }

@@ -1,28 +1,32 @@
 /* Copies, fills and writes. An item is a piece of one row. */
-#include "runtime/exec/worker.h"
+#include "runtime/exec/transfer.h"
+
+#include "runtime/exec/runner.h"
 
 enum { PIECE_BYTES = 64 << 10, BYTES_PER_NS = 8, PATTERN_RUN_BYTES = 4096 };
 
-static struct kiln_transfer_entry shape;
-static uint64_t pieces_per_row;
-
-static uint8_t *to_row(uint64_t row)
+static uint64_t pieces_per_row(const struct kiln_transfer_entry *shape)
 {
-    return (uint8_t *)shape.to + row % shape.rows * shape.to_row_pitch +
-           row / shape.rows * shape.to_slice_pitch;
+    return divide_up(shape->row_bytes, PIECE_BYTES);
 }
 
-static const uint8_t *from_row(uint64_t row)
+static uint8_t *to_row(const struct kiln_transfer_entry *shape, uint64_t row)
 {
-    return (const uint8_t *)shape.from + row % shape.rows * shape.from_row_pitch +
-           row / shape.rows * shape.from_slice_pitch;
+    return (uint8_t *)shape->to + row % shape->rows * shape->to_row_pitch +
+           row / shape->rows * shape->to_slice_pitch;
+}
+
+static const uint8_t *from_row(const struct kiln_transfer_entry *shape, uint64_t row)
+{
+    return (const uint8_t *)shape->from + row % shape->rows * shape->from_row_pitch +
+           row / shape->rows * shape->from_slice_pitch;
 }
 
 /* `offset` says how far into its row `to` is. */
-static void fill(uint8_t *to, uint64_t offset, size_t count)
+static void fill(const struct job *job, uint8_t *to, uint64_t offset, size_t count)
 {
-    const uint8_t *pattern = job.payload;
-    size_t period = job.entry->payload_bytes;
+    const uint8_t *pattern = job->payload;
+    size_t period = job->entry.payload_bytes;
     if (memcmp(pattern, pattern + 1, period - 1) == 0) {
         memset(to, pattern[0], count);
         return;
@@ -38,71 +42,77 @@ static void fill(uint8_t *to, uint64_t offset, size_t count)
     }
 }
 
-static void run_pieces(struct worker *worker, uint64_t first, uint64_t count)
+static void run_pieces(struct runner *runner, uint64_t first, uint64_t count)
 {
-    (void)worker;
+    const struct job *job = runner->job;
+    const struct kiln_transfer_entry *shape = &job->entry.transfer;
     while (count > 0) {
-        uint64_t row = first / pieces_per_row, piece = first % pieces_per_row;
-        uint64_t pieces = MIN(count, pieces_per_row - piece), offset = piece * PIECE_BYTES;
-        size_t bytes = MIN(pieces * PIECE_BYTES, shape.row_bytes - offset);
-        if (job.entry->kind == KILN_ENTRY_FILL)
-            fill(to_row(row) + offset, offset, bytes);
+        uint64_t row = first / pieces_per_row(shape), piece = first % pieces_per_row(shape);
+        uint64_t pieces = MIN(count, pieces_per_row(shape) - piece), offset = piece * PIECE_BYTES;
+        size_t bytes = MIN(pieces * PIECE_BYTES, shape->row_bytes - offset);
+        if (job->entry.kind == KILN_ENTRY_FILL)
+            fill(job, to_row(shape, row) + offset, offset, bytes);
         else
-            memmove(to_row(row) + offset, from_row(row) + offset, bytes);
+            memmove(to_row(shape, row) + offset, from_row(shape, row) + offset, bytes);
         first += pieces;
         count -= pieces;
     }
 }
 
-static bool equip_for_bounce(struct worker *worker)
+static bool equip_for_bounce(struct runner *runner)
 {
-    return region_reserve(&worker->scratch, shape.row_bytes * shape.rows * shape.slices);
+    const struct kiln_transfer_entry *shape = &runner->job->entry.transfer;
+    return area_reserve(&runner->scratch, shape->row_bytes * shape->rows * shape->slices);
 }
 
 /* With different pitches, no order of the rows is safe for every overlap. */
-static void run_bounce(struct worker *worker, uint64_t first, uint64_t count)
+static void run_bounce(struct runner *runner, uint64_t first, uint64_t count)
 {
     (void)first;
     (void)count;
-    uint64_t rows = shape.rows * shape.slices;
+    const struct kiln_transfer_entry *shape = &runner->job->entry.transfer;
+    uint64_t rows = shape->rows * shape->slices;
     for (uint64_t row = 0; row < rows; row++)
-        memcpy(worker->scratch.data + row * shape.row_bytes, from_row(row), shape.row_bytes);
+        memcpy(runner->scratch.data + row * shape->row_bytes, from_row(shape, row),
+               shape->row_bytes);
     for (uint64_t row = 0; row < rows; row++)
-        memcpy(to_row(row), worker->scratch.data + row * shape.row_bytes, shape.row_bytes);
+        memcpy(to_row(shape, row), runner->scratch.data + row * shape->row_bytes, shape->row_bytes);
 }
 
-static void run_whole(struct worker *worker, uint64_t first, uint64_t count)
+static void run_whole(struct runner *runner, uint64_t first, uint64_t count)
 {
     (void)first;
     (void)count;
-    run_pieces(worker, 0, pieces_per_row);
+    const struct kiln_transfer_entry *shape = &runner->job->entry.transfer;
+    run_pieces(runner, 0, pieces_per_row(shape));
 }
 
-static bool overlaps(void)
+static bool overlaps(const struct job *job)
 {
-    uint64_t last = shape.rows * shape.slices - 1;
-    return job.entry->kind == KILN_ENTRY_COPY && to_row(0) < from_row(last) + shape.row_bytes &&
-           from_row(0) < to_row(last) + shape.row_bytes;
+    const struct kiln_transfer_entry *shape = &job->entry.transfer;
+    uint64_t last = shape->rows * shape->slices - 1;
+    return job->entry.kind == KILN_ENTRY_COPY &&
+           to_row(shape, 0) < from_row(shape, last) + shape->row_bytes &&
+           from_row(shape, 0) < to_row(shape, last) + shape->row_bytes;
 }
 
-void transfer_plan(void)
+void transfer_plan(struct job *job)
 {
-    shape = job.entry->transfer;
-    if (job.entry->kind == KILN_ENTRY_WRITE)
-        shape = (struct kiln_transfer_entry){ .to = shape.to,
-                                              .from = (uintptr_t)job.payload,
-                                              .row_bytes = job.entry->payload_bytes,
-                                              .rows = 1,
-                                              .slices = 1 };
-    uint64_t rows = shape.rows * shape.slices;
-    pieces_per_row = divide_up(shape.row_bytes, PIECE_BYTES);
-    job.items = rows * pieces_per_row;
-    job.workers = executor.workers;
-    job.expected_ns = (double)rows * (double)shape.row_bytes / BYTES_PER_NS;
-    job.run = run_pieces;
-    if (job.items > 1 && overlaps()) {
-        job.items = 1;
-        job.run = rows == 1 ? run_whole : run_bounce;
-        job.equip = rows == 1 ? NULL : equip_for_bounce;
+    struct kiln_transfer_entry *shape = &job->entry.transfer;
+    if (job->entry.kind == KILN_ENTRY_WRITE)
+        *shape = (struct kiln_transfer_entry){ .to = shape->to,
+                                               .from = (uintptr_t)job->payload,
+                                               .row_bytes = job->entry.payload_bytes,
+                                               .rows = 1,
+                                               .slices = 1 };
+    uint64_t rows = shape->rows * shape->slices;
+    job->plan.items = rows * pieces_per_row(shape);
+    job->plan.workers = executor.pool.workers;
+    job->plan.expected_ns = (double)rows * (double)shape->row_bytes / BYTES_PER_NS;
+    job->plan.run = run_pieces;
+    if (job->plan.items > 1 && overlaps(job)) {
+        job->plan.items = 1;
+        job->plan.run = rows == 1 ? run_whole : run_bounce;
+        job->plan.equip = rows == 1 ? NULL : equip_for_bounce;
     }
 }

@@ -1,6 +1,7 @@
 #include "runtime/exec/variant.h"
 
 #include "proto/cleanup.h"
+#include "proto/frame.h"
 #include "runtime/exec/executor.h"
 
 #include <dlfcn.h>
@@ -12,7 +13,7 @@
 #include <sys/stat.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct variant *variants;
+static struct variant *variants, *clients_variants;
 
 static int find_code(struct dl_phdr_info *library, size_t size, void *data)
 {
@@ -57,20 +58,17 @@ static Kiln__SourceMap *read_map(int image, uint64_t offset)
     return map;
 }
 
-void variant_load(uint64_t id, const Kiln__Manifest *manifest, int image)
+void variant_load(const Kiln__LoadVariant *order, int image)
 {
     struct variant *variant = malloc(sizeof *variant);
-    char *kernel = strdup(manifest->kernel);
-    if (!variant || !kernel)
+    Kiln__Manifest *manifest = kiln_message_copy(&order->manifest->base);
+    if (!variant || !manifest)
         die("no memory for a variant");
     *variant = (struct variant){
-        .id = id,
-        .kernel = kernel,
+        .id = order->id,
+        .client_id = order->client_id,
+        .manifest = manifest,
         .simd = manifest->key->engine == KILN__ENGINE__ENGINE_SIMD,
-        .polls = manifest->polls,
-        .widest_barrier = manifest->widest_barrier,
-        .stack_bytes = manifest->stack_bytes,
-        .scratch_bytes = manifest->scratch_bytes,
         .library = open_library(image),
     };
     if (variant->library && (variant->entry = dlsym(variant->library, KILN_ENTRY_SYMBOL))) {
@@ -86,44 +84,39 @@ void variant_load(uint64_t id, const Kiln__Manifest *manifest, int image)
     close(image);
 
     pthread_mutex_lock(&lock);
-    HASH_ADD(hh, variants, id, sizeof id, variant);
+    HASH_ADD(hh, variants, id, sizeof variant->id, variant);
+    HASH_ADD(by_client, clients_variants, client_id, sizeof variant->client_id, variant);
     pthread_mutex_unlock(&lock);
 }
 
-static struct variant *look_up(uint64_t id)
+struct variant *variant_find(struct variant_cache *cache, uint64_t id, bool is_clients)
 {
-    struct variant *variant;
+    if (cache->variant && cache->id == id)
+        return cache->variant;
     pthread_mutex_lock(&lock);
-    HASH_FIND(hh, variants, &id, sizeof id, variant);
+    if (is_clients)
+        HASH_FIND(by_client, clients_variants, &id, sizeof id, cache->variant);
+    else
+        HASH_FIND(hh, variants, &id, sizeof id, cache->variant);
     pthread_mutex_unlock(&lock);
-    if (!variant)
-        die("variant %" PRIu64 " was never loaded", id);
-    return variant;
+    cache->id = id;
+    return cache->variant;
 }
 
 void variant_drop(uint64_t id)
 {
-    struct variant *variant = look_up(id);
+    struct variant *variant = variant_find(&(struct variant_cache){ 0 }, id, false);
+    if (!variant)
+        die("variant %" PRIu64 " was never loaded", id);
     pthread_mutex_lock(&lock);
-    HASH_DEL(variants, variant);
+    HASH_DELETE(hh, variants, variant);
+    HASH_DELETE(by_client, clients_variants, variant);
     pthread_mutex_unlock(&lock);
     if (variant->library)
         dlclose(variant->library);
     kiln__source_map__free_unpacked(variant->map, NULL);
-    free(variant->kernel);
+    kiln__manifest__free_unpacked(variant->manifest, NULL);
     free(variant);
-}
-
-struct variant *variant_find(uint64_t id)
-{
-    /* Ids never recur, so a dropped variant is never asked for again. */
-    static uint64_t last_id;
-    static struct variant *last;
-    if (!last || id != last_id) {
-        last = look_up(id);
-        last_id = id;
-    }
-    return last;
 }
 
 uint32_t variant_site_at(const struct variant *variant, uintptr_t address)

@@ -1,6 +1,7 @@
 /* Loaded kernels. The main thread adds and drops them; workers look them up. */
 #pragma once
 
+#include "proto/executor.pb-c.h"
 #include "proto/failure.h"
 #include "proto/module.pb-c.h"
 #include "runtime/device/abi.h"
@@ -9,31 +10,40 @@
 #include <stdbool.h>
 #include <uthash.h>
 
+/* Something that one job at a time may have. It is NULL while it is free. */
+typedef _Atomic(struct job *) claim;
+
 struct variant {
-    uint64_t id;
-    char *kernel;
+    uint64_t id, client_id;
+    Kiln__Manifest *manifest;
     struct kiln_failure refusal; /* If its code is set, every launch fails with it. */
 
-    bool simd, polls;
-    Kiln__Level widest_barrier;
-    uint64_t stack_bytes, scratch_bytes;
+    bool simd;
 
     void *library;
     kiln_entry_function *entry;
     struct kiln_check *check; /* NULL unless it is instrumented. */
+    claim check_claim;        /* That state serves one launch. */
     uintptr_t base, code_start, code_end;
     Kiln__SourceMap *map;
 
-    double unit_ns; /* What a unit took in recent launches; zero before the first. */
-    UT_hash_handle hh;
+    /* What a unit took in recent launches, of several items and of one. Zero before the first. */
+    _Atomic double unit_ns, lone_unit_ns;
+    UT_hash_handle hh, by_client;
+};
+
+/* Ids never recur, so a dropped variant is never asked for again. */
+struct variant_cache {
+    uint64_t id;
+    struct variant *variant;
 };
 
 /* Closes `image`. */
-void variant_load(uint64_t id, const Kiln__Manifest *manifest, int image);
+void variant_load(const Kiln__LoadVariant *order, int image);
 void variant_drop(uint64_t id);
 
-/* Only for the worker that drives the ring. */
-struct variant *variant_find(uint64_t id);
+/* By the daemon's id or the client's. NULL if there is none. */
+struct variant *variant_find(struct variant_cache *cache, uint64_t id, bool is_clients);
 
 static inline bool variant_has_code_at(const struct variant *variant, uintptr_t address)
 {

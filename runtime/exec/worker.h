@@ -1,66 +1,63 @@
 /* Worker threads, and the leases under which they run. */
 #pragma once
 
-#include "proto/frame.h"
-#include "runtime/exec/check/arena.h"
-#include "runtime/exec/guard.h"
 #include "runtime/exec/job.h"
-#include "runtime/exec/region.h"
 
-#include <pthread.h>
 #include <sched.h>
+
+enum { SIGNAL_STACK_BYTES = 256 << 10 };
 
 /* Only its own thread touches a worker, but for `thread` and `exists`. */
 struct worker {
     alignas(64) uint32_t index;
     pthread_t thread;
     _Atomic bool exists;
+    void *signal_stack;
 
-    struct guard guard;
-    struct kiln_unit *unit; /* The one that is running, if any. */
-
-    struct stacks main_stack, fiber_stacks;
-    struct region shared, scratch, records;
-    struct check_memory *check_memory;
-    struct kiln_bytes text; /* What the current printf has produced. */
+    struct runner *spare, *paused; /* Lists. The longest paused is first. */
+    bool is_engaged;
+    bool has_told; /* Since it woke, the daemon has heard that it runs direct entries. */
+    /* When it woke, came to its present job, and last paused a runner. */
+    uint64_t woke_ns, turn_ns, polled_ns;
 };
 
-extern _Thread_local struct worker *this_worker;
-
-/* Room for the shared memory and the scratch of its live blocks. False without memory. */
-bool worker_reserve_blocks(struct worker *worker, size_t shared_bytes, size_t scratch_bytes);
-
-static inline uint8_t *past_margin(const struct region *region)
-{
-    return region->data + KILN_ABI_MARGIN_BYTES;
-}
-
-/* From now on a worker is started as soon as its core is leased. */
-void workers_start(void);
-
-static inline bool worker_set_has(const struct kiln_worker_set *set, uint32_t index)
-{
-    return set->words[index / 64] >> index % 64 & 1;
-}
+extern struct worker workers[KILN_MAX_WORKERS];
 
 static inline bool worker_is_leased(const struct worker *worker)
 {
-    return worker_set_has(&executor.ring->leased, worker->index);
+    return kiln_set_has(&executor.control->leased, worker->index);
 }
 
-/* The lowest leased worker that is not below `from`, or executor.workers. */
+static inline _Atomic uint32_t *doorbell(uint32_t index)
+{
+    return &executor.control->doorbells[index].rings;
+}
+
+/* The lowest leased worker that is not below `from`, or the size of the pool. */
 uint32_t workers_next_leased(uint32_t from);
 
-void worker_ring(uint32_t index);
-
-/* Wakes the worker that takes new entries. */
-void workers_ring_first(void);
+/* Wakes one, unless one that is awake will soon look at the queues. */
+void workers_wake_for_work(void);
 
 /* Makes every worker look at its job's fate, wherever it is. */
 void workers_interrupt(void);
 
+/* Says whether it may be long before the worker looks at the queues again. */
+void worker_engage(struct worker *worker, bool engaged);
+
+void worker_mark_awake(struct worker *worker);
+
+/* `rings` is the doorbell from before the worker last looked for a reason to stay awake. It looks
+ * once more with `has_work`, which is NULL in the middle of an item. Returns false if `timeout`
+ * passed. */
+bool worker_doze(struct worker *worker, uint32_t rings, bool (*has_work)(struct worker *worker),
+                 const struct timespec *timeout);
+
 /* Sleeps in the middle of an item, until the core is leased again or the job is stopped. */
-void worker_park(struct worker *worker);
+void worker_park(struct worker *worker, const struct job *job);
+
+/* For the way out of a signal's handler that does not return. */
+void unblock_signals(void);
 
 /* One trip of a loop that waits for another worker. `trips` starts at zero. */
 static inline void spin(uint32_t *trips)

@@ -26,6 +26,7 @@ Test(executors, a_death_fails_each_stream_with_work_and_nothing_runs_twice)
     peer_do(peer, REQUEST(OPEN_STREAM, .open_stream = IDLE));
     start_spinning(peer, NATIVE_SPIN, 0);
     peer_launch(peer, STREAM, NATIVE_ADD, 10);
+    peer_launch(peer, OTHER, NATIVE_SPIN, 0);
     peer_launch(peer, OTHER, NATIVE_ADD, 100);
     kill(status_number(peer, "clients.0.executor_pid"), SIGKILL);
 

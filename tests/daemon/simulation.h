@@ -1,7 +1,7 @@
 /* The scheduler, with model executors and a model clock. */
 #pragma once
 
-#include "daemon/scheduler.h"
+#include "daemon/pool/scheduler.h"
 
 enum { MAX_MODELS = 24, MODEL_USERS = 4 };
 

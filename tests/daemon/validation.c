@@ -74,7 +74,7 @@ Test(validation, shared_memory_is_added_up_without_overflow)
     REFUSES(variant, LIMIT, "or more bytes", l.launch.dynamic_shared_bytes = UINT64_MAX - 500);
     REFUSES(VARIANT(m->shared_bytes = 1, m->parameters[0]->kind = KILN__PARAMETER__KIND__SHARED),
             LIMIT, "or more bytes",
-            l.arguments[0] = *ARGUMENT(SHARED_BYTES, .shared_bytes = UINT64_MAX - 100));
+            l.arguments[0] = *ARGUMENT(SHARED_BYTES, .shared_bytes = UINT64_MAX));
 
     struct native_launch fits;
     native_launch(&fits, variant, peer->buffer, NATIVE_ADD, 1);

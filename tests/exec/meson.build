@@ -1,4 +1,5 @@
-exec_tests = files('arithmetic.c', 'barriers.c', 'faults.c', 'limits.c', 'rival.c', 'sandbox.c', 'sharing.c')
+exec_tests = files('arithmetic.c', 'barriers.c', 'faults.c', 'limits.c', 'overlap.c', 'rival.c',
+                   'sandbox.c', 'sharing.c')
 exec_test_args = ['-fwrapv']
 exec_test_needs = []
 

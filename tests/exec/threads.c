@@ -114,12 +114,53 @@ static void fault(struct client *client)
                  kiln_last_report()->text);
 }
 
-Test(threads, workers_of_two_clients_have_no_race, .init = start_with_sanitized_executor,
-     .fini = fixture_stop, .timeout = 300)
+static void close_client(struct client *client)
+{
+    int sum;
+    assert_ok(kiln_read(client->stream, client->sum, 0, &sum, sizeof sum));
+    cr_assert_eq(sum, client->expected);
+    assert_ok(kiln_context_close(client->context));
+}
+
+static kiln_module *compile(void)
 {
     kiln_module *module;
     assert_ok(kiln_module_compile(
         &(kiln_source){ sizeof(kiln_source), KILN_LANGUAGE_CUDA, .text = source }, &module));
+    return module;
+}
+
+/* With the pool to itself, the client posts its repeated launches. */
+Test(threads, streams_of_one_client_have_no_race, .init = start_with_sanitized_executor,
+     .fini = fixture_stop, .timeout = 300)
+{
+    kiln_module *module = compile();
+    struct client client = open_client(module);
+    kiln_module_release(module);
+    kiln_stream *streams[3];
+    for (size_t i = 0; i < G_N_ELEMENTS(streams); i++)
+        assert_ok(kiln_stream_open(client.context, &streams[i]));
+
+    for (int round = 0; round < 20; round++) {
+        client.stream = streams[0];
+        submit_every_kind(&client);
+        for (int i = 0; i < 40; i++) {
+            client.stream = streams[1 + i % 2];
+            submit(&client, client.add, 1 + i * i, 2,
+                   (kiln_launch_options){ .engine = KILN_ENGINE_FIBERS });
+        }
+        if (round % 7 == 0)
+            fault(&client);
+        for (size_t i = 0; i < G_N_ELEMENTS(streams); i++)
+            assert_ok(kiln_stream_sync(streams[i]));
+    }
+    close_client(&client);
+}
+
+Test(threads, workers_of_two_clients_have_no_race, .init = start_with_sanitized_executor,
+     .fini = fixture_stop, .timeout = 300)
+{
+    kiln_module *module = compile();
     struct client clients[] = { open_client(module), open_client(module) };
     kiln_module_release(module);
 
@@ -128,10 +169,6 @@ Test(threads, workers_of_two_clients_have_no_race, .init = start_with_sanitized_
         if (round % 7 == 0)
             fault(&clients[round % 2]);
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(clients); i++) {
-        int sum;
-        assert_ok(kiln_read(clients[i].stream, clients[i].sum, 0, &sum, sizeof sum));
-        cr_assert_eq(sum, clients[i].expected);
-        assert_ok(kiln_context_close(clients[i].context));
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(clients); i++)
+        close_client(&clients[i]);
 }

@@ -5,8 +5,8 @@ threads_program = executable('threads', 'threads.c', library_sources, module_sou
                              c_args: race_flags, link_args: race_flags)
 
 test_programs += {
-  'library': executable('library', 'common.c', 'test_contract.c', 'test_fork.c',
-                        'test_interface.c',
+  'library': executable('library', 'common.c', 'test_contract.c', 'test_direct.c',
+                        'test_fork.c', 'test_interface.c',
                         'test_limits.c', 'test_sink.c', 'test_soak.c', 'test_startup.c',
                         'test_room.c', 'test_spares.c', 'test_spoiled.c', 'test_streams.c',
                         'test_threads.c', 'test_transfers.c',

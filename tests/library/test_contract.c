@@ -3,11 +3,11 @@
  * Pauses make the same calls take the path through shared memory and the one through the daemon. */
 #include "tests/library/common.h"
 
-enum { STREAMS = 2, EVENTS = 8, STEPS = 6000, UNTOUCHED = 0x5a5a5a5a };
+enum { STREAMS = 2, EVENTS = 8, STEPS = 12000, STRETCH = 1000, UNTOUCHED = 0x5a5a5a5a };
 
 struct model {
     kiln_stream *stream;
-    kiln_buffer *buffer;
+    kiln_buffer *buffer, *scratch;
     uint32_t word;
     uint64_t commands;
     uint64_t errors, skipped, first_error; /* The sink. */
@@ -69,12 +69,22 @@ static void expect_drain(struct model *model, kiln_code code)
     model->errors = model->skipped = 0;
 }
 
+/* In these stretches only launches and events are submitted, so that the direct ring is used. */
+static bool only_launches;
+
+static void submit_store(kiln_stream *stream, kiln_buffer *to)
+{
+    kiln_launch_options options = { sizeof options, 1, EXTENTS(1),
+                                    ARGUMENTS(BUFFER(to), VALUE(uint32_t, 0)) };
+    assert_ok(kiln_launch(stream, test_kernel("store"), &options));
+}
+
 static void submit_work(struct model *model, GRand *random)
 {
     uint32_t number = g_rand_int(random), word = number;
     kiln_region buffer = { .buffer = model->buffer };
     kiln_extent extent = { sizeof word, 1, 1 };
-    switch (g_rand_int_range(random, 0, 4)) {
+    switch (g_rand_int_range(random, only_launches ? 3 : 0, 5)) {
     case 0:
         assert_ok(kiln_write(model->stream, model->buffer, 0, &number, sizeof number));
         break;
@@ -87,6 +97,10 @@ static void submit_work(struct model *model, GRand *random)
         if (runs(model) && !meets_mark(model))
             model->borrowed_expected = model->word;
         return;
+    case 3:
+        submit_store(model->stream, model->scratch);
+        runs(model);
+        return;
     default:
         add_to(model->stream, model->buffer, number);
         word += model->word;
@@ -98,10 +112,8 @@ static void submit_work(struct model *model, GRand *random)
 
 static void submit_error(struct model *model, bool at_run_time)
 {
-    kiln_launch_options fault = { sizeof fault, 1, EXTENTS(1),
-                                  ARGUMENTS(BUFFER(NULL), VALUE(uint32_t, 0)) };
     if (at_run_time) {
-        assert_ok(kiln_launch(model->stream, test_kernel("store"), &fault));
+        submit_store(model->stream, NULL);
         if (runs(model))
             add_error(model, model->commands, new_cause(model));
     } else {
@@ -147,7 +159,8 @@ static void take_step(struct model *model, GRand *random)
     } else if (choice < 70) {
         use_event(model, random);
     } else if (choice < 73) {
-        submit_error(model, choice == 70);
+        if (!only_launches || choice == 70)
+            submit_error(model, choice == 70);
     } else if (choice < 78) {
         await_idle(model->stream);
     } else if (choice < 85) {
@@ -169,9 +182,13 @@ Test(contract, no_call_sees_stale_data_or_misses_an_error, .init = fixture_start
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     struct model models[STREAMS];
     for (int i = 0; i < STREAMS; i++)
-        models[i] = (struct model){ open_stream(), make_buffer(NULL, sizeof(uint32_t)) };
-    for (int step = 0; step < STEPS; step++)
+        models[i] = (struct model){ open_stream(), make_buffer(NULL, 4), make_buffer(NULL, 4) };
+    for (int step = 0; step < STEPS; step++) {
+        only_launches = step / STRETCH % 2;
         take_step(&models[g_rand_int_range(random, 0, STREAMS)], random);
+    }
+    json_auto_t *status = daemon_status();
+    cr_assert_gt(json_integer_value(json_at(status, "clients.0.direct")), STEPS / 50);
     for (int i = 0; i < STREAMS; i++)
         read_word(&models[i]);
 }

@@ -27,9 +27,10 @@ struct client {
     struct board *board;
     GRand *random;
     kiln_context *context;
-    kiln_stream *stream;
+    kiln_stream *stream, *beside; /* The second only launches, and so posts if it may. */
     kiln_kernel *add;
     kiln_buffer *kept; /* Written once. */
+    kiln_buffer *count;
 };
 
 static bool holds_ramp(const uint32_t *words, uint32_t first)
@@ -57,17 +58,28 @@ static kiln_code check_ramp(struct client *client, kiln_buffer *buffer, uint32_t
     return code;
 }
 
+static kiln_code check_count(struct client *client, uint32_t expected)
+{
+    uint32_t count;
+    kiln_code code = kiln_read(client->beside, client->count, 0, &count, sizeof count);
+    client->board->wrong += !code && expected && count != expected;
+    return kiln_write(client->beside, client->count, 0, &(uint32_t){ 0 }, sizeof count) ?: code;
+}
+
 static kiln_code play_round(struct client *client)
 {
     uint32_t first = g_rand_int(client->random);
     kiln_buffer *buffer = NULL;
     kiln_code code = make_ramp(client, first, &buffer);
-    for (int left = g_rand_int_range(client->random, 1, 60); left > 0 && !code; left--) {
+    int launches = g_rand_int_range(client->random, 1, 60);
+    for (int left = launches; left > 0 && !code; left--) {
         uint32_t amount = g_rand_int(client->random);
         code = submit_add(client->stream, client->add, buffer, WORDS, amount);
         first += amount;
+        code = code ?: submit_add(client->beside, client->add, client->count, 1, 1);
     }
-    code = code ?: check_ramp(client, buffer, first) ?: check_ramp(client, client->kept, 1);
+    kiln_code beside = check_count(client, code ? 0 : launches);
+    code = code ?: check_ramp(client, buffer, first) ?: check_ramp(client, client->kept, 1) ?: beside;
     kiln_buffer_free(buffer);
     return code;
 }
@@ -88,6 +100,8 @@ static void use_one_context(struct client *client, struct seat *seat)
 {
     kiln_code code = kiln_stream_open(client->context, &client->stream)
                          ?: load_test_kernel(client->context, "add", &client->add)
+                         ?: kiln_stream_open(client->context, &client->beside)
+ ?: kiln_buffer_create(client->context, sizeof(uint32_t), &client->count)
                          ?: make_ramp(client, 1, &client->kept);
     for (bool usable = !code; usable && !seat->board->stop;) {
         if ((code = play_round(client)))

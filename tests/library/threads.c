@@ -22,8 +22,8 @@ enum { THREADS = 8, ROUNDS = 30, WORDS = 256 };
 static kiln_context *context;
 static kiln_module *module;
 static kiln_kernel *add;
-static kiln_stream *shared_stream;
-static kiln_buffer *shared_sum;
+static kiln_stream *shared_stream, *posting_stream;
+static kiln_buffer *shared_sum, *posted_sum;
 static atomic_int callbacks;
 
 static void submit_add(kiln_stream *stream, kiln_kernel *kernel, kiln_buffer *buffer,
@@ -71,6 +71,20 @@ static void play_round(kiln_kernel *own_add, uint32_t round)
     OK(kiln_read(stream, buffer, 0, words, sizeof words));
     CHECK(words[0] == round + 1 && words[WORDS - 1] == 1);
 
+    /* On a stream that has caught up, these are posted. */
+    for (int i = 0; i < 20; i++) {
+        kiln_event *posted;
+        uint64_t time_ns;
+        submit_add(stream, add, buffer, 1);
+        submit_add(posting_stream, add, posted_sum, 1);
+        OK(kiln_event_record(posting_stream, &posted));
+        OK(i % 4 == 0   ? kiln_event_time(posted, &time_ns)
+           : i % 4 == 1 ? kiln_event_wait(posted)
+           : i == 18    ? kiln_stream_wait_event(stream, posted)
+                        : KILN_OK);
+        kiln_event_release(posted);
+    }
+
     /* A read takes its place in the shared stream, so it never sees half a launch. */
     OK(kiln_read(shared_stream, shared_sum, 0, words, sizeof words));
     CHECK(words[0] > round && words[0] == words[WORDS - 1]);
@@ -106,6 +120,8 @@ int main(int argc, char **argv)
     OK(kiln_program_kernel(program, "add", &add));
     OK(kiln_stream_open(context, &shared_stream));
     OK(kiln_buffer_create(context, WORDS * sizeof(uint32_t), &shared_sum));
+    OK(kiln_stream_open(context, &posting_stream));
+    OK(kiln_buffer_create(context, WORDS * sizeof(uint32_t), &posted_sum));
 
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
@@ -114,6 +130,8 @@ int main(int argc, char **argv)
         pthread_join(threads[i], NULL);
 
     uint32_t sum;
+    OK(kiln_read(posting_stream, posted_sum, 0, &sum, sizeof sum));
+    CHECK(sum == THREADS * ROUNDS * 20);
     OK(kiln_read(shared_stream, shared_sum, 0, &sum, sizeof sum));
     OK(kiln_context_close(context));
     kiln_module_release(module);

@@ -8,10 +8,12 @@ TestSuite(range, .timeout = 60);
 static struct kiln_range range;
 static struct kiln_failure failure;
 static struct kiln_range_rules rules = { .max_units_per_block = 1024 };
+static const struct kiln_pool_facts pool = { .workers = 2 };
 
 #define LIST(name, ...)                                                                            \
     .name = (uint64_t[]){ __VA_ARGS__ }, .n_##name = G_N_ELEMENTS(((uint64_t[]){ __VA_ARGS__ }))
-#define RESOLVE(...) kiln_range_resolve(&(Kiln__Launch){ __VA_ARGS__ }, &rules, &range, &failure)
+#define RESOLVE(...)                                                                               \
+    kiln_range_resolve(&(Kiln__Launch){ __VA_ARGS__ }, &rules, &pool, &range, &failure)
 #define REFUSES(part, ...)                                                                         \
     cr_assert(RESOLVE(__VA_ARGS__) && strstr(failure.sentence, part), "%s", failure.sentence)
 

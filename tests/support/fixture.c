@@ -40,10 +40,11 @@ static bool log_holds(const char *part)
 
 void assert_logged(const char *part)
 {
-    for (int tries = 0; tries < 10000 && !log_holds(part); tries++)
-        g_usleep(2000);
-    if (!log_holds(part))
-        cr_assert_fail("'%s' is not in the log:\n%s", part, fixture_daemon_log());
+    /* A full log starts again, so what it held once it may not hold at a second look. */
+    for (int tries = 0; tries < 10000; tries++, g_usleep(2000))
+        if (log_holds(part))
+            return;
+    cr_assert_fail("'%s' is not in the log:\n%s", part, fixture_daemon_log());
 }
 
 void fixture_start_daemon(const char *const *flags)

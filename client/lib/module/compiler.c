@@ -103,7 +103,7 @@ static kiln_code run(const Kiln__CompileRequest *request, bool with_library_path
     KILN_AUTO_FREE char *program = kiln_installed_file(KILN_LIBEXECDIR "/kiln-compile");
     if (input < 0 || output < 0 || errors < 0 || !question || !program ||
         !kiln_write_whole(input, question, size))
-        return kiln_report_errno("cannot prepare a job for the compiler%s",
+        return kiln_report_errno("cannot prepare a callback for the compiler%s",
                                  errno == EFBIG ? " within the limit of `ulimit -f`" : "");
     pid_t child;
     if ((errno =

@@ -15,15 +15,15 @@ static kiln_code ask(kiln_module *module, size_t index, Kiln__VariantKey wanted,
                      XXH128_hash_t *ret_key, Kiln__CompileReply **ret,
                      enum kiln_compiler_end *ret_end)
 {
-    Kiln__VariantJob job = KILN__VARIANT_JOB__INIT;
-    job.kernel = index;
-    job.key = &wanted;
+    Kiln__VariantJob callback = KILN__VARIANT_JOB__INIT;
+    callback.kernel = index;
+    callback.key = &wanted;
     Kiln__CompileRequest request = KILN__COMPILE_REQUEST__INIT;
     request.job_case = KILN__COMPILE_REQUEST__JOB_VARIANT;
-    request.variant = &job;
+    request.variant = &callback;
     if (!kiln_cache_key(&request.base, module->digest, ret_key))
         return kiln_report_no_memory();
-    job.module = module->message;
+    callback.module = module->message;
     return kiln_ask_compiler(&request, *ret_key, ret, ret_end);
 }
 

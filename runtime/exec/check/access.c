@@ -27,7 +27,7 @@ static uint64_t load_shared_bits(uint32_t site, const struct place *place, size_
     uint64_t origin = 0, cell = place->cell;
     for (size_t done = 0; done < bytes; done += object->granule, cell++) {
         uint64_t write = object->cells[cell].write;
-        if (write < checker.state->team_time) {
+        if (write < checker->state->team_time) {
             memset(bits + done, UNDEFINED_BYTE, object->granule);
             origin = origin ?: kiln_origin(site, place->variable, place->offset + done);
         } else if (write & KILN_RECORD_UNDEFINED) {
@@ -106,20 +106,20 @@ static void write_place(uint32_t number, const struct place *place, size_t bytes
 void *access_read(uint32_t number, void *base, void *address)
 {
     const struct kiln_access *access = access_at(number);
-    uint8_t *exchange = checker.tables.exchange;
+    uint8_t *exchange = checker->tables.exchange;
     struct place place;
     if (!locate(number, base, address, access->bytes, &place))
         return memset(exchange, 0, 2 * access->bytes);
     if (place.object && access->flags & KILN_ACCESS_VOLATILE)
         order_through_flag(&place, access->flags);
-    checker.state->origin = read_place(number, &place, access->bytes, exchange + access->bytes);
+    checker->state->origin = read_place(number, &place, access->bytes, exchange + access->bytes);
     return address;
 }
 
 void *access_write(uint32_t number, void *base, void *address, uint64_t origin)
 {
     const struct kiln_access *access = access_at(number);
-    uint8_t *exchange = checker.tables.exchange;
+    uint8_t *exchange = checker->tables.exchange;
     struct place place;
     if (!locate(number, base, address, access->bytes, &place))
         return exchange;
@@ -132,7 +132,7 @@ void *access_write(uint32_t number, void *base, void *address, uint64_t origin)
 void *access_atomic(uint32_t number, void *base, void *address)
 {
     const struct kiln_access *access = access_at(number);
-    uint8_t *exchange = checker.tables.exchange;
+    uint8_t *exchange = checker->tables.exchange;
     struct place place;
     if (!locate(number, base, address, access->bytes, &place))
         return memset(exchange, 0, access->bytes);

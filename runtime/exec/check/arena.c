@@ -1,6 +1,6 @@
 #include "runtime/exec/check/arena.h"
 
-#include "runtime/exec/worker.h"
+#include "runtime/exec/runner.h"
 
 #include <sys/mman.h>
 
@@ -14,27 +14,27 @@ static void release_unused(struct arena *arena)
         if (arena->chunks[i].used)
             arena->chunks[kept++] = arena->chunks[i];
         else
-            region_release(&arena->chunks[i].region);
+            area_release(&arena->chunks[i].area);
     arena->count = kept;
 }
 
 static struct chunk *add_chunk(struct arena *arena, size_t bytes)
 {
-    guard_shield(this_worker);
+    runner_shield(this_runner);
     release_unused(arena);
-    struct region region = { 0 };
+    struct area area = { 0 };
     size_t least = (size_t)MIN_CHUNK_BYTES << arena->count / 16;
-    if (arena->count == ARENA_CHUNKS || !region_reserve(&region, MAX(bytes, least))) {
+    if (arena->count == ARENA_CHUNKS || !area_reserve(&area, MAX(bytes, least))) {
         struct fault fault = { 0 };
         KILN_FAIL(&fault.failure, NO_MEMORY, "the checker cannot get %zu more bytes of memory",
                   bytes);
-        guard_fail(&fault);
+        runner_fail(&fault);
     }
     /* A kernel that touches a word here and there must not cost a huge page for each. */
-    (void)madvise(region.data, region.size, MADV_NOHUGEPAGE);
+    (void)madvise(area.data, area.size, MADV_NOHUGEPAGE);
     struct chunk *chunk = &arena->chunks[arena->count++];
-    *chunk = (struct chunk){ region };
-    guard_expose(this_worker);
+    *chunk = (struct chunk){ area };
+    runner_expose(this_runner);
     return chunk;
 }
 
@@ -42,17 +42,17 @@ void *arena_take(struct arena *arena, size_t bytes)
 {
     bytes = align_up(MAX(bytes, 1), ALIGNMENT);
     struct chunk *chunk = arena->chunks, *end = chunk + arena->count;
-    while (chunk < end && bytes > chunk->region.size - chunk->used)
+    while (chunk < end && bytes > chunk->area.size - chunk->used)
         chunk++;
     if (chunk == end)
         chunk = add_chunk(arena, bytes);
     chunk->used += bytes;
-    return chunk->region.data + chunk->used - bytes;
+    return chunk->area.data + chunk->used - bytes;
 }
 
 void *scratch_take(size_t bytes)
 {
-    return memset(arena_take(&this_worker->check_memory->scratch, bytes), 0, bytes);
+    return memset(arena_take(&this_runner->check_memory->scratch, bytes), 0, bytes);
 }
 
 static void reset(struct arena *arena)

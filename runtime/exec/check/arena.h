@@ -2,7 +2,7 @@
  * instruction, so the checker frees nothing piece by piece and never calls malloc. */
 #pragma once
 
-#include "runtime/exec/region.h"
+#include "runtime/exec/area.h"
 
 enum { ARENA_CHUNKS = 256 };
 
@@ -10,7 +10,7 @@ enum { ARENA_CHUNKS = 256 };
 struct arena {
     size_t count;
     struct chunk {
-        struct region region;
+        struct area area;
         size_t used;
     } chunks[ARENA_CHUNKS];
 };

@@ -11,14 +11,14 @@ struct buffer {
     uintptr_t begin;
     uint64_t bytes;
     bool freed;
-    uint64_t sequence; /* The launch in which `object` is valid. */
+    uint64_t launch; /* The one in which `object` is valid. */
     struct object *object;
 };
 
 /* For the main thread. The changes are the order of this number. */
 void buffers_queue_changes(const Kiln__BufferChanges *changes, uint64_t order);
 
-/* For the driver: makes the list what it was after so many orders. */
+/* For a runner: makes the list what it was after so many orders. */
 void buffers_catch_up(uint64_t orders);
 
 /* A freed buffer is found until another takes its place. */

@@ -1,6 +1,8 @@
 #include "runtime/exec/check/check.h"
 
+#include "proto/cleanup.h"
 #include "runtime/exec/check/access.h"
+#include "runtime/exec/check/arena.h"
 #include "runtime/exec/check/buffers.h"
 #include "runtime/exec/check/findings.h"
 #include "runtime/exec/check/meetings.h"
@@ -9,15 +11,12 @@
 #include "runtime/exec/services.h"
 #include "runtime/exec/team.h"
 
-struct checker checker;
-
-static struct job unchecked; /* The plan that is being wrapped. */
-static struct kiln_services services;
+static claim checker_claim;
 
 static void begin(const struct kiln_check_tables *tables)
 {
-    checker.tables = *tables;
-    checker.state->has_begun = true;
+    checker->tables = *tables;
+    checker->state->has_begun = true;
     objects_begin();
     order_begin();
 }
@@ -39,41 +38,59 @@ static const struct kiln_check_services check_services = {
     .divided_by_zero = divided_by_zero,
 };
 
-static bool equip(struct worker *worker)
+static bool equip(struct runner *runner)
 {
-    worker->check_memory = check_memory_renew(worker->check_memory);
-    return worker->check_memory && unchecked.equip(worker);
+    buffers_catch_up(runner->job->entry.orders);
+    runner->check_memory = check_memory_renew(runner->check_memory);
+    return runner->check_memory && checker->unchecked.equip(runner);
 }
 
 /* As one item, the launch is never shared with another worker. */
-static void run(struct worker *worker, uint64_t first, uint64_t count)
+static void run(struct runner *runner, uint64_t first, uint64_t count)
 {
     (void)first;
     (void)count;
-    unchecked.run(worker, 0, unchecked.items);
+    checker->unchecked.run(runner, 0, checker->unchecked.items);
 }
 
-void check_plan(void)
+void check_plan(struct job *job)
 {
-    buffers_catch_up(job.entry->orders);
-    checker.state = job.variant->check;
-    *checker.state = (struct kiln_check){ .services = &check_services };
-    if (job.grid.services == &team_services) {
-        services = team_services;
-        meetings_watch(&services);
-        job.grid.services = &services;
+    static _Atomic uint64_t serial;
+    struct checker *own = job->checker = calloc(1, sizeof *own);
+    if (!own || !(own->findings = findings_new()))
+        die("no memory for the checker");
+    own->job = job;
+    own->serial = ++serial;
+    own->state = job->variant->check;
+    *own->state = (struct kiln_check){ .services = &check_services };
+    if (job->plan.has_fibers) {
+        own->services = team_services;
+        meetings_watch(&own->services);
+        job->grid.services = &own->services;
     } else {
-        team_lay_out(); /* Blocks that run by direct call count as teams too. */
+        team_lay_out(job); /* Blocks that run by direct call count as teams too. */
     }
 
-    unchecked = job;
-    job.enter = meetings_enter;
-    job.items = 1;
-    job.equip = equip;
-    job.run = run;
+    own->unchecked = job->plan;
+    job->plan.enter = meetings_enter;
+    job->plan.items = 1;
+    job->plan.equip = equip;
+    job->plan.run = run;
+    job->claim_to_run = &checker_claim;
 }
 
-void check_end(void)
+void check_resume(struct job *job)
 {
+    checker = job->checker;
+    /* Another launch may have changed the list since. */
+    checker->objects.last_buffer = NULL;
+}
+
+void check_end(struct job *job)
+{
+    checker = KILN_STEAL(job->checker);
+    job->claim_to_run = NULL;
     findings_report();
+    free(checker->findings);
+    free(KILN_STEAL(checker));
 }

@@ -1,5 +1,5 @@
 /* The checker's run time. A checked launch runs as fibers on one worker, so its findings are the
- * same on every run, and its state is plain globals.
+ * same on every run. Checked launches take turns, since they share the list of buffers.
  *
  *   objects.c   what a pointer points into, and whether an access stays inside it
  *   access.c    reads, writes and copies, with their undefined bits
@@ -9,28 +9,13 @@
  *   findings.c  collects the findings, and wording.c puts them into words */
 #pragma once
 
-#include "runtime/device/check.h"
 #include "runtime/exec/job.h"
 
-struct checker {
-    struct kiln_check *state;
-    struct kiln_check_tables tables;
-};
-
-extern struct checker checker;
-
 /* Turns a job that is planned into a checked one. */
-void check_plan(void);
+void check_plan(struct job *job);
+
+/* Comes before a runner of the job starts or goes on. */
+void check_resume(struct job *job);
 
 /* Reports the findings. */
-void check_end(void);
-
-static inline const struct kiln_access *access_at(uint32_t number)
-{
-    return &checker.tables.accesses[number];
-}
-
-static inline const struct kiln_variable *variable_at(uint32_t index)
-{
-    return &checker.tables.variables[index];
-}
+void check_end(struct job *job);

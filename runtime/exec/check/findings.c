@@ -1,7 +1,7 @@
 #include "runtime/exec/check/findings.h"
 
 #include "runtime/exec/check/wording.h"
-#include "runtime/exec/worker.h"
+#include "runtime/exec/runner.h"
 
 /* The same fault at the same lines is one finding. */
 struct identity {
@@ -10,13 +10,23 @@ struct identity {
     uint64_t lines[2];
 };
 
-static struct identity identities[KILN_MAX_FINDINGS];
-static struct finding findings[KILN_MAX_FINDINGS];
-static _Atomic size_t count; /* Raised last, since the worker may be taken out at any time. */
+struct findings {
+    _Atomic size_t count; /* Raised last, since the runner may be taken out at any time. */
+    struct identity identities[KILN_MAX_FINDINGS];
+    struct finding list[KILN_MAX_FINDINGS];
+};
+
+struct findings *findings_new(void)
+{
+    struct findings *findings = malloc(sizeof *findings);
+    if (findings)
+        findings->count = 0;
+    return findings;
+}
 
 static uint64_t line_of(uint32_t site)
 {
-    const Kiln__Site *place = variant_site(job.variant, site);
+    const Kiln__Site *place = variant_site(checker->job->variant, site);
     return place ? (uint64_t)place->file << 32 | place->line : 0;
 }
 
@@ -32,21 +42,22 @@ static struct identity identity_of(const struct finding *finding)
 
 struct finding *findings_add(struct finding finding)
 {
+    struct findings *findings = checker->findings;
     struct identity identity = identity_of(&finding);
-    size_t index = 0, known = count;
-    while (index < known && memcmp(&identities[index], &identity, sizeof identity) != 0)
+    size_t index = 0, known = findings->count;
+    while (index < known && memcmp(&findings->identities[index], &identity, sizeof identity) != 0)
         index++;
     if (index < known)
-        findings[index].count++;
+        findings->list[index].count++;
     if (index < known || known == KILN_MAX_FINDINGS)
         return NULL;
 
-    finding.where = whereabouts_of(this_worker->unit, finding.site);
+    finding.where = whereabouts_of(this_runner->unit, finding.site);
     finding.count = 1;
-    findings[index] = finding;
-    identities[index] = identity;
-    count++;
-    return &findings[index];
+    findings->list[index] = finding;
+    findings->identities[index] = identity;
+    findings->count++;
+    return &findings->list[index];
 }
 
 void findings_add_undefined(uint64_t origin, uint32_t use, uint32_t site)
@@ -75,12 +86,13 @@ static bool follows_from(const struct finding *finding, const struct finding *ca
 
 void findings_report(void)
 {
+    struct findings *findings = checker->findings;
+    size_t count = findings->count;
     for (size_t i = 0; i < count; i++) {
         size_t cause = 0;
-        while (cause < count && !follows_from(&findings[i], &findings[cause]))
+        while (cause < count && !follows_from(&findings->list[i], &findings->list[cause]))
             cause++;
         if (cause == count)
-            wording_send(&findings[i]);
+            wording_send(&findings->list[i]);
     }
-    count = 0;
 }

@@ -56,9 +56,12 @@ static inline uint32_t origin_variable(uint64_t origin)
     return (origin >> KILN_ORIGIN_VARIABLE_SHIFT) % KILN_MAX_VARIABLES;
 }
 
+/* For free(). NULL without memory. */
+struct findings *findings_new(void);
+
 /* Adds a finding of the running unit. NULL if that only raised the count of an earlier one. */
 struct finding *findings_add(struct finding finding);
 void findings_add_undefined(uint64_t origin, uint32_t use, uint32_t site);
 
-/* Sends the findings to the daemon, and forgets them. */
+/* Sends the findings to the daemon. */
 void findings_report(void);

@@ -3,21 +3,23 @@
 #include "runtime/exec/check/meetings.h"
 
 #include "proto/cleanup.h"
+#include "runtime/exec/barrier.h"
 #include "runtime/exec/check/findings.h"
 #include "runtime/exec/check/witness.h"
+#include "runtime/exec/warp.h"
 
 enum { ALL_SPACES = (1 << KILN_CHECK_SPACES) - 1 };
 
 void meetings_enter(struct kiln_unit *unit, uint32_t count)
 {
     const struct block *block = (const struct block *)unit->block;
-    uint32_t index = team_layout.blocks > 1 ? block - block->team->blocks : 0;
-    checker.state->privates = NULL;
+    uint32_t index = checker->job->layout.blocks > 1 ? block - block->team->blocks : 0;
+    checker->state->privates = NULL;
     if (unit->rank > 0)
-        resume(index << timeline.rank_bits | unit->rank);
-    else if (checker.state->has_begun)
+        resume(index << checker->timeline.rank_bits | unit->rank);
+    else if (checker->state->has_begun)
         order_block_begins(index);
-    job.variant->entry(unit, count);
+    checker->job->variant->entry(unit, count);
 }
 
 /* Those in a range of slots that wait for the same as the running unit. At the barrier of a block,
@@ -29,16 +31,16 @@ struct party {
 
 static struct party party_at_level(Kiln__Level level)
 {
-    uint32_t blocks = level == KILN__LEVEL__LEVEL_GRID      ? team_layout.blocks
-                      : level == KILN__LEVEL__LEVEL_CLUSTER ? team_layout.cluster_blocks
+    uint32_t blocks = level == KILN__LEVEL__LEVEL_GRID      ? checker->job->layout.blocks
+                      : level == KILN__LEVEL__LEVEL_CLUSTER ? checker->job->layout.cluster_blocks
                                                             : 1;
-    uint32_t count = blocks << timeline.rank_bits;
-    return (struct party){ order.slot - order.slot % count, count, UINT32_MAX };
+    uint32_t count = blocks << checker->timeline.rank_bits;
+    return (struct party){ checker->order.slot - checker->order.slot % count, count, UINT32_MAX };
 }
 
 static bool is_member(struct party party, uint32_t index, const struct witness *like)
 {
-    const struct witness *witness = &order.witnesses[party.first + index];
+    const struct witness *witness = &checker->order.witnesses[party.first + index];
     return party.lanes >> index % KILN_WARP_UNITS & 1 && witness->awaits == like->awaits &&
            (like->awaits != WAIT_OBJECT ||
             (witness->level == like->level && witness->key == like->key));
@@ -51,11 +53,11 @@ static uint64_t settle(struct party party, bool is_whole)
     const struct witness like = *running();
     struct knowledge common = { 0 };
     uint64_t time = timeline_advance();
-    if (like.awaits == WAIT_NONE && !order.has_clocks)
+    if (like.awaits == WAIT_NONE && !checker->order.has_clocks)
         return time;
-    for (uint32_t i = 0; (order.has_clocks || !is_whole) && i < party.count; i++)
+    for (uint32_t i = 0; (checker->order.has_clocks || !is_whole) && i < party.count; i++)
         if (is_member(party, i, &like)) {
-            const struct knowledge *own = &order.witnesses[party.first + i].knowledge;
+            const struct knowledge *own = &checker->order.witnesses[party.first + i].knowledge;
             clock_join(&common.known, own->known);
             clock_join(&common.fenced, own->fenced);
             if (!is_whole)
@@ -63,9 +65,9 @@ static uint64_t settle(struct party party, bool is_whole)
         }
     for (uint32_t i = 0; i < party.count; i++)
         if (is_member(party, i, &like)) {
-            order.witnesses[party.first + i].awaits = WAIT_NONE;
-            if (order.has_clocks)
-                adopt(&order.witnesses[party.first + i].knowledge, common);
+            checker->order.witnesses[party.first + i].awaits = WAIT_NONE;
+            if (checker->order.has_clocks)
+                adopt(&checker->order.witnesses[party.first + i].knowledge, common);
         }
     adopt(&common, (struct knowledge){ 0 });
     return time;
@@ -79,18 +81,18 @@ struct pause {
 
 static inline struct pause pause_unit(void)
 {
-    return (struct pause){ order.slot, checker.state->privates };
+    return (struct pause){ checker->order.slot, checker->state->privates };
 }
 
 static inline void go_on(struct pause pause)
 {
-    checker.state->privates = pause.privates;
+    checker->state->privates = pause.privates;
     resume(pause.slot);
 }
 
 static void pass_block_barrier(uint64_t time, uint32_t unfenced, uint32_t site)
 {
-    struct block_order *block = block_order_of(order.slot);
+    struct block_order *block = block_order_of(checker->order.slot);
     for (int space = 0; space < KILN_CHECK_SPACES; space++)
         if (!(unfenced >> space & 1))
             block->times[space] = time;
@@ -101,7 +103,7 @@ static void pass_block_barrier(uint64_t time, uint32_t unfenced, uint32_t site)
 
 static void settle_block(const struct block *block, uint32_t unfenced, uint32_t site)
 {
-    if (checker.tables.is_opencl && block->barrier.live < block->fiber_count) {
+    if (checker->tables.is_opencl && block->barrier.live < block->fiber_count) {
         const struct fiber *returned = block->fibers;
         while (returned->wait != WAIT_RETURNED)
             returned++;
@@ -117,12 +119,12 @@ static void settle_blocks(uint32_t kind, uint32_t site)
                                                                : KILN__LEVEL__LEVEL_CLUSTER);
     uint64_t time = settle(party, true);
     for (uint32_t i = slot_block(party.first); i < slot_block(party.first + party.count); i++) {
-        struct block_order *block = &order.blocks[i];
+        struct block_order *block = &checker->order.blocks[i];
         block->cluster_time = block->times[0] = block->times[1] = time;
         block->barrier_site = site;
     }
     if (kind == KILN_SYNC_GRID)
-        checker.state->settled_time = time;
+        checker->state->settled_time = time;
     order_look_from_block();
 }
 
@@ -130,8 +132,8 @@ static void settle_blocks(uint32_t kind, uint32_t site)
 static void watch_sync(struct kiln_unit *unit, uint32_t kind, uint32_t site)
 {
     struct pause pause = pause_unit();
-    uint64_t arrival = timeline.now;
-    uint32_t unfenced = KILN_EXCHANGE(checker.state->unfenced, 0);
+    uint64_t arrival = checker->timeline.now;
+    uint32_t unfenced = KILN_EXCHANGE(checker->state->unfenced, 0);
     barrier_sync(unit, kind, site);
     go_on(pause);
     const struct block_order *block = block_order_of(pause.slot);
@@ -168,7 +170,7 @@ static uint32_t watch_once_begin(struct kiln_unit *unit, uint32_t site)
 
 static void watch_once_end(struct kiln_unit *unit)
 {
-    pass_block_barrier(timeline_advance(), 0, block_order_of(order.slot)->barrier_site);
+    pass_block_barrier(timeline_advance(), 0, block_order_of(checker->order.slot)->barrier_site);
     struct pause pause = pause_unit();
     barrier_once_end(unit);
     go_on(pause);
@@ -176,7 +178,7 @@ static void watch_once_end(struct kiln_unit *unit)
 
 static void watch_warp_sync(struct kiln_unit *unit, uint32_t mask, uint32_t site)
 {
-    if (KILN_EXCHANGE(checker.state->unfenced, 0) != ALL_SPACES && mask & lane_bit(fiber_of(unit)))
+    if (KILN_EXCHANGE(checker->state->unfenced, 0) != ALL_SPACES && mask & lane_bit(fiber_of(unit)))
         running()->awaits = WAIT_WARP_SYNC;
     struct pause pause = pause_unit();
     warp_sync(unit, mask, site);
@@ -187,9 +189,9 @@ static void watch_warp_sync(struct kiln_unit *unit, uint32_t mask, uint32_t site
     uint32_t lanes =
         MIN(block_of(fiber_of(unit))->fiber_count - (unit->rank - lane), KILN_WARP_UNITS);
     bool is_whole = (~mask << (KILN_WARP_UNITS - lanes)) == 0;
-    uint64_t time = settle((struct party){ order.slot - lane, lanes, mask }, is_whole);
+    uint64_t time = settle((struct party){ checker->order.slot - lane, lanes, mask }, is_whole);
     if (is_whole)
-        block_order_of(order.slot)->warp_times[warp_index(order.slot)] = time;
+        block_order_of(checker->order.slot)->warp_times[warp_index(checker->order.slot)] = time;
     restamp();
 }
 

@@ -8,14 +8,6 @@ enum { MAX_GRANULE = 128, NULL_PAGE_BYTES = 64 << 10 };
 
 #define MAX_SUBSCRIPT_BYTES (KILN_STRAY_BYTES / 1024)
 
-static struct {
-    struct object **of_variable;
-    struct object unknown[KILN_CHECK_SPACES]; /* What accesses to unknown variables can do. */
-    uintptr_t shared;
-    uint32_t viewed_block;
-    struct buffer *last_buffer;
-} objects;
-
 /* What a base was found to point into. */
 struct target {
     uintptr_t begin;
@@ -33,13 +25,13 @@ static bool is_shared(uint32_t variable)
 
 static uintptr_t base_of(uint32_t variable)
 {
-    return (uintptr_t)checker.tables.views[variable].base;
+    return (uintptr_t)checker->tables.views[variable].base;
 }
 
 static struct object *new_object(enum kiln_check_space space, uintptr_t begin, uint64_t bytes)
 {
     struct object *object = scratch_take(sizeof *object);
-    *object = objects.unknown[space];
+    *object = checker->objects.unknown[space];
     object->space = space;
     object->begin = begin;
     object->bytes = bytes;
@@ -61,9 +53,9 @@ static void give_cells(struct object *object)
     bool shared = object->space == KILN_CHECK_SHARED;
     if (object->cells || object->freed || !(shared || object->written))
         return;
-    struct check_memory *memory = this_worker->check_memory;
+    struct check_memory *memory = this_runner->check_memory;
     object->cell_count = object->bytes / object->granule + 1;
-    uint64_t count = object->cell_count * (shared ? team_layout.blocks : 1);
+    uint64_t count = object->cell_count * (shared ? checker->job->layout.blocks : 1);
     object->cells = arena_take(&memory->records, count * sizeof *object->cells);
     if (object->atomic)
         object->atomics = arena_take(&memory->records, count * sizeof *object->atomics);
@@ -77,24 +69,24 @@ static void give_cells(struct object *object)
 
 static struct object *buffer_object_at(uintptr_t address)
 {
-    struct buffer *buffer = objects.last_buffer;
+    struct buffer *buffer = checker->objects.last_buffer;
     if (!buffer || address - buffer->begin >= buffer->bytes)
         buffer = buffer_at(address);
     if (!buffer)
         return NULL;
-    if (buffer->sequence != job.sequence) {
+    if (buffer->launch != checker->serial) {
         buffer->object = new_object(KILN_CHECK_GLOBAL, buffer->begin, buffer->bytes);
         buffer->object->freed = buffer->freed;
-        buffer->sequence = job.sequence;
+        buffer->launch = checker->serial;
     }
-    objects.last_buffer = buffer;
+    checker->objects.last_buffer = buffer;
     return buffer->object;
 }
 
 static struct object *variable_object_at(uintptr_t address)
 {
-    for (uint32_t i = 1; i < checker.tables.variable_count; i++) {
-        struct object *object = objects.of_variable[i];
+    for (uint32_t i = 1; i < checker->tables.variable_count; i++) {
+        struct object *object = checker->objects.of_variable[i];
         if (object && address - object->begin < object->bytes)
             return object;
     }
@@ -110,8 +102,8 @@ static struct target object_target(struct object *object, uint32_t block)
 {
     if (!object)
         return (struct target){ 0 };
-    return (struct target){ object->begin + block * team_layout.shared_stride, object->bytes,
-                            object->variable, object, block };
+    return (struct target){ object->begin + block * checker->job->layout.shared_stride,
+                            object->bytes, object->variable, object, block };
 }
 
 static struct target private_target(struct kiln_private *header)
@@ -140,15 +132,17 @@ static struct target target_at(uintptr_t address)
             give_cells(object);
         return object_target(object, 0);
     }
-    uint64_t stride = team_layout.shared_stride, offset = address - objects.shared;
-    if (offset < team_layout.blocks * stride)
-        return object_target(variable_object_at(objects.shared + offset % stride), offset / stride);
+    uint64_t stride = checker->job->layout.shared_stride,
+             offset = address - checker->objects.shared;
+    if (offset < checker->job->layout.blocks * stride)
+        return object_target(variable_object_at(checker->objects.shared + offset % stride),
+                             offset / stride);
 
     struct target target;
-    for (struct kiln_private *header = checker.state->privates; header; header = header->next)
+    for (struct kiln_private *header = checker->state->privates; header; header = header->next)
         if (target = private_target(header), holds(&target, address, 1))
             return target;
-    for (uint32_t i = 1; i < checker.tables.variable_count; i++)
+    for (uint32_t i = 1; i < checker->tables.variable_count; i++)
         if (target = constant_target(i, base_of(i)), target.begin && holds(&target, address, 1))
             return target;
     return (struct target){ 0 };
@@ -168,8 +162,8 @@ static struct target unknown_target(const struct kiln_access *access, uintptr_t 
 
     /* The stack also holds arguments and arrays of variable length, whose bounds are not known. */
     target = target_at(address);
-    if (!target.begin && (stacks_hold(&this_worker->fiber_stacks, address) ||
-                          stacks_hold(&this_worker->main_stack, address)))
+    if (!target.begin && (stacks_hold(&this_runner->fiber_stacks, address) ||
+                          stacks_hold(&this_runner->main_stack, address)))
         return (struct target){ address, bytes };
     return target;
 }
@@ -185,8 +179,8 @@ static struct target known_target(uint32_t variable, uintptr_t base)
     default:
         break;
     }
-    struct target target = object_target(objects.of_variable[variable],
-                                         is_shared(variable) ? objects.viewed_block : 0);
+    struct target target = object_target(checker->objects.of_variable[variable],
+                                         is_shared(variable) ? checker->objects.viewed_block : 0);
     target.variable = variable;
     return target;
 }
@@ -248,21 +242,21 @@ bool locate(uint32_t number, void *base, void *address, uint64_t bytes, struct p
 static void survey_unknown_accesses(void)
 {
     for (int space = 0; space < KILN_CHECK_SPACES; space++)
-        objects.unknown[space] = (struct object){ .granule = MAX_GRANULE };
-    for (uint32_t i = 0; i < checker.tables.access_count; i++) {
+        checker->objects.unknown[space] = (struct object){ .granule = MAX_GRANULE };
+    for (uint32_t i = 0; i < checker->tables.access_count; i++) {
         if (access_at(i)->flags & KILN_ACCESS_MAY_BE_SHARED)
-            allow_for(&objects.unknown[KILN_CHECK_SHARED], access_at(i));
+            allow_for(&checker->objects.unknown[KILN_CHECK_SHARED], access_at(i));
         if (access_at(i)->flags & KILN_ACCESS_MAY_BE_GLOBAL)
-            allow_for(&objects.unknown[KILN_CHECK_GLOBAL], access_at(i));
+            allow_for(&checker->objects.unknown[KILN_CHECK_GLOBAL], access_at(i));
     }
 }
 
 /* The payload ends with the sizes of the __local parameters. */
 static uint64_t size_of_argument(uint32_t variable)
 {
-    const uint8_t *entry = job.payload + job.entry->payload_bytes;
+    const uint8_t *entry = checker->job->payload + checker->job->entry.payload_bytes;
     uint64_t size;
-    for (uint32_t i = variable; i < checker.tables.variable_count; i++)
+    for (uint32_t i = variable; i < checker->tables.variable_count; i++)
         entry -= variable_at(i)->kind == KILN_VARIABLE_LOCAL_POINTER ? sizeof size : 0;
     memcpy(&size, entry, sizeof size);
     return size;
@@ -282,7 +276,7 @@ static struct object *bind(uint32_t variable)
         return new_object(KILN_CHECK_SHARED, base, size_of_argument(variable));
     case KILN_VARIABLE_DYNAMIC: /* It may have several names. */
         return variable_object_at(base)
-                   ?: new_object(KILN_CHECK_SHARED, base, job.grid.dynamic_shared_bytes);
+                   ?: new_object(KILN_CHECK_SHARED, base, checker->job->grid.dynamic_shared_bytes);
     default:
         return NULL;
     }
@@ -303,35 +297,34 @@ static void fill_view(struct kiln_view *view, struct object *object)
 
 void objects_begin(void)
 {
-    uint32_t count = checker.tables.variable_count;
-    objects.of_variable = scratch_take(count * sizeof(struct object *));
-    objects.shared = (uintptr_t)this_worker->unit->block->shared;
-    objects.viewed_block = 0;
-    objects.last_buffer = NULL;
+    uint32_t count = checker->tables.variable_count;
+    checker->objects.of_variable = scratch_take(count * sizeof(struct object *));
+    checker->objects.shared = (uintptr_t)this_runner->unit->block->shared;
+    checker->objects.unknown = scratch_take(KILN_CHECK_SPACES * sizeof(struct object));
     survey_unknown_accesses();
 
     /* Parameters come first in the table, and one may point into a global variable. */
     for (uint32_t i = count; i-- > 1;) {
-        struct object *object = objects.of_variable[i] = bind(i);
+        struct object *object = checker->objects.of_variable[i] = bind(i);
         if (object &&
             (!object->variable || variable_at(object->variable)->kind == KILN_VARIABLE_POINTER))
             object->variable = i;
     }
-    for (uint32_t i = 0; i < checker.tables.access_count; i++)
-        if (objects.of_variable[access_at(i)->variable])
-            allow_for(objects.of_variable[access_at(i)->variable], access_at(i));
+    for (uint32_t i = 0; i < checker->tables.access_count; i++)
+        if (checker->objects.of_variable[access_at(i)->variable])
+            allow_for(checker->objects.of_variable[access_at(i)->variable], access_at(i));
     for (uint32_t i = 1; i < count; i++)
-        fill_view(&checker.tables.views[i], objects.of_variable[i]);
+        fill_view(&checker->tables.views[i], checker->objects.of_variable[i]);
 }
 
 void objects_view_block(uint32_t block)
 {
-    if (block == objects.viewed_block)
+    if (block == checker->objects.viewed_block)
         return;
-    objects.viewed_block = block;
-    for (uint32_t i = 1; i < checker.tables.variable_count; i++)
+    checker->objects.viewed_block = block;
+    for (uint32_t i = 1; i < checker->tables.variable_count; i++)
         if (is_shared(i)) {
-            const struct object *object = objects.of_variable[i];
-            checker.tables.views[i].cells = object->cells + block * object->cell_count;
+            const struct object *object = checker->objects.of_variable[i];
+            checker->tables.views[i].cells = object->cells + block * object->cell_count;
         }
 }

@@ -1,7 +1,7 @@
 /* What kernels point into: buffers, the module's variables, shared and private memory. */
 #pragma once
 
-#include "runtime/exec/check/check.h"
+#include "runtime/exec/check/state.h"
 
 /* A buffer, a global variable, or a shared variable of all the blocks that are live. */
 struct object {

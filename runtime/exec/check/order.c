@@ -28,22 +28,20 @@ struct flag {
     UT_hash_handle hh;
 };
 
-struct order order;
-
 static uint32_t count_slots(void)
 {
-    return team_layout.blocks << timeline.rank_bits;
+    return checker->job->layout.blocks << checker->timeline.rank_bits;
 }
 
 static uint64_t block_number(uint32_t slot)
 {
-    return timeline.team * team_layout.blocks + slot_block(slot);
+    return checker->timeline.team * checker->job->layout.blocks + slot_block(slot);
 }
 
 static uint64_t key_of(uint64_t block, uint32_t part)
 {
     if (part == KEY_CLUSTER)
-        block -= block % team_layout.cluster_blocks;
+        block -= block % checker->job->layout.cluster_blocks;
     return block * KEYS_PER_BLOCK + part;
 }
 
@@ -51,20 +49,21 @@ static uint64_t key_of(uint64_t block, uint32_t part)
 
 static bool is_same_block(uint64_t record)
 {
-    return record >= checker.state->team_time &&
-           slot_block(record_slot(record)) == slot_block(order.slot);
+    return record >= checker->state->team_time &&
+           slot_block(record_slot(record)) == slot_block(checker->order.slot);
 }
 
 static bool is_same_cluster(uint64_t record)
 {
-    return record >= checker.state->team_time &&
-           slot_block(record_slot(record)) / team_layout.cluster_blocks ==
-               slot_block(order.slot) / team_layout.cluster_blocks;
+    return record >= checker->state->team_time &&
+           slot_block(record_slot(record)) / checker->job->layout.cluster_blocks ==
+               slot_block(checker->order.slot) / checker->job->layout.cluster_blocks;
 }
 
 bool order_is_same_warp(uint64_t record)
 {
-    return is_same_block(record) && warp_index(record_slot(record)) == warp_index(order.slot);
+    return is_same_block(record) &&
+           warp_index(record_slot(record)) == warp_index(checker->order.slot);
 }
 
 static bool clock_covers(const struct clock *clock, uint64_t record, enum kiln_check_space space)
@@ -82,10 +81,11 @@ static bool clock_covers(const struct clock *clock, uint64_t record, enum kiln_c
 
 bool order_precedes(uint64_t record, enum kiln_check_space space)
 {
-    const struct block_order *block = block_order_of(order.slot);
-    if (record < checker.state->settled_time ||
+    const struct block_order *block = block_order_of(checker->order.slot);
+    if (record < checker->state->settled_time ||
         (record < block->times[space] && is_same_block(record)) ||
-        (record < block->warp_times[warp_index(order.slot)] && order_is_same_warp(record)) ||
+        (record < block->warp_times[warp_index(checker->order.slot)] &&
+         order_is_same_warp(record)) ||
         (record < block->cluster_time && is_same_cluster(record)))
         return true;
     const struct clock *known = running()->knowledge.known;
@@ -94,7 +94,7 @@ bool order_precedes(uint64_t record, enum kiln_check_space space)
 
 void order_explain(uint64_t record, enum kiln_check_space space, struct finding *race)
 {
-    const struct block_order *block = block_order_of(order.slot);
+    const struct block_order *block = block_order_of(checker->order.slot);
     race->other = record_whereabouts(record);
     race->race.space = space;
     race->race.barrier_site = block->barrier_site;
@@ -110,16 +110,16 @@ void order_explain(uint64_t record, enum kiln_check_space space, struct finding 
 
 void order_look_from_block(void)
 {
-    struct kiln_check *state = checker.state;
-    const struct block_order *block = block_order_of(order.slot);
-    bool shares_with_others = team_layout.cluster_blocks > 1;
+    struct kiln_check *state = checker->state;
+    const struct block_order *block = block_order_of(checker->order.slot);
+    bool shares_with_others = checker->job->layout.cluster_blocks > 1;
     state->horizons[KILN_CHECK_SHARED] =
         MAX(state->team_time,
             shares_with_others ? block->cluster_time : block->times[KILN_CHECK_SHARED]);
     /* A block's barriers say nothing of the records that other live blocks have left. */
     state->horizons[KILN_CHECK_GLOBAL] =
-        team_layout.blocks > 1 ? 0 : block->times[KILN_CHECK_GLOBAL];
-    objects_view_block(slot_block(order.slot));
+        checker->job->layout.blocks > 1 ? 0 : block->times[KILN_CHECK_GLOBAL];
+    objects_view_block(slot_block(checker->order.slot));
     restamp();
 }
 
@@ -127,9 +127,9 @@ void order_begin(void)
 {
     timeline_begin();
     clocks_begin();
-    order = (struct order){
+    checker->order = (struct order){
         .witnesses = scratch_take(count_slots() * sizeof(struct witness)),
-        .blocks = scratch_take(team_layout.blocks * sizeof(struct block_order)),
+        .blocks = scratch_take(checker->job->layout.blocks * sizeof(struct block_order)),
     };
     order_look_from_block();
 }
@@ -138,11 +138,11 @@ void order_block_begins(uint32_t index)
 {
     if (index == 0) {
         timeline_next_team();
-        for (uint32_t slot = 0; order.has_clocks && slot < count_slots(); slot++)
-            adopt(&order.witnesses[slot].knowledge, (struct knowledge){ 0 });
+        for (uint32_t slot = 0; checker->order.has_clocks && slot < count_slots(); slot++)
+            adopt(&checker->order.witnesses[slot].knowledge, (struct knowledge){ 0 });
     }
-    order.blocks[index].barrier_site = 0;
-    order.slot = index << timeline.rank_bits;
+    checker->order.blocks[index].barrier_site = 0;
+    checker->order.slot = index << checker->timeline.rank_bits;
     order_look_from_block();
 }
 
@@ -160,9 +160,9 @@ void order_add_past(struct clock **clock, uint32_t slot, uint64_t time)
         { KEY_CLUSTER, block->cluster_time },
     };
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        if (parts[i].time > checker.state->team_time)
+        if (parts[i].time > checker->state->team_time)
             clock_raise(clock, key_of(block_number(slot), parts[i].part), parts[i].time);
-    order.has_clocks = true;
+    checker->order.has_clocks = true;
 }
 
 /* Fences and flags ----------------------------------------------------------------------------- */
@@ -171,16 +171,16 @@ void order_fence(void)
 {
     struct knowledge *knowledge = &running()->knowledge;
     clock_set(&knowledge->fenced, knowledge->known);
-    order_add_past(&knowledge->fenced, order.slot, timeline_advance());
+    order_add_past(&knowledge->fenced, checker->order.slot, timeline_advance());
     restamp();
 }
 
 static struct flag *find_flag(const struct place *place)
 {
     struct flag *flag;
-    HASH_FIND_PTR(order.flags, &place->address, flag);
+    HASH_FIND_PTR(checker->order.flags, &place->address, flag);
     /* The next block gets the same shared memory. */
-    if (flag && place->object->space == KILN_CHECK_SHARED && flag->time < checker.state->team_time)
+    if (flag && place->object->space == KILN_CHECK_SHARED && flag->time < checker->state->team_time)
         clock_set(&flag->clock, NULL);
     return flag;
 }
@@ -193,7 +193,7 @@ bool order_is_flag(const struct place *place)
 
 void order_through_flag(const struct place *place, uint32_t flags)
 {
-    if (!order.has_clocks && !(flags & KILN_ACCESS_RELEASES))
+    if (!checker->order.has_clocks && !(flags & KILN_ACCESS_RELEASES))
         return;
     struct knowledge *knowledge = &running()->knowledge;
     struct flag *flag = find_flag(place);
@@ -207,11 +207,13 @@ void order_through_flag(const struct place *place, uint32_t flags)
     if (!flag) {
         flag = scratch_take(sizeof *flag);
         flag->address = place->address;
-        HASH_ADD_PTR(order.flags, address, flag);
+        HASH_ADD_PTR(checker->order.flags, address, flag);
     }
-    flag->time = timeline.now;
+    flag->time = checker->timeline.now;
     clock_join(&flag->clock, knowledge->fenced);
     /* Its readers also come after this very write, and so may reset the flag. */
-    clock_raise(&flag->clock, key_of(block_number(order.slot), KEY_SIGNALS + slot_rank(order.slot)),
-                timeline.now + timeline.tick);
+    clock_raise(
+        &flag->clock,
+        key_of(block_number(checker->order.slot), KEY_SIGNALS + slot_rank(checker->order.slot)),
+        checker->timeline.now + checker->timeline.tick);
 }

@@ -20,13 +20,13 @@ struct visit {
 
 static uint64_t own_record(const struct visit *visit)
 {
-    return checker.state->stamp | (uint64_t)visit->number << KILN_RECORD_ACCESS_SHIFT;
+    return checker->state->stamp | (uint64_t)visit->number << KILN_RECORD_ACCESS_SHIFT;
 }
 
 static bool is_concurrent(const struct visit *visit, uint64_t record)
 {
     enum kiln_check_space space = visit->place->object->space;
-    return !kiln_surely_precedes(checker.state, record, space) && !order_precedes(record, space);
+    return !kiln_surely_precedes(checker->state, record, space) && !order_precedes(record, space);
 }
 
 static uint32_t flags_of(uint64_t record)
@@ -36,7 +36,7 @@ static uint32_t flags_of(uint64_t record)
 
 static void report(const struct visit *visit, uint64_t record, enum excuse excuse)
 {
-    if (excuse && !job.entry->launch.report_benign_races)
+    if (excuse && !checker->job->entry.launch.report_benign_races)
         return;
     struct finding finding = {
         KILN__CODE__RACE,
@@ -142,7 +142,7 @@ void races_write(uint32_t number, const struct place *place, size_t bytes, bool 
 static void remember_atomic_read(const struct visit *visit)
 {
     uint64_t *reads = visit->cell->reads;
-    bool is_taken = reads[0] >= checker.state->settled_time &&
+    bool is_taken = reads[0] >= checker->state->settled_time &&
                     (!(flags_of(reads[0]) & KILN_ACCESS_ATOMIC) || is_concurrent(visit, reads[0]));
     reads[is_taken] = own_record(visit);
 }
@@ -164,7 +164,7 @@ void races_atomic(uint32_t number, const struct place *place, size_t bytes)
             *atomic_of(&visit) = own_record(&visit);
         /* Shared memory counts as defined by the record of its write. */
         if (place->object->space == KILN_CHECK_SHARED)
-            cell->write = cell->write < checker.state->team_time
+            cell->write = cell->write < checker->state->team_time
                               ? own_record(&visit)
                               : cell->write & ~(uint64_t)KILN_RECORD_UNDEFINED;
     }

@@ -8,13 +8,10 @@
 
 enum { LAP_TICKS = 256 };
 
-struct timeline timeline;
-
 /* From `time` on, each lap is the next team's. */
-static struct stretch {
+struct stretch {
     uint64_t time, team;
-} *stretches;
-static size_t stretch_count;
+};
 
 static uint32_t bits_for(uint64_t count)
 {
@@ -23,86 +20,93 @@ static uint32_t bits_for(uint64_t count)
 
 static uint64_t lap(void)
 {
-    return timeline.tick * LAP_TICKS;
+    return checker->timeline.tick * LAP_TICKS;
 }
 
 static uint64_t advance_by(uint64_t step)
 {
-    if (timeline.now > UINT64_MAX / 2 || step > UINT64_MAX / 4) {
+    if (checker->timeline.now > UINT64_MAX / 2 || step > UINT64_MAX / 4) {
         struct fault fault = { 0 };
         KILN_FAIL(&fault.failure, LIMIT, "the launch has more barriers than the checker can count");
-        guard_fail(&fault);
+        runner_fail(&fault);
     }
-    uint64_t time = align_up(timeline.now + timeline.tick, step);
-    this_worker->check_memory->time = time + timeline.tick;
-    return timeline.now = time;
+    uint64_t time = align_up(checker->timeline.now + checker->timeline.tick, step);
+    this_runner->check_memory->time = time + checker->timeline.tick;
+    return checker->timeline.now = time;
 }
 
 uint64_t timeline_advance(void)
 {
-    return advance_by(timeline.tick);
+    return advance_by(checker->timeline.tick);
 }
 
 static void add_stretch(void)
 {
-    if ((stretch_count & (stretch_count - 1)) == 0) {
-        struct stretch *larger = scratch_take(MAX(2 * stretch_count, 1) * sizeof *stretches);
-        if (stretch_count)
-            memcpy(larger, stretches, stretch_count * sizeof *stretches);
-        stretches = larger;
+    if ((checker->timeline.stretch_count & (checker->timeline.stretch_count - 1)) == 0) {
+        struct stretch *larger = scratch_take(MAX(2 * checker->timeline.stretch_count, 1) *
+                                              sizeof *checker->timeline.stretches);
+        if (checker->timeline.stretch_count)
+            memcpy(larger, checker->timeline.stretches,
+                   checker->timeline.stretch_count * sizeof *checker->timeline.stretches);
+        checker->timeline.stretches = larger;
     }
-    stretches[stretch_count++] = (struct stretch){ timeline.now, timeline.team };
+    checker->timeline.stretches[checker->timeline.stretch_count++] =
+        (struct stretch){ checker->timeline.now, checker->timeline.team };
 }
 
 void timeline_begin(void)
 {
-    timeline = (struct timeline){
-        .slot_shift = KILN_RECORD_ACCESS_SHIFT + bits_for(checker.tables.access_count),
-        .rank_bits = bits_for(team_layout.block_fibers),
-        .now = this_worker->check_memory->time,
+    checker->timeline = (struct timeline){
+        .slot_shift = KILN_RECORD_ACCESS_SHIFT + bits_for(checker->tables.access_count),
+        .rank_bits = bits_for(checker->job->layout.block_fibers),
+        .now = this_runner->check_memory->time,
     };
-    timeline.tick =
-        UINT64_C(1) << (timeline.slot_shift + timeline.rank_bits + bits_for(team_layout.blocks));
-    checker.state->slot_mask = timeline.tick - (UINT64_C(1) << timeline.slot_shift);
-    checker.state->settled_time = checker.state->team_time = advance_by(lap());
-    stretch_count = 0;
+    checker->timeline.tick = UINT64_C(1)
+                             << (checker->timeline.slot_shift + checker->timeline.rank_bits +
+                                 bits_for(checker->job->layout.blocks));
+    checker->state->slot_mask =
+        checker->timeline.tick - (UINT64_C(1) << checker->timeline.slot_shift);
+    checker->state->settled_time = checker->state->team_time = advance_by(lap());
     add_stretch();
 }
 
 void timeline_next_team(void)
 {
-    uint64_t expected = checker.state->team_time + lap();
-    timeline.team++;
-    checker.state->team_time = advance_by(lap());
-    if (checker.state->team_time != expected)
+    uint64_t expected = checker->state->team_time + lap();
+    checker->timeline.team++;
+    checker->state->team_time = advance_by(lap());
+    if (checker->state->team_time != expected)
         add_stretch();
 }
 
 static uint64_t team_at(uint64_t time)
 {
-    if (time >= checker.state->team_time)
-        return timeline.team;
-    size_t low = 0, high = stretch_count;
+    if (time >= checker->state->team_time)
+        return checker->timeline.team;
+    size_t low = 0, high = checker->timeline.stretch_count;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
-        *(stretches[middle].time <= time ? &low : &high) = middle;
+        *(checker->timeline.stretches[middle].time <= time ? &low : &high) = middle;
     }
-    uint64_t team = stretches[low].team + (time - stretches[low].time) / lap();
-    return high < stretch_count ? MIN(team, stretches[high].team - 1) : team;
+    uint64_t team = checker->timeline.stretches[low].team +
+                    (time - checker->timeline.stretches[low].time) / lap();
+    return high < checker->timeline.stretch_count
+               ? MIN(team, checker->timeline.stretches[high].team - 1)
+               : team;
 }
 
 uint64_t record_block(uint64_t record)
 {
-    return team_at(record) * team_layout.blocks + slot_block(record_slot(record));
+    return team_at(record) * checker->job->layout.blocks + slot_block(record_slot(record));
 }
 
 struct whereabouts record_whereabouts(uint64_t record)
 {
     struct whereabouts where = { access_at(record_access(record))->site, true, true };
     uint64_t number = record_block(record);
-    team_block_id(number / team_layout.cluster_blocks, number % team_layout.cluster_blocks,
-                  where.block);
-    struct kiln_block block = { &job.grid };
+    team_block_id(&checker->job->layout, number / checker->job->layout.cluster_blocks,
+                  number % checker->job->layout.cluster_blocks, where.block);
+    struct kiln_block block = { &checker->job->grid };
     place_block(&block, where.block);
     unflatten(slot_rank(record_slot(record)), block.size, where.unit);
     return where;

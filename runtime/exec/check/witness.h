@@ -27,24 +27,14 @@ struct block_order {
     uint32_t barrier_site;
 };
 
-struct order {
-    struct witness *witnesses; /* By slot. */
-    struct block_order *blocks;
-    struct flag *flags;
-    bool has_clocks;
-    uint32_t slot; /* The running unit's. */
-};
-
-extern struct order order;
-
 static inline struct witness *running(void)
 {
-    return &order.witnesses[order.slot];
+    return &checker->order.witnesses[checker->order.slot];
 }
 
 static inline struct block_order *block_order_of(uint32_t slot)
 {
-    return &order.blocks[slot_block(slot)];
+    return &checker->order.blocks[slot_block(slot)];
 }
 
 static inline uint32_t warp_index(uint32_t slot)
@@ -60,7 +50,8 @@ static inline void adopt(struct knowledge *knowledge, struct knowledge other)
 
 static inline void restamp(void)
 {
-    checker.state->stamp = timeline.now | (uint64_t)order.slot << timeline.slot_shift;
+    checker->state->stamp = checker->timeline.now | (uint64_t)checker->order.slot
+                                                        << checker->timeline.slot_shift;
 }
 
 /* Tells the variant what the running unit's block can be sure of. */
@@ -69,8 +60,8 @@ void order_look_from_block(void);
 /* Makes a unit the running one. */
 static inline void resume(uint32_t slot)
 {
-    bool is_other_block = slot_block(slot ^ order.slot);
-    order.slot = slot;
+    bool is_other_block = slot_block(slot ^ checker->order.slot);
+    checker->order.slot = slot;
     if (is_other_block)
         order_look_from_block();
     else

@@ -35,7 +35,7 @@ static struct text *add_note(struct wording *wording, uint32_t site)
 
 static uint32_t line_of(uint32_t site)
 {
-    return variant_line(job.variant, site);
+    return variant_line(checker->job->variant, site);
 }
 
 static bool continues_character(char byte)
@@ -46,7 +46,7 @@ static bool continues_character(char byte)
 /* The source line without its indentation, and a caret under the column. */
 static void quote(struct text *text, uint32_t site)
 {
-    const Kiln__Site *place = variant_site(job.variant, site);
+    const Kiln__Site *place = variant_site(checker->job->variant, site);
     if (!place || !*place->text)
         return;
     size_t length = strlen(place->text), column = MIN(MAX(place->column, 1) - 1, length);
@@ -69,7 +69,7 @@ static void quote(struct text *text, uint32_t site)
 
 static const char *name_of(uint32_t variable)
 {
-    return checker.tables.names + variable_at(variable)->name;
+    return checker->tables.names + variable_at(variable)->name;
 }
 
 static int64_t divide_down(int64_t value, int64_t divisor)
@@ -143,9 +143,9 @@ static void say_access(struct text *text, const struct finding *finding)
 /* Where the barrier stands among the accesses, which are in the order of the source. */
 static uint32_t position_of_barrier(uint32_t site)
 {
-    const Kiln__Site *wanted = variant_site(job.variant, site);
-    for (uint32_t i = 0; wanted && i < checker.tables.access_count; i++) {
-        const Kiln__Site *place = variant_site(job.variant, access_at(i)->site);
+    const Kiln__Site *wanted = variant_site(checker->job->variant, site);
+    for (uint32_t i = 0; wanted && i < checker->tables.access_count; i++) {
+        const Kiln__Site *place = variant_site(checker->job->variant, access_at(i)->site);
         if (!(access_at(i)->flags & (KILN_ACCESS_READS | KILN_ACCESS_WRITES)) && place &&
             place->file == wanted->file && place->line == wanted->line)
             return i;
@@ -188,11 +188,11 @@ static void advise(struct wording *wording, const struct finding *race)
         [EXCUSE_VOLATILE_WARP] = "this relies on the lanes of a warp running in step",
         [EXCUSE_VOLATILE_FLAG] = "this flag is volatile where it should be atomic",
     };
-    bool is_opencl = checker.tables.is_opencl;
+    bool is_opencl = checker->tables.is_opencl;
     if (race->race.excuse)
         say(add_note(wording, race->site), "%s", excuses[race->race.excuse]);
     else if (race->race.distance == APART_IN_GRID &&
-             job.variant->widest_barrier == KILN__LEVEL__LEVEL_GRID)
+             checker->job->variant->manifest->widest_barrier == KILN__LEVEL__LEVEL_GRID)
         advise_barrier(wording, race, "a grid barrier");
     else if (race->race.distance == APART_IN_GRID)
         say(add_note(wording, race->site),
@@ -220,7 +220,7 @@ static void word_race(struct wording *wording, const struct finding *race)
     struct text *note = add_note(wording, race->other_site);
     say(note, "that %s is by ", other);
     say_unit(note, &race->other);
-    if (race->race.distance == APART_IN_WARP && !checker.tables.is_opencl)
+    if (race->race.distance == APART_IN_WARP && !checker->tables.is_opencl)
         say(note, ", in the same warp");
     quote(note, race->other_site);
     advise(wording, race);
@@ -314,7 +314,7 @@ void wording_send(struct finding *finding)
     struct remark notes[MAX_NOTES];
     for (size_t i = 0; i < wording.note_count; i++)
         notes[i] = (struct remark){ wording.note_sites[i], wording.notes[i].bytes };
-    send_error(KILN__REPORT__KIND_FINDING,
-               &(struct account){ finding->code, wording.sentence.bytes, finding->where, notes,
-                                  wording.note_count, finding->count });
+    send_error(checker->job, KILN__REPORT__KIND_FINDING,
+               &(struct error){ finding->code, wording.sentence.bytes, finding->where, notes,
+                                wording.note_count, finding->count });
 }

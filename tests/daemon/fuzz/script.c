@@ -48,7 +48,8 @@ const GByteArray *script_opening(void)
     script = g_byte_array_new();
     struct native_launch launch;
     add_request(script, HELLO);
-    add_request(script, REQUEST(OPEN_CONTEXT, .open_context = MESSAGE(OpenContext, open_context)));
+    add_request(script, REQUEST(OPEN_CONTEXT, .open_context = MESSAGE(OpenContext, open_context,
+                                                                      .descriptors = true)));
     add_request(script, CREATE_BUFFER(.size = 64));
     add_variant(script, 1, native_manifest(4));
     for (uint32_t stream = 1; stream <= 2; stream++) {
@@ -146,6 +147,14 @@ static void add_any_request(GByteArray *script, GRand *random, Kiln__Error *erro
         REQUEST(CANCEL, .cancel = MESSAGE(Cancel, cancel, .stream = id - 1, .all = flag)),
         REQUEST(INSPECT, .inspect = MESSAGE(Inspect, inspect, .topic = flag)),
         REQUEST(QUERY_BACKLOG, .query_backlog = id - 1),
+        REQUEST(NAME_EVENT, .name_event = MESSAGE(NameEvent, name_event, .event = id,
+                                                  .stream = stream, .sequence = flag + 1)),
+        REQUEST(SET_PRIORITY, .set_priority = MESSAGE(SetPriority, set_priority, .stream = stream,
+                                                      .priority = id - 2)),
+        REQUEST(RESIZE_BUFFER, .resize_buffer = MESSAGE(ResizeBuffer, resize_buffer, .buffer = id,
+                                                        .size = flag ? 32 : 64)),
+        REQUEST(DROP_SPARE, .drop_spare = MESSAGE(DropSpare, drop_spare, .buffer = id)),
+        REQUEST(LOOK_AT_RING, .look_at_ring = true),
     };
     size_t choice = g_rand_int(random) % (2 * G_N_ELEMENTS(requests));
     if (choice == G_N_ELEMENTS(requests))
@@ -157,7 +166,7 @@ static void add_any_request(GByteArray *script, GRand *random, Kiln__Error *erro
 
 static void add_any_report(GByteArray *script, GRand *random, Kiln__Error *error)
 {
-    uint64_t sequence = g_rand_int_range(random, 1, 7);
+    uint64_t sequence = g_rand_int_range(random, 1, 4);
     Kiln__Report *reports[] = {
         REPORT(WORKER_STARTED,
                .worker_started = MESSAGE(WorkerStarted, worker_started, .worker = sequence % 3,
@@ -166,8 +175,12 @@ static void add_any_report(GByteArray *script, GRand *random, Kiln__Error *error
         REPORT(CRASH, .sequence = sequence, .crash = error),
         REPORT(FINDING, .sequence = sequence, .finding = error),
         REPORT(OUTPUT, .sequence = sequence, .output = BYTES("text")),
+        REPORT(LONG_WAIT, .sequence = sequence, .long_wait = error),
     };
-    add_message(script, MOVE_REPORT, reports[g_rand_int(random) % G_N_ELEMENTS(reports)]);
+    Kiln__Report *report = reports[g_rand_int(random) % G_N_ELEMENTS(reports)];
+    report->queue =
+        (uint32_t[]){ 0, KILN_DIRECT_QUEUES, KILN_DIRECT_QUEUES + 1 }[g_rand_int(random) % 3];
+    add_message(script, MOVE_REPORT, report);
 }
 
 static void add_any_move(GByteArray *script, unsigned kinds, GRand *random)
@@ -177,11 +190,13 @@ static void add_any_move(GByteArray *script, unsigned kinds, GRand *random)
         Error, error, .code = KILN__CODE__TRAP, .sentence = "it broke", .kernel = "k",
         .location = location, .n_block = 3, .block = ((uint32_t[]){ 1, 2, 3 }), .n_notes = 1,
         .notes = (Kiln__Note *[]){ MESSAGE(Note, note, .location = location, .sentence = "here") });
-    uint8_t bytes[9] = { g_rand_int_range(random, 0, 12), g_rand_int_range(random, 0, 8) };
+    uint8_t bytes[9] = { g_rand_int_range(random, 0, 16), g_rand_int_range(random, 0, 8) };
     /* Most other moves end the connection or the executor, so they are drawn less often. */
     enum move_kind kind = g_rand_int(random) % 3 ? MOVE_REQUEST : g_rand_int(random) % kinds;
     if (kind == MOVE_REQUEST && kinds == ALL_MOVES && g_rand_boolean(random))
         kind = MOVE_REPORT;
+    if (kind == MOVE_SCRIBBLE && g_rand_boolean(random))
+        bytes[0] |= 0x80;
     if (kind == MOVE_EXIT && g_rand_boolean(random))
         bytes[0] = KILN_EXIT_COLLISION;
     if (kind == MOVE_REQUEST_BYTES && g_rand_int(random) % 8)

@@ -8,12 +8,13 @@
 enum move_kind {
     MOVE_REQUEST,       /* A frame from the client. */
     MOVE_REQUEST_BYTES, /* With no framing. */
+    MOVE_POST,          /* A launch in the direct ring: its number, then its payload. */
     MOVE_COMPLETE,      /* The executor ends so many entries, as an honest one would. */
     MOVE_EXIT,          /* It exits with this status. */
+    MOVE_SCRIBBLE,      /* A byte that picks a part of the ring, then what to write there. */
     CLIENT_MOVES,
     MOVE_REPORT = CLIENT_MOVES,
     MOVE_REPORT_BYTES,
-    MOVE_SCRIBBLE, /* A byte that picks a part of the ring, then what to write there. */
     ALL_MOVES,
 };
 

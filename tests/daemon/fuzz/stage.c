@@ -1,9 +1,9 @@
 /* The linker puts the wrappers below in the place of the calls that reach a real process. */
 #include "tests/daemon/fuzz/stage.h"
 
-#include "daemon/client.h"
-#include "daemon/context.h"
+#include "daemon/serve/client.h"
 #include "daemon/server.h"
+#include "daemon/work/context.h"
 #include "proto/ring.h"
 
 #include <sys/eventfd.h>
@@ -72,10 +72,10 @@ static void discard_input(int fd)
 static void settle(void)
 {
     do {
-        uv_run(&server.loop.uv, server.loop.jobs ? UV_RUN_ONCE : UV_RUN_NOWAIT);
+        uv_run(&server.loop.uv, server.loop.tasks ? UV_RUN_ONCE : UV_RUN_NOWAIT);
         if (executor.killed)
             end_executor(1);
-    } while (server.loop.chores.head || server.loop.jobs);
+    } while (server.loop.chores.head || server.loop.tasks);
 }
 
 static void send_bytes(int fd, const uint8_t *bytes, size_t count, bool framed)
@@ -86,15 +86,35 @@ static void send_bytes(int fd, const uint8_t *bytes, size_t count, bool framed)
     sendmsg(fd, &(struct msghdr){ .msg_iov = parts, .msg_iovlen = 2 }, MSG_NOSIGNAL);
 }
 
+/* The client can write all of this as well. */
 static void scribble(const uint8_t *bytes, size_t count)
 {
-    struct kiln_ring *ring = executor.ring;
+    struct kiln_control *control = &executor.ring->control;
+    struct kiln_queue *queue = &executor.ring->queues[bytes[0] & 0x80 ? 0 : KILN_DIRECT_QUEUES];
     void *parts[] = {
-        &ring->completed, &ring->reports,    &ring->started, &ring->submitted,
-        &ring->notify_at, &ring->used_bytes, &ring->holding, &ring->awake,
-        &ring->leased,    ring->started_ns,  ring->ended_ns, &ring->entries[1],
+        &queue->completed, &queue->succeeded, &queue->started,      &queue->submitted,
+        &queue->notify_at, &queue->priority,  queue->times,         &queue->slots[1],
+        &control->reports, &control->direct,  &control->used_bytes, &control->holding,
+        &control->awake,   &control->leased,  &control->engaged,    control->open_queues,
     };
     memcpy(parts[bytes[0] % G_N_ELEMENTS(parts)], bytes + 1, count - 1);
+}
+
+/* As the library posts a launch of the first variant to the first stream. */
+static void post(const uint8_t *bytes, size_t count)
+{
+    struct kiln_queue *queue = executor.ring->queues;
+    struct kiln_entry *entry = &queue->slots[kiln_slot_of(queue->submitted + 1)].entry;
+    *entry = (struct kiln_entry){ .command = bytes[0],
+                                  .payload_bytes = (count - 1) & -8,
+                                  .launch = { 1, .blocks = { 2, 1, 1 } } };
+    memcpy(queue->payload, bytes + 1, count - 1);
+    queue->submitted++;
+}
+
+static void complete(struct kiln_queue *queue, uint8_t count)
+{
+    queue->succeeded = queue->completed = MIN(queue->completed + count, queue->submitted);
 }
 
 static void play_executor(enum move_kind kind, const uint8_t *bytes, size_t count)
@@ -102,15 +122,19 @@ static void play_executor(enum move_kind kind, const uint8_t *bytes, size_t coun
     struct kiln_ring *ring = executor.ring;
     discard_input(executor.socket);
     eventfd_write(executor.notice, 1);
-    if (kind == MOVE_COMPLETE) {
-        ring->completed = MIN(ring->completed + bytes[0], ring->submitted);
+    if (kind == MOVE_POST) {
+        post(bytes, count);
+    } else if (kind == MOVE_COMPLETE) {
+        complete(&ring->queues[0], bytes[0]);
+        for (size_t i = 0; i < 4; i++)
+            complete(&ring->queues[KILN_DIRECT_QUEUES + i], bytes[0]);
     } else if (kind == MOVE_SCRIBBLE) {
         scribble(bytes, count);
     } else if (kind == MOVE_EXIT) {
         end_executor(bytes[0]);
     } else {
         send_bytes(executor.socket, bytes, count, kind == MOVE_REPORT);
-        ring->reports++;
+        ring->control.reports++;
     }
 }
 
@@ -152,7 +176,7 @@ static void assert_nothing_is_left(void)
 {
     history_done(&server.errors);
     history_done(&server.findings);
-    const struct account *account = server_account(&server, geteuid());
+    const struct account *account = account_of(server.accounts, geteuid(), &server.options->quota);
     g_assert(memcmp(&account->used, &(struct usage){ 0 }, sizeof account->used) == 0);
     g_assert(account->variants == 0 && account->connections == 0);
     for (unsigned core = 0; core < server.machine.workers; core++)

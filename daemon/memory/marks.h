@@ -1,0 +1,29 @@
+/* The spoiled bytes of one buffer: disjoint ranges, each with the error that is to blame. */
+#pragma once
+
+#include "daemon/memory/allocator.h"
+#include "daemon/peer/error.h"
+
+/* All zero has no mark. */
+struct marks {
+    GTree *ranges;    /* NULL while there is none. */
+    uint64_t padding; /* Unless it is zero, the marks from here on stop no launch. */
+};
+
+/* How many marks a user may have, beyond one for each buffer. */
+uint64_t marks_limit(const struct account *account);
+
+/* The cause of the first mark within `span`, or NULL. */
+struct error *marks_find(const struct marks *marks, struct span span);
+/* Whether one mark of `cause` holds all of `span`. */
+bool marks_cover(const struct marks *marks, struct span span, const struct error *cause);
+
+/* Replaces what was within `span`. With a NULL `cause` that clears it. */
+void marks_set(struct marks *marks, struct span span, struct error *cause);
+void marks_clear_cause(struct marks *marks, const struct error *cause);
+void marks_done(struct marks *marks);
+
+static inline size_t marks_count(const struct marks *marks)
+{
+    return marks->ranges ? g_tree_nnodes(marks->ranges) : 0;
+}

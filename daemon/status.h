@@ -1,7 +1,0 @@
-/* The JSON of docs/status.md. */
-#pragma once
-
-#include "daemon/client.h"
-
-/* Answers `tag` with all that this client's user may see. */
-void status_send(struct client *client, uint64_t tag);

@@ -1,0 +1,3 @@
+#include "runtime/exec/check/state.h"
+
+_Thread_local struct checker *checker;

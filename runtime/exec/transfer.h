@@ -1,0 +1,5 @@
+#pragma once
+
+#include "runtime/exec/job.h"
+
+void transfer_plan(struct job *job);
