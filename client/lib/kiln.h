@@ -376,6 +376,9 @@ KILN_API void kiln_buffer_free(kiln_buffer *buffer);
 /** Likewise, but of other streams' commands it outlives only those that were given the buffer. */
 KILN_API kiln_code kiln_buffer_free_after(kiln_stream *stream, kiln_buffer *buffer);
 
+/** Says that the program will use most of it in place, which is then faster. */
+KILN_API void kiln_buffer_expect_use(kiln_buffer *buffer);
+
 KILN_API uint64_t kiln_buffer_size(const kiln_buffer *buffer);
 
 /** The buffer's address in kernels and, if the device shares memory, in this process too. */
@@ -513,8 +516,7 @@ KILN_API kiln_code kiln_map(kiln_stream *stream, kiln_buffer *buffer, void **ret
 typedef enum kiln_access_flag {
     KILN_ACCESS_READ = 1,      /**< Fails if the bytes are spoiled. */
     KILN_ACCESS_OVERWRITE = 2, /**< Counts as a write of them all. */
-    KILN_ACCESS_PADDING =
-        4, /**< They end the buffer, unused: marks they now have stop no launch. */
+    KILN_ACCESS_PADDING = 4,   /**< They end the buffer, unused: their marks stop no launch. */
 } kiln_access_flag;
 
 /**

@@ -81,6 +81,11 @@ void kiln_pages_expect(struct kiln_allocation *allocation, uint64_t bytes)
     make_dense(allocation);
 }
 
+void kiln_buffer_expect_use(kiln_buffer *buffer)
+{
+    kiln_pages_expect(kiln_allocation_of(buffer), UINT64_MAX);
+}
+
 /* The first address from `address` on that has a page, with SEEK_DATA, or has none. */
 static uint64_t seek(const kiln_context *context, uint64_t address, int whence)
 {

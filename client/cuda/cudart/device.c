@@ -61,6 +61,8 @@ static void describe(struct cudaDeviceProp *ret)
 
         .deviceOverlap = true,
         .asyncEngineCount = 1,
+        .concurrentKernels = true,
+        .streamPrioritiesSupported = true,
         .computePreemptionSupported = true,
         .cooperativeLaunch = true,
         .clusterLaunch = true,
@@ -244,7 +246,7 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest)
     if (least)
         *least = 0;
     if (greatest)
-        *greatest = 0;
+        *greatest = GREATEST_PRIORITY;
     return cudaSuccess;
 }
 

@@ -79,6 +79,8 @@ static cudaError_t allocate(void **ret, size_t size, enum cudaMemoryType type, u
         HASH_ADD_PTR(allocations, buffer, allocation);
     }
     if (allocation && allocation->hh.tbl) {
+        if (type != cudaMemoryTypeDevice)
+            kiln_buffer_expect_use(buffer);
         allocated_bytes += size;
         *ret = (void *)kiln_buffer_address(buffer);
         return cudaSuccess;

@@ -4,6 +4,8 @@
 #include "client/cuda/cudart/sentry.h"
 #include "client/cuda/cudart/watch.h"
 
+#include <sys/param.h>
+
 _Thread_local bool stream_null_is_per_thread;
 
 static cudaStream_t streams, default_stream;
@@ -57,6 +59,16 @@ static cudaError_t add_stream(cudaStream_t *ret)
                 : refuse_for_lack_of_memory();
 }
 
+/* CUDA clamps it to the device's range. */
+static cudaError_t set_priority(cudaStream_t stream, int priority)
+{
+    priority = MAX(MIN(priority, 0), GREATEST_PRIORITY);
+    if (priority == stream->priority)
+        return cudaSuccess;
+    stream->priority = priority;
+    return session_check(kiln_stream_set_priority(stream->queue, -priority));
+}
+
 static cudaError_t create(unsigned flags, cudaStream_t *ret)
 {
     cudaStream_t stream = find_reusable();
@@ -67,7 +79,7 @@ static cudaError_t create(unsigned flags, cudaStream_t *ret)
     stream->flags = flags;
     stream->implicit = stream->destroyed = stream->unjoined = false;
     *ret = stream;
-    return cudaSuccess;
+    return set_priority(stream, 0);
 }
 
 static cudaError_t find_thread_stream(cudaStream_t *ret)
@@ -177,8 +189,7 @@ void streams_destroy(void)
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags)
 {
-    SESSION_ENTER();
-    return REQUIRE_POINTER(stream) ?: REQUIRE_NUMBER(flags, flags <= cudaStreamNonBlocking) ?: create(flags, stream);
+    return cudaStreamCreateWithPriority(stream, flags, 0);
 }
 
 cudaError_t cudaStreamCreate(cudaStream_t *stream)
@@ -186,11 +197,11 @@ cudaError_t cudaStreamCreate(cudaStream_t *stream)
     return cudaStreamCreateWithFlags(stream, cudaStreamDefault);
 }
 
-/* CUDA clamps a priority to the device's range, which here is one value. */
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority)
 {
-    (void)priority;
-    return cudaStreamCreateWithFlags(stream, flags);
+    SESSION_ENTER();
+    return REQUIRE_POINTER(stream) ?: REQUIRE_NUMBER(flags, flags <= cudaStreamNonBlocking)
+ ?: create(flags, stream) ?: set_priority(*stream, priority);
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t handle)
@@ -220,10 +231,11 @@ cudaError_t cudaStreamGetId(cudaStream_t handle, unsigned long long *id)
     return find(handle, &stream) ?: ANSWER(id, stream->id);
 }
 
-cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority)
+cudaError_t cudaStreamGetPriority(cudaStream_t handle, int *priority)
 {
     SESSION_ENTER();
-    return stream_check(stream) ?: ANSWER(priority, 0);
+    cudaStream_t stream;
+    return find(handle, &stream) ?: ANSWER(priority, stream->priority);
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status)
@@ -232,13 +244,17 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureSta
     return stream_check(stream) ?: ANSWER(status, cudaStreamCaptureStatusNone);
 }
 
-/* Those that a stream can have only tune a GPU. */
-cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
+/* An access policy only tunes a GPU's cache. */
+cudaError_t cudaStreamSetAttribute(cudaStream_t handle, cudaStreamAttrID attribute,
                                    const cudaStreamAttrValue *value)
 {
     SESSION_ENTER();
-    return stream_check(stream)
-               ?: REQUIRE_POINTER(value) ?: REQUIRE_NUMBER(attribute, attribute == cudaLaunchAttributeAccessPolicyWindow || attribute == cudaLaunchAttributePriority);
+    cudaStream_t stream;
+    cudaError_t error = find(handle, &stream) ?: REQUIRE_POINTER(value);
+    if (error || attribute == cudaLaunchAttributeAccessPolicyWindow)
+        return error;
+    return REQUIRE_NUMBER(attribute, attribute == cudaLaunchAttributePriority)
+               ?: set_priority(stream, value->priority);
 }
 
 /* Waiting for the default stream also waits for the blocking ones. */

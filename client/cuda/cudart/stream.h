@@ -10,6 +10,7 @@ struct CUstream_st {
     kiln_stream *queue;
     unsigned long long id;
     unsigned flags;
+    int priority;  /* As CUDA counts: the lower goes first. */
     bool implicit; /* The default stream, or a thread's own. */
     bool destroyed;
     bool unjoined;         /* It has work that the default stream has not waited for. */
@@ -18,6 +19,8 @@ struct CUstream_st {
     kiln_event *tail;      /* Behind all such work, if a look has found it unfinished. */
     UT_hash_handle hh;
 };
+
+enum { GREATEST_PRIORITY = -5 }; /* That of current GPUs. The least is zero. */
 
 /* Set during a call from code that was compiled with --default-stream per-thread. */
 extern _Thread_local bool stream_null_is_per_thread;

@@ -412,6 +412,30 @@ CASE(the_default_stream_and_blocking_streams_wait_for_each_other)
     CHECK(fetch(data) == (10 + 3) * 2 + 1);
 }
 
+__global__ void await_word(volatile int *word)
+{
+    while (!*word) {}
+}
+
+CASE(streams_have_priorities_and_run_side_by_side)
+{
+    int least, greatest, priority, *word = new_ints(1);
+    cudaStream_t urgent, other;
+    OK(cudaDeviceGetStreamPriorityRange(&least, &greatest));
+    OK(cudaStreamCreateWithPriority(&urgent, cudaStreamDefault, greatest - 1));
+    OK(cudaStreamCreateWithPriority(&other, cudaStreamDefault, least));
+    OK(cudaStreamGetPriority(urgent, &priority));
+    CHECK(priority == greatest && greatest < least);
+    await_word<<<64, 2, 0, urgent>>>(word);
+    add<<<1, 1, 0, other>>>(word, 1);
+    OK(cudaStreamSynchronize(urgent));
+
+    OK(cudaStreamDestroy(urgent));
+    OK(cudaStreamCreate(&urgent));
+    OK(cudaStreamGetPriority(urgent, &priority));
+    CHECK(priority == least);
+}
+
 CASE(an_asynchronous_copy_reads_pageable_memory_at_once_and_pinned_memory_in_turn)
 {
     int *data, *pinned, pageable = 1, go = 0;
