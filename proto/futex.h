@@ -28,8 +28,10 @@ static inline void wake_client(struct kiln_stream_progress *progress, uint64_t r
 static inline void wake_worker(struct kiln_control *control, uint32_t worker)
 {
     control->doorbells[worker].rings++;
-    if (!kiln_set_has(&control->awake, worker))
-        futex_wake(&control->doorbells[worker].rings);
+    if (kiln_set_has(&control->awake, worker))
+        return;
+    control->doorbells[worker].wants_cpu = true;
+    futex_wake(&control->doorbells[worker].rings);
 }
 
 /* The leased worker to wake for new work, or `workers` if one that is awake will see it, or all are

@@ -107,6 +107,14 @@ struct kiln_worker_set {
     _Atomic uint64_t words[KILN_MAX_WORKERS / 64];
 };
 
+/* Between scheduling groups, such as two sessions, sched_yield() does not hand over a CPU. So a
+ * worker and a client that share one tell each other when to sleep rather than spin. */
+struct kiln_doorbell {
+    alignas(64) _Atomic uint32_t rings; /* A futex. */
+    atomic_bool wants_cpu;              /* The worker is awake, or has been woken. */
+    atomic_bool has_waiter;             /* A client waits on the worker's CPU. */
+};
+
 /* The daemon clears this for each new executor. */
 struct kiln_control {
     /* Written by the daemon. */
@@ -131,10 +139,11 @@ struct kiln_control {
     struct kiln_worker_set awake;   /* Running or spinning. */
     struct kiln_worker_set engaged; /* Not about to look at the queues. */
 
-    /* Futexes. The last one wakes the thread that starts workers, for one that does not exist. */
-    struct {
-        alignas(64) _Atomic uint32_t rings;
-    } doorbells[KILN_MAX_WORKERS + 1];
+    /* By a CPU's number modulo their count: one more than its worker's index, or zero. */
+    alignas(64) _Atomic uint16_t workers_by_cpu[KILN_MAX_WORKERS];
+
+    /* The last one wakes the thread that starts workers, for one that does not exist. */
+    struct kiln_doorbell doorbells[KILN_MAX_WORKERS + 1];
 };
 
 struct kiln_ring {

@@ -4,11 +4,13 @@
 #include "client/lib/stream.h"
 #include "proto/futex.h"
 
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <utlist.h>
 
 /* A full queue that does not half empty in this time has launches that the socket is fast for. */
 enum { ROOM_PATIENCE_NS = 2000000 };
+enum { WARM_PAYLOAD_BYTES = 2048 };
 
 static void drop_moment(struct kiln_direct *direct, struct kiln_moment *moment)
 {
@@ -72,14 +74,22 @@ static bool make_room(kiln_stream *stream, uint32_t bytes)
     struct kiln_direct *direct = &stream->direct;
     if (!is_posting(stream))
         direct->ended = direct->posted = direct->queue->submitted;
+    /* A page's first use costs several launches, so slots get theirs at once and payloads reuse. */
+    if (direct->posted == 0)
+        madvise((void *)((uintptr_t)direct->queue & -(uintptr_t)getpagesize()),
+                offsetof(struct kiln_queue, payload), MADV_POPULATE_WRITE);
+    if (direct->payload_end % KILN_QUEUE_PAYLOAD_BYTES >= WARM_PAYLOAD_BYTES &&
+        stream->progress->executed >= stream->last)
+        collect(direct);
+    if (direct->posted == direct->ended)
+        direct->payload_end = 0;
     if (has_room(direct, bytes))
         return true;
     collect(direct);
     if (direct->posted == direct->ended)
         return true;
     uint64_t middle = (direct->ended + 1 + direct->posted) / 2;
-    if (kiln_progress_await(stream->progress,
-                            direct->queue->slots[kiln_slot_of(middle)].entry.command,
+    if (kiln_progress_await(stream, direct->queue->slots[kiln_slot_of(middle)].entry.command,
                             stream->drained, ROOM_PATIENCE_NS) != KILN_PROGRESS_SUCCEEDED)
         return false;
     collect(direct);

@@ -181,7 +181,7 @@ static enum kiln_progress watch(kiln_event *event, bool wait)
     if (state == KILN_PROGRESS_PENDING) {
         kiln_outbox_flush(&event->context->channel);
         if (wait)
-            state = kiln_progress_await(stream->progress, command, command - 1, KILN_PATIENCE_NS);
+            state = kiln_progress_await(stream, command, command - 1, KILN_PATIENCE_NS);
     }
     bool holds = stream->generation == event->generation && !kiln_stream_sees_marks(stream);
     return holds ? state : KILN_PROGRESS_ASK_DAEMON;

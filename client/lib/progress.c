@@ -5,7 +5,11 @@
 #include <sched.h>
 #include <sys/syscall.h>
 
-enum { SPIN_NS = 40000 };
+enum {
+    SPIN_NS = 40000,
+    HAND_OVER_NS = 1500, /* A yield that returns sooner has let nobody run. */
+    SPINS_PER_SLEEP = 32,
+};
 
 enum kiln_progress kiln_progress_peek(struct kiln_stream_progress *progress, uint64_t command,
                                       uint64_t forgiven)
@@ -25,27 +29,62 @@ static void announce(struct kiln_stream_progress *progress, uint64_t command)
         continue;
 }
 
-enum kiln_progress kiln_progress_await(struct kiln_stream_progress *progress, uint64_t command,
-                                       uint64_t forgiven, uint64_t patience_ns)
+/* That of the worker on this thread's CPU, or NULL. */
+static struct kiln_doorbell *find_neighbour(const kiln_context *context)
 {
-    /* A spin may be on a core that a worker needs, and between scheduling groups, such as two
-     * sessions, sched_yield() does not give it up. So a thread spins only after a short wait. */
+    if (!context->memory.ring)
+        return NULL;
+    struct kiln_control *control = &context->memory.ring->control;
+    unsigned number = control->workers_by_cpu[(unsigned)sched_getcpu() % KILN_MAX_WORKERS];
+    return number - 1 < KILN_MAX_WORKERS ? &control->doorbells[number - 1] : NULL;
+}
+
+/* Lets others run, and says whether to spin on. */
+static bool spin(const struct kiln_doorbell *neighbour, uint64_t now)
+{
+    static _Thread_local unsigned shared_spins;
+    bool is_shared = neighbour && neighbour->wants_cpu;
+    /* Linux looks for an idle CPU only for a thread that wakes. */
+    if (is_shared && ++shared_spins % SPINS_PER_SLEEP == 0)
+        return false;
+    sched_yield();
+    return !is_shared || kiln_now_ns() - now > HAND_OVER_NS;
+}
+
+static enum kiln_progress await(struct kiln_stream_progress *progress, uint64_t command,
+                                uint64_t forgiven, uint64_t patience_ns,
+                                const struct kiln_doorbell *neighbour)
+{
+    /* A spin may keep the daemon off a CPU too, so a thread spins only after a short wait. */
     static _Thread_local uint64_t last_wait_ns;
-    uint64_t start = kiln_now_ns(), spin_ns = last_wait_ns < SPIN_NS ? SPIN_NS : 0;
+    uint64_t start = kiln_now_ns();
+    bool spins = last_wait_ns < SPIN_NS;
     for (uint64_t waited = 0; waited < patience_ns; waited = kiln_now_ns() - start) {
         uint32_t wakeups = progress->wakeups;
         last_wait_ns = waited;
-        if (waited >= spin_ns)
+        spins &= waited < SPIN_NS;
+        if (!spins)
             announce(progress, command);
         enum kiln_progress state = kiln_progress_peek(progress, command, forgiven);
         if (state != KILN_PROGRESS_PENDING)
             return state;
-        /* A spin that kept the core would starve the daemon or the worker that it waits for. */
-        if (waited < spin_ns)
-            sched_yield();
+        if (spins)
+            spins = spin(neighbour, start + waited);
         else
             syscall(SYS_futex, &progress->wakeups, FUTEX_WAIT, wakeups,
                     &(struct timespec){ .tv_nsec = patience_ns - waited }, NULL, 0);
     }
     return KILN_PROGRESS_ASK_DAEMON;
+}
+
+enum kiln_progress kiln_progress_await(const kiln_stream *stream, uint64_t command,
+                                       uint64_t forgiven, uint64_t patience_ns)
+{
+    struct kiln_doorbell *neighbour = find_neighbour(stream->context);
+    if (neighbour)
+        atomic_store_explicit(&neighbour->has_waiter, true, memory_order_relaxed);
+    enum kiln_progress state = await(stream->progress, command, forgiven, patience_ns, neighbour);
+    if (neighbour)
+        atomic_store_explicit(&neighbour->has_waiter, false, memory_order_relaxed);
+    return state;
 }

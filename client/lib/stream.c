@@ -256,7 +256,7 @@ static bool is_clear(kiln_stream *stream, uint64_t last, bool wait)
     enum kiln_progress state = kiln_progress_peek(stream->progress, last, drained);
     if (state == KILN_PROGRESS_PENDING && wait) {
         kiln_outbox_flush(&stream->context->channel);
-        state = kiln_progress_await(stream->progress, last, drained, KILN_PATIENCE_NS);
+        state = kiln_progress_await(stream, last, drained, KILN_PATIENCE_NS);
     }
     return state == KILN_PROGRESS_SUCCEEDED && !kiln_stream_sees_marks(stream);
 }

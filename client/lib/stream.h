@@ -98,5 +98,5 @@ enum kiln_progress kiln_progress_peek(struct kiln_stream_progress *progress, uin
 /* Past this the daemon's answer adds little, and the socket tells of a daemon that has died. */
 enum { KILN_PATIENCE_NS = 20000000 };
 
-enum kiln_progress kiln_progress_await(struct kiln_stream_progress *progress, uint64_t command,
+enum kiln_progress kiln_progress_await(const kiln_stream *stream, uint64_t command,
                                        uint64_t forgiven, uint64_t patience_ns);

@@ -56,6 +56,11 @@ static void await_pinning(const struct worker *worker)
     }
 }
 
+static bool is_in_the_way(const struct worker *worker)
+{
+    return executor.control->doorbells[worker->index].has_waiter && dispatch_is_idle();
+}
+
 static void *work(void *data)
 {
     struct worker *worker = data;
@@ -65,6 +70,8 @@ static void *work(void *data)
     worker->thread = pthread_self();
     worker->exists = true;
     await_pinning(worker);
+    executor.control->workers_by_cpu[(unsigned)sched_getcpu() % KILN_MAX_WORKERS] =
+        worker->index + 1;
     worker_mark_awake(worker);
 
     uint64_t spin_until = 0;
@@ -75,8 +82,9 @@ static void *work(void *data)
             continue;
         }
         uint64_t now = now_ns();
+        bool has_yielded = spin_until != UINT64_MAX;
         spin_until = MIN(spin_until, now + SPIN_NS);
-        if (now < spin_until && worker_is_leased(worker))
+        if (now < spin_until && worker_is_leased(worker) && !(has_yielded && is_in_the_way(worker)))
             sched_yield();
         else
             rest(worker, rings);

@@ -48,6 +48,7 @@ void worker_engage(struct worker *worker, bool engaged)
 void worker_mark_awake(struct worker *worker)
 {
     set_member(&executor.control->awake, worker->index, true);
+    executor.control->doorbells[worker->index].wants_cpu = true;
     awake_count++;
     worker->woke_ns = now_ns();
     worker->has_told = false;
@@ -65,6 +66,7 @@ bool worker_doze(struct worker *worker, uint32_t rings, bool (*has_work)(struct 
         if (was_last || !worker_is_leased(worker))
             notify_daemon();
         breaks_suspend();
+        executor.control->doorbells[worker->index].wants_cpu = false;
         rung = futex_wait(doorbell(worker->index), rings, timeout);
         breaks_resume();
         worker_engage(worker, !has_work);
