@@ -119,7 +119,8 @@ struct kiln_doorbell {
 struct kiln_control {
     /* Written by the daemon. */
     alignas(64) _Atomic uint64_t open_queues[(KILN_QUEUES + 63) / 64];
-    /* The executor's number while the client may post, else zero. The daemon looks at the direct
+    _Atomic uint64_t executor; /* Counts them. */
+    /* That number while the client may post, else zero. The daemon looks at the direct
      * queues after it has changed this, and a client that posts looks at this afterwards. */
     _Atomic uint64_t direct;
     /* How much of the context's memory has held a buffer. An access beyond it is a fault. */

@@ -74,10 +74,7 @@ static bool make_room(kiln_stream *stream, uint32_t bytes)
     struct kiln_direct *direct = &stream->direct;
     if (!is_posting(stream))
         direct->ended = direct->posted = direct->queue->submitted;
-    /* A page's first use costs several launches, so slots get theirs at once and payloads reuse. */
-    if (direct->posted == 0)
-        madvise((void *)((uintptr_t)direct->queue & -(uintptr_t)getpagesize()),
-                offsetof(struct kiln_queue, payload), MADV_POPULATE_WRITE);
+    /* Pages that have been used are cheaper than new ones. */
     if (direct->payload_end % KILN_QUEUE_PAYLOAD_BYTES >= WARM_PAYLOAD_BYTES &&
         stream->progress->executed >= stream->last)
         collect(direct);
@@ -168,15 +165,27 @@ bool kiln_direct_post(kiln_stream *stream, const struct kiln_loaded_variant *var
     return true;
 }
 
+/* A page's first use costs several launches. All at once, they come while the first one starts. */
+static void take_pages(kiln_stream *stream)
+{
+    kiln_outbox_flush(&stream->context->channel);
+    madvise((void *)((uintptr_t)stream->direct.queue & -(uintptr_t)getpagesize()),
+            offsetof(struct kiln_queue, payload), MADV_POPULATE_WRITE);
+}
+
 void kiln_direct_route(kiln_stream *stream, const struct kiln_loaded_variant *variant,
                        const Kiln__Command *command, bool noisy)
 {
-    /* Read first: should the executor die, the launch may run in the next, but not in the last. */
-    uint64_t executor = stream->direct.queue ? stream->context->memory.ring->control.direct : 0;
-    uint64_t number = kiln_stream_submit(stream, command, noisy);
-    if (executor == 0)
+    if (!stream->direct.queue || !kiln_launch_may_be_direct(variant->manifest)) {
+        kiln_stream_submit(stream, command, noisy);
         return;
+    }
+    /* Read first: should the executor die, the launch may run in the next, but not in the last. */
+    uint64_t executor = stream->context->memory.ring->control.executor;
+    uint64_t number = kiln_stream_submit(stream, command, noisy);
     KILN_LOCKED(&stream->lock);
+    if (!KILN_EXCHANGE(stream->direct.has_pages, true))
+        take_pages(stream);
     variant->precedents[stream->id - 1] =
         (struct kiln_precedent){ stream->generation, number, executor };
 }

@@ -25,6 +25,7 @@ struct kiln_direct {
     struct kiln_queue *queue; /* NULL if the stream has none. */
     uint64_t posted, ended;   /* Sequences. The slots up to `ended` may be used again. */
     uint64_t payload_end;
+    bool has_pages;
     struct kiln_moment *moments; /* Those that wait for a launch, in order. */
 };
 

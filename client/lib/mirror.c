@@ -200,12 +200,15 @@ static bool seems_unchanged(const struct kiln_mirrored *range)
 
 /* A page that has been written stays so, and is compared at each push. A program that keeps
  * rewriting its memory thus pays for few faults, and for fewer as the patience grows. */
-static bool restarts_watch(const struct kiln_mirrored *range)
+static bool restarts_watch(const struct kiln_mirrored *range, bool whole)
 {
     struct kiln_mirror *mirror = range->allocation->mirror;
     uint64_t due = mirror->watch.start ? 0 : range->size;
     if (range->size < MIN_WATCHED_BYTES || mirror->writers > 0 || mirror->pulls_much ||
-        mirror->looked_bytes + due < mirror->patience_bytes || !seems_unchanged(range))
+        mirror->looked_bytes + due < mirror->patience_bytes)
+        return false;
+    /* What the first launch only reads is often a table that the next reads too. */
+    if (whole ? range->writes : !seems_unchanged(range))
         return false;
     mirror->looked_bytes = 0;
     mirror->patience_bytes =
@@ -220,7 +223,7 @@ static void push_in_place(const struct kiln_mirrored *range, bool whole)
     struct kiln_allocation *allocation = range->allocation;
     uint8_t *host = kiln_mirrored_start(range);
     kiln_pages_expect(allocation, range->size);
-    if (whole || restarts_watch(range))
+    if (restarts_watch(range, whole) || whole)
         push_stretch(allocation, host, range->size, !whole);
     else
         kiln_watch_visit(&allocation->mirror->watch, host, range->size, push_changes, allocation);

@@ -285,6 +285,7 @@ int executor_start(struct context *context, struct kiln_failure *failure)
     executor->open_handles += 3;
     executor->number = ++context->executors_started;
     context->executor = executor;
+    context->ring->control.executor = executor->number;
     lease_init(&executor->lease, &context->server->machine, &context->ring->control,
                executor->process.pid);
     context->lessee.lease = &executor->lease;
