@@ -14,11 +14,11 @@
 
 /* As in PAGEMAP_SCAN(2const) and UFFDIO_API(2const), which are newer than Debian 12's headers. */
 struct scan {
-    uint64_t size, flags, start, end, walk_end, regions, region_count, max_pages;
+    uint64_t size, flags, start, end, walk_end, stretches, stretch_count, max_pages;
     uint64_t inverted, all_of, any_of, returned;
 };
 
-struct region {
+struct stretch {
     uint64_t start, end, categories;
 };
 
@@ -26,7 +26,7 @@ struct region {
 enum { IS_WATCHED = 1, IS_WRITTEN = 2, IS_OF_FILE = 4, IS_PRESENT = 8 };
 enum { FEATURE_ASYNCHRONOUS = 1 << 15 };
 
-enum { REGIONS_PER_SCAN = 128 };
+enum { STRETCHES_PER_SCAN = 128 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct kiln_watch *watches;
@@ -172,23 +172,23 @@ void kiln_watch_visit(const struct kiln_watch *watch, uint8_t *start, size_t byt
                       kiln_stretch_function *function, void *data)
 {
     uintptr_t page = getpagesize(), done = (uintptr_t)start, end = done + bytes;
-    struct region regions[REGIONS_PER_SCAN] = { 0 };
+    struct stretch stretches[STRETCHES_PER_SCAN] = { 0 };
     struct scan scan = {
         .size = sizeof scan,
         .start = MAX(roundup(done, page), (uintptr_t)watch->start),
         .end = MIN(end - end % page, (uintptr_t)watch->end),
-        .regions = (uintptr_t)regions,
-        .region_count = REGIONS_PER_SCAN,
+        .stretches = (uintptr_t)stretches,
+        .stretch_count = STRETCHES_PER_SCAN,
         .inverted = IS_WRITTEN | IS_OF_FILE,
         .all_of = IS_WATCHED | IS_WRITTEN | IS_OF_FILE | IS_PRESENT,
         .returned = IS_PRESENT,
     };
-    for (int count = REGIONS_PER_SCAN; count == REGIONS_PER_SCAN && scan.start < scan.end;
+    for (int count = STRETCHES_PER_SCAN; count == STRETCHES_PER_SCAN && scan.start < scan.end;
          scan.start = done) {
         count = ioctl(page_map, SCAN_PAGES, &scan);
-        for (int i = 0; i < count; done = regions[i++].end)
-            if (regions[i].start > done)
-                function(data, (uint8_t *)done, regions[i].start - done);
+        for (int i = 0; i < count; done = stretches[i++].end)
+            if (stretches[i].start > done)
+                function(data, (uint8_t *)done, stretches[i].start - done);
     }
     if (done < end)
         function(data, (uint8_t *)done, end - done);

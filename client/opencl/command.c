@@ -37,12 +37,12 @@ cl_int command_refuse(const struct command *command, cl_int status, const char *
                   explain(status));
 }
 
-/* On the event's own lane, the order and the sticky sink already do what a wait would, unless
+/* On the event's own substream, the order and the sticky sink already do what a wait would, unless
  * another thread has just drained it. */
-static bool needs_wait(const struct lane *lane, cl_event event)
+static bool needs_wait(const struct substream *substream, cl_event event)
 {
     return event->status != CL_COMPLETE &&
-           !(event->lane == lane && !lane->draining && event_is_undrained(event));
+           !(event->substream == substream && !substream->draining && event_is_undrained(event));
 }
 
 /* No other thread's drain may come between a wait, its command and that command's event. */
@@ -50,50 +50,51 @@ static kiln_code begin_group(const struct command *command)
 {
     bool stands_alone = command->type == CL_COMMAND_NDRANGE_KERNEL && !command->wait_count &&
                         !command->event_ret && !command->wraps_host;
-    return stands_alone ? KILN_OK : kiln_stream_begin_group(command->lane->stream);
+    return stands_alone ? KILN_OK : kiln_stream_begin_group(command->substream->stream);
 }
 
-static kiln_code submit_wait(struct lane *lane, kiln_event *event, const struct lane *recorder)
+static kiln_code submit_wait(struct substream *substream, kiln_event *event,
+                             const struct substream *recorder)
 {
-    if (recorder && recorder != lane)
-        lane->has_joined = true;
-    return kiln_stream_wait_event(lane->stream, event);
+    if (recorder && recorder != substream)
+        substream->has_joined = true;
+    return kiln_stream_wait_event(substream->stream, event);
 }
 
 static kiln_code submit_waits(const struct command *command)
 {
     kiln_code code = KILN_OK;
     for (cl_uint i = 0; code == KILN_OK && i < command->wait_count; i++)
-        if (needs_wait(command->lane, command->wait_list[i]))
-            code =
-                submit_wait(command->lane, command->wait_list[i]->end, command->wait_list[i]->lane);
+        if (needs_wait(command->substream, command->wait_list[i]))
+            code = submit_wait(command->substream, command->wait_list[i]->end,
+                               command->wait_list[i]->substream);
     return code;
 }
 
-static kiln_code join_lanes(cl_command_queue queue, struct lane *into)
+static kiln_code join_substreams(cl_command_queue queue, struct substream *into)
 {
     kiln_code code = KILN_OK;
-    for (unsigned i = 0; code == KILN_OK && i < queue->lane_count; i++) {
-        if (&queue->lanes[i] == into)
+    for (unsigned i = 0; code == KILN_OK && i < queue->substream_count; i++) {
+        if (&queue->substreams[i] == into)
             continue;
         kiln_event *reached = NULL;
-        code = kiln_event_record(queue->lanes[i].stream, &reached);
+        code = kiln_event_record(queue->substreams[i].stream, &reached);
         if (code == KILN_OK)
-            code = submit_wait(into, reached, &queue->lanes[i]);
+            code = submit_wait(into, reached, &queue->substreams[i]);
         kiln_event_release(reached);
     }
     return code;
 }
 
 /* A failed event stays failed, but a queue whose error has been drained must work again. */
-static kiln_code await_barrier(cl_command_queue queue, struct lane *lane)
+static kiln_code await_barrier(cl_command_queue queue, struct substream *substream)
 {
     bool pending;
-    if (lane == queue->lanes || !queue->barrier ||
-        (queue->barrier_drained_failures != queue->lanes->drained_failures &&
+    if (substream == queue->substreams || !queue->barrier ||
+        (queue->barrier_drained_failures != queue->substreams->drained_failures &&
          kiln_event_is_pending(queue->barrier, &pending) != KILN_OK))
         return KILN_OK;
-    return submit_wait(lane, queue->barrier, queue->lanes);
+    return submit_wait(substream, queue->barrier, queue->substreams);
 }
 
 static bool waits_for_all(const struct command *command)
@@ -104,39 +105,39 @@ static bool waits_for_all(const struct command *command)
 
 static bool may_be_held(const struct command *command)
 {
-    bool held = waits_for_all(command) && command->queue->lane_count > 1;
+    bool held = waits_for_all(command) && command->queue->substream_count > 1;
     for (cl_uint i = 0; i < command->wait_count; i++)
-        held |= needs_wait(command->queue->lanes, command->wait_list[i]);
+        held |= needs_wait(command->queue->substreams, command->wait_list[i]);
     return held;
 }
 
-static struct lane *choose_lane(const struct command *command)
+static struct substream *choose_substream(const struct command *command)
 {
     cl_command_queue queue = command->queue;
     if (!is_out_of_order(queue) || command->type == CL_COMMAND_BARRIER ||
         queue->object.context->pending_user_events == 0 || !may_be_held(command))
-        return queue->lanes;
+        return queue->substreams;
     LOCK(&queue->lock);
-    return queue_side_lane(queue);
+    return queue_side_substream(queue);
 }
 
 static kiln_code submit_waits_out_of_order(const struct command *command)
 {
     cl_command_queue queue = command->queue;
     bool is_barrier = command->type == CL_COMMAND_BARRIER;
-    if (!is_barrier && command->lane == queue->lanes && !may_be_held(command))
+    if (!is_barrier && command->substream == queue->substreams && !may_be_held(command))
         return KILN_OK;
 
     LOCK(&queue->lock);
     kiln_code code =
-        waits_for_all(command) ? join_lanes(queue, command->lane) : submit_waits(command);
+        waits_for_all(command) ? join_substreams(queue, command->substream) : submit_waits(command);
     if (code == KILN_OK)
-        code = await_barrier(queue, command->lane);
+        code = await_barrier(queue, command->substream);
     if (code == KILN_OK && is_barrier) {
         kiln_event_release(queue->barrier);
         queue->barrier = NULL;
-        queue->barrier_drained_failures = queue->lanes->drained_failures;
-        code = kiln_event_record(command->lane->stream, &queue->barrier);
+        queue->barrier_drained_failures = queue->substreams->drained_failures;
+        code = kiln_event_record(command->substream->stream, &queue->barrier);
     }
     return code;
 }
@@ -146,8 +147,8 @@ static kiln_code begin_event(const struct command *command)
     cl_command_queue queue = command->queue;
     cl_event event = command->event;
     event->queue = retain(queue);
-    event->lane = command->lane;
-    event->drained_failures = command->lane->drained_failures;
+    event->substream = command->substream;
+    event->drained_failures = command->substream->drained_failures;
     if (!(queue->properties & CL_QUEUE_PROFILING_ENABLE))
         return KILN_OK;
     event->queued_ns = now_ns();
@@ -158,15 +159,15 @@ cl_int command_begin(struct command *command)
 {
     cl_command_queue queue = command->queue;
     cl_context context = queue->object.context;
-    if ((in_library || command->blocking) && !may_wait_for(queue->lanes))
+    if ((in_library || command->blocking) && !may_wait_for(queue->substreams))
         return command->blocking ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
                                  : CL_OUT_OF_RESOURCES;
     if (command->event_ret && !(command->event = event_new(context, command->type)))
         return CL_OUT_OF_HOST_MEMORY;
 
     in_library = true;
-    command->lane = choose_lane(command);
-    command->stream = command->lane->stream;
+    command->substream = choose_substream(command);
+    command->stream = command->substream->stream;
     host_use_begin(command);
     kiln_code code = begin_group(command);
     /* Destructors unmap, in a program that may be ending. */
@@ -177,7 +178,7 @@ cl_int command_begin(struct command *command)
     if (code == KILN_OK && command->event)
         code = begin_event(command);
     if (command->blocking)
-        command->lane->draining++;
+        command->substream->draining++;
     return code == KILN_OK ? CL_SUCCESS : command_end(command, code);
 }
 
@@ -203,10 +204,10 @@ cl_int command_end(struct command *command, kiln_code code)
     in_library = false;
 
     cl_context context = command->queue->object.context;
-    cl_int status =
-        command->blocking
-            ? host_use_after_drain(command, lane_check_drain(context, command->lane, code))
-            : context_check(context, code);
+    cl_int status = command->blocking
+                        ? host_use_after_drain(
+                              command, substream_check_drain(context, command->substream, code))
+                        : context_check(context, code);
     if (status == CL_SUCCESS) {
         if (command->event)
             *command->event_ret = command->event;

@@ -170,7 +170,7 @@ struct _cl_context {
     atomic_uint pending_user_events;
     atomic_uint closing_count;
     pthread_mutex_t lock; /* For these lists, and for each buffer's. Taken after a queue's. */
-    struct lane *lanes;
+    struct substream *substreams;
     struct closing *closings;
     cl_mem mems; /* Hashed by handle. */
     struct destructor *destructors;
@@ -188,19 +188,19 @@ cl_int context_check(cl_context context, kiln_code code);
 /* Queues and commands -------------------------------------------------------------------------- */
 
 /* A stream of a queue. */
-struct lane {
+struct substream {
     kiln_stream *stream;
     atomic_uint draining;         /* Calls that may drain its sink, and have not been counted. */
     atomic_uint drained_failures; /* How often its sink has handed errors over. */
     atomic_uint told_failures;    /* One more than that, once an event has told of the next. */
-    atomic_bool has_joined;       /* It has been made to wait for another lane. */
-    uint64_t serial;              /* No other lane of the process has had it. */
+    atomic_bool has_joined;       /* It has been made to wait for another substream. */
+    uint64_t serial;              /* No other substream of the process has had it. */
     /* How many commands have borrowed the program's memory, and how many are known to be over. */
     _Atomic uint64_t host_uses, ended_host_uses;
-    struct lane *prev, *next; /* In the context. */
+    struct substream *prev, *next; /* In the context. */
 };
 
-enum { MAX_LANES = 32 };
+enum { MAX_SUBSTREAMS = 32 };
 
 struct _cl_command_queue {
     struct object object;
@@ -209,10 +209,11 @@ struct _cl_command_queue {
     size_t property_list_size;
     pthread_mutex_t lock;
     kiln_event *barrier;               /* Out of order: the latest one. */
-    unsigned barrier_drained_failures; /* The first lane's count when it was enqueued. */
-    atomic_uint lane_count;
-    /* Commands go to the first lane. Out of order, those that a user event may hold up do not. */
-    struct lane lanes[];
+    unsigned barrier_drained_failures; /* The first substream's count when it was enqueued. */
+    atomic_uint substream_count;
+    /* Commands go to the first substream. Out of order, those that a user event may hold up do not.
+     */
+    struct substream substreams[];
 };
 
 static inline bool is_out_of_order(cl_command_queue queue)
@@ -221,19 +222,19 @@ static inline bool is_out_of_order(cl_command_queue queue)
 }
 
 /* Also if the connection is lost. */
-bool lane_is_idle(const struct lane *lane);
+bool substream_is_idle(const struct substream *substream);
 
-static inline bool lane_uses_host(const struct lane *lane)
+static inline bool substream_uses_host(const struct substream *substream)
 {
-    return lane->host_uses != lane->ended_host_uses;
+    return substream->host_uses != substream->ended_host_uses;
 }
 
-/* A lane that holds nothing else up. Needs the queue's lock. */
-struct lane *queue_side_lane(cl_command_queue queue);
-/* Waits for one lane, and reports what its sink held. */
-cl_int queue_drain(cl_command_queue queue, struct lane *lane);
-/* As context_check(), for a call that drained the lane, having added to `draining` first. */
-cl_int lane_check_drain(cl_context context, struct lane *lane, kiln_code code);
+/* A substream that holds nothing else up. Needs the queue's lock. */
+struct substream *queue_side_substream(cl_command_queue queue);
+/* Waits for one substream, and reports what its sink held. */
+cl_int queue_drain(cl_command_queue queue, struct substream *substream);
+/* As context_check(), for a call that drained the substream, having added to `draining` first. */
+cl_int substream_check_drain(cl_context context, struct substream *substream, kiln_code code);
 /* Calls `function` once all that the context's queues now hold has ended. */
 void context_after_commands(cl_context context, void (*function)(void *), void *data);
 
@@ -245,9 +246,10 @@ struct command {
     const cl_event *wait_list;
     cl_event *event_ret;
     bool blocking;
-    bool wraps_host;    /* It uses a buffer that has CL_MEM_USE_HOST_PTR. */
-    uint64_t host_uses; /* The lane's count, as far as those are known to be no later than this. */
-    struct lane *lane;
+    bool wraps_host; /* It uses a buffer that has CL_MEM_USE_HOST_PTR. */
+    uint64_t
+        host_uses; /* The substream's count, as far as those are known to be no later than this. */
+    struct substream *substream;
     kiln_stream *stream;
     cl_event event;
 };
@@ -279,8 +281,8 @@ void host_use_after_event(cl_event event);
 void note(const char *sentence);
 void watch_for_exit(void);
 bool process_is_ending(void);
-/* False, with a note, in a signal handler that a wait for the lane would keep from ending. */
-bool may_wait_for(const struct lane *lane);
+/* False, with a note, in a signal handler that a wait for the substream would keep from ending. */
+bool may_wait_for(const struct substream *substream);
 
 /* A wait that polls. It starts as all zero. */
 struct vigil {
@@ -297,8 +299,8 @@ bool vigil_is_long(const struct vigil *vigil);
 struct _cl_event {
     struct object object;
     cl_command_queue queue; /* Retained. NULL in a user event. */
-    struct lane *lane;
-    unsigned drained_failures; /* The lane's count when the command was enqueued. */
+    struct substream *substream;
+    unsigned drained_failures; /* The substream's count when the command was enqueued. */
     uint64_t host_uses;        /* The command's. */
     cl_command_type type;
     atomic_int status;
@@ -315,7 +317,7 @@ cl_int check_events(cl_context context, cl_uint count, const cl_event *events, c
 /* Whether the sink would still hold the error if the event's command had failed. */
 static inline bool event_is_undrained(cl_event event)
 {
-    return event->lane && event->lane->drained_failures == event->drained_failures;
+    return event->substream && event->substream->drained_failures == event->drained_failures;
 }
 
 /* Buffers -------------------------------------------------------------------------------------- */

@@ -99,14 +99,14 @@ static bool refuse_wait(void)
     return false;
 }
 
-bool may_wait_for(const struct lane *lane)
+bool may_wait_for(const struct substream *substream)
 {
     static atomic_bool has_given_up;
     if (in_library)
         return refuse_wait();
     if (!is_exiting || !is_in_handler())
         return true;
-    for (struct vigil vigil = { 0 }; !IN_LIBRARY(lane_is_idle(lane));) {
+    for (struct vigil vigil = { 0 }; !IN_LIBRARY(substream_is_idle(substream));) {
         if (has_given_up || !vigil_pause(&vigil)) {
             has_given_up = true;
             return refuse_wait();

@@ -64,7 +64,7 @@ static void tell_cause(cl_event event, const char *text)
 {
     unsigned failure = event->drained_failures + 1;
     if (event_is_undrained(event) &&
-        atomic_exchange(&event->lane->told_failures, failure) != failure)
+        atomic_exchange(&event->substream->told_failures, failure) != failure)
         context_report(event->object.context, "%s", text);
 }
 
@@ -101,21 +101,21 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *events)
     cl_int status = CL_SUCCESS;
     for (cl_uint i = 0; i < count; i++) {
         cl_event event = events[i];
-        if (event->status > CL_COMPLETE && event->lane && !may_wait_for(event->lane))
+        if (event->status > CL_COMPLETE && event->substream && !may_wait_for(event->substream))
             return CL_OUT_OF_RESOURCES;
         if (event->status > CL_COMPLETE)
             settle(event, IN_LIBRARY(kiln_event_wait(event->end)));
-        if (event->lane)
+        if (event->substream)
             host_use_after_event(event);
         if (event->status == CL_COMPLETE)
             continue;
         status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
         /* All that follows is skipped, but a wait for another queue is not. That one may be held
          * by a user event which this thread has yet to complete. */
-        if (context->pending_user_events > 0 && event->lane && event->lane->has_joined)
+        if (context->pending_user_events > 0 && event->substream && event->substream->has_joined)
             tell_failure(event);
         else if (event_is_undrained(event))
-            queue_drain(event->queue, event->lane);
+            queue_drain(event->queue, event->substream);
     }
     return status;
 }

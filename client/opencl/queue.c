@@ -2,43 +2,43 @@
  * which a user event may hold up gets a stream of its own, so that later ones can pass it. */
 #include "client/opencl/driver.h"
 
-static kiln_code open_lane(cl_command_queue queue)
+static kiln_code open_substream(cl_command_queue queue)
 {
     cl_context context = queue->object.context;
-    struct lane *lane = &queue->lanes[queue->lane_count];
-    kiln_code code = kiln_stream_open(context->kiln, &lane->stream);
+    struct substream *substream = &queue->substreams[queue->substream_count];
+    kiln_code code = kiln_stream_open(context->kiln, &substream->stream);
     if (code != KILN_OK)
         return code;
     static _Atomic uint64_t last_serial;
-    lane->serial = ++last_serial;
-    queue->lane_count++;
+    substream->serial = ++last_serial;
+    queue->substream_count++;
     LOCK(&context->lock);
-    DL_APPEND(context->lanes, lane);
+    DL_APPEND(context->substreams, substream);
     return KILN_OK;
 }
 
-bool lane_is_idle(const struct lane *lane)
+bool substream_is_idle(const struct substream *substream)
 {
     bool idle;
-    return kiln_stream_is_idle(lane->stream, &idle) != KILN_OK || idle;
+    return kiln_stream_is_idle(substream->stream, &idle) != KILN_OK || idle;
 }
 
-struct lane *queue_side_lane(cl_command_queue queue)
+struct substream *queue_side_substream(cl_command_queue queue)
 {
-    for (unsigned i = 1; i < queue->lane_count; i++)
-        if (lane_is_idle(&queue->lanes[i]))
-            return &queue->lanes[i];
+    for (unsigned i = 1; i < queue->substream_count; i++)
+        if (substream_is_idle(&queue->substreams[i]))
+            return &queue->substreams[i];
     /* If no more can be opened the last one is shared, which is right but passes less. */
-    if (queue->lane_count < MAX_LANES)
-        open_lane(queue);
-    return &queue->lanes[queue->lane_count - 1];
+    if (queue->substream_count < MAX_SUBSTREAMS)
+        open_substream(queue);
+    return &queue->substreams[queue->substream_count - 1];
 }
 
-cl_int lane_check_drain(cl_context context, struct lane *lane, kiln_code code)
+cl_int substream_check_drain(cl_context context, struct substream *substream, kiln_code code)
 {
     if (code != KILN_OK)
-        lane->drained_failures++;
-    lane->draining--;
+        substream->drained_failures++;
+    substream->draining--;
     return context_check(context, code);
 }
 
@@ -56,22 +56,23 @@ static void count_down(struct countdown *countdown)
     free(countdown);
 }
 
-static void on_lane_reached(void *countdown, __attribute__((unused)) const kiln_error *cause)
+static void on_substream_reached(void *countdown, __attribute__((unused)) const kiln_error *cause)
 {
     in_callback = true;
     count_down(countdown);
 }
 
-static void await_lanes(cl_context context, struct countdown *countdown)
+static void await_substreams(cl_context context, struct countdown *countdown)
 {
     LOCK(&context->lock);
-    struct lane *lane;
-    DL_FOREACH (context->lanes, lane) {
+    struct substream *substream;
+    DL_FOREACH (context->substreams, substream) {
         kiln_event *reached;
-        if (lane_is_idle(lane) || kiln_event_record(lane->stream, &reached) != KILN_OK)
+        if (substream_is_idle(substream) ||
+            kiln_event_record(substream->stream, &reached) != KILN_OK)
             continue;
         countdown->left++;
-        if (kiln_event_notify(reached, on_lane_reached, countdown) != KILN_OK)
+        if (kiln_event_notify(reached, on_substream_reached, countdown) != KILN_OK)
             countdown->left--;
         kiln_event_release(reached);
     }
@@ -83,41 +84,42 @@ void context_after_commands(cl_context context, void (*function)(void *), void *
     if (!countdown)
         return; /* Never is safer than too early. */
     *countdown = (struct countdown){ 1, function, data };
-    await_lanes(context, countdown);
+    await_substreams(context, countdown);
     count_down(countdown);
 }
 
-cl_int queue_drain(cl_command_queue queue, struct lane *lane)
+cl_int queue_drain(cl_command_queue queue, struct substream *substream)
 {
-    struct command drain = { queue, .lane = lane, .host_uses = lane->host_uses };
-    lane->draining++;
-    kiln_code code = IN_LIBRARY(kiln_stream_sync(lane->stream));
-    return host_use_after_drain(&drain, lane_check_drain(queue->object.context, lane, code));
+    struct command drain = { queue, .substream = substream, .host_uses = substream->host_uses };
+    substream->draining++;
+    kiln_code code = IN_LIBRARY(kiln_stream_sync(substream->stream));
+    return host_use_after_drain(&drain,
+                                substream_check_drain(queue->object.context, substream, code));
 }
 
 static cl_int finish(cl_command_queue queue)
 {
     cl_int status = CL_SUCCESS;
-    for (unsigned i = 0; i < queue->lane_count; i++) {
-        cl_int drained = queue_drain(queue, &queue->lanes[i]);
+    for (unsigned i = 0; i < queue->substream_count; i++) {
+        cl_int drained = queue_drain(queue, &queue->substreams[i]);
         if (status == CL_SUCCESS)
             status = drained;
     }
     return status;
 }
 
-static void forget_lane(cl_context context, struct lane *lane)
+static void forget_substream(cl_context context, struct substream *substream)
 {
     LOCK(&context->lock);
-    DL_DELETE(context->lanes, lane);
+    DL_DELETE(context->substreams, substream);
 }
 
 static void close_queue(cl_command_queue queue)
 {
     finish(queue);
-    for (unsigned i = 0; i < queue->lane_count; i++) {
-        forget_lane(queue->object.context, &queue->lanes[i]);
-        IN_LIBRARY(kiln_stream_close(queue->lanes[i].stream));
+    for (unsigned i = 0; i < queue->substream_count; i++) {
+        forget_substream(queue->object.context, &queue->substreams[i]);
+        IN_LIBRARY(kiln_stream_close(queue->substreams[i].stream));
     }
     kiln_event_release(queue->barrier);
     pthread_mutex_destroy(&queue->lock);
@@ -150,13 +152,13 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
     if (status != CL_SUCCESS)
         return refused(status, errcode_ret);
 
-    size_t lanes = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE ? MAX_LANES : 1;
-    cl_command_queue queue =
-        object_new(sizeof *queue + lanes * sizeof(struct lane), KIND_QUEUE, context, destroy_queue);
+    size_t substreams = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE ? MAX_SUBSTREAMS : 1;
+    cl_command_queue queue = object_new(sizeof *queue + substreams * sizeof(struct substream),
+                                        KIND_QUEUE, context, destroy_queue);
     if (!queue)
         return refused(CL_OUT_OF_HOST_MEMORY, errcode_ret);
     queue->properties = properties;
-    status = context_check(context, open_lane(queue));
+    status = context_check(context, open_substream(queue));
     if (status != CL_SUCCESS) {
         object_free(queue);
         return refused(status, errcode_ret);
@@ -198,8 +200,8 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
 static kiln_code flush(cl_command_queue queue)
 {
     kiln_code code = KILN_OK;
-    for (unsigned i = 0; code == KILN_OK && i < queue->lane_count; i++)
-        code = IN_LIBRARY(kiln_stream_flush(queue->lanes[i].stream));
+    for (unsigned i = 0; code == KILN_OK && i < queue->substream_count; i++)
+        code = IN_LIBRARY(kiln_stream_flush(queue->substreams[i].stream));
     return code;
 }
 
@@ -227,8 +229,8 @@ cl_int clFinish(cl_command_queue queue)
 {
     if (!is_valid(queue, KIND_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
-    for (unsigned i = 0; i < queue->lane_count; i++)
-        if (!may_wait_for(&queue->lanes[i]))
+    for (unsigned i = 0; i < queue->substream_count; i++)
+        if (!may_wait_for(&queue->substreams[i]))
             return CL_OUT_OF_RESOURCES;
     return finish(queue);
 }

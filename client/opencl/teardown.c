@@ -87,16 +87,16 @@ static bool has_left_work(cl_context context)
 
 static bool queue_is_idle(cl_command_queue queue)
 {
-    for (unsigned i = 0; i < queue->lane_count; i++)
-        if (!lane_is_idle(&queue->lanes[i]))
+    for (unsigned i = 0; i < queue->substream_count; i++)
+        if (!substream_is_idle(&queue->substreams[i]))
             return false;
     return true;
 }
 
 static bool uses_host(cl_command_queue queue)
 {
-    for (unsigned i = 0; i < queue->lane_count; i++)
-        if (lane_uses_host(&queue->lanes[i]))
+    for (unsigned i = 0; i < queue->substream_count; i++)
+        if (substream_uses_host(&queue->substreams[i]))
             return true;
     return false;
 }
@@ -125,8 +125,8 @@ static bool await_while_wanted(cl_command_queue queue, struct vigil *vigil)
 static bool cancel(cl_command_queue queue)
 {
     note("the program is ending or was interrupted, so the work of a released queue is cancelled");
-    for (unsigned i = 0; i < queue->lane_count; i++)
-        kiln_stream_cancel(queue->lanes[i].stream);
+    for (unsigned i = 0; i < queue->substream_count; i++)
+        kiln_stream_cancel(queue->substreams[i].stream);
     return await_for_a_while(queue, &(struct vigil){ 0 });
 }
 

@@ -1,4 +1,4 @@
-/* kiln-compile: does one job of proto/compile.proto for libkiln. */
+/* kiln-compile: does one task of proto/compile.proto for libkiln. */
 #include "proto/device_limits.h"
 #include "runtime/compiler/module/module.h"
 #include "runtime/compiler/tool.h"
@@ -23,10 +23,10 @@ static Kiln__CompileRequest *read_request(void)
 static int run(struct kiln_build *build, const Kiln__CompileRequest *request,
                Kiln__CompileReply *reply)
 {
-    switch (request->job_case) {
-    case KILN__COMPILE_REQUEST__JOB_SOURCE:
+    switch (request->task_case) {
+    case KILN__COMPILE_REQUEST__TASK_SOURCE:
         return kiln_compile_source(build, request->source, &reply->module);
-    case KILN__COMPILE_REQUEST__JOB_LINK:
+    case KILN__COMPILE_REQUEST__TASK_LINK:
         return kiln_link_modules(build, request->link, &reply->module);
     default:
         return kiln_compile_variant(build, request->variant, &reply->variant);
@@ -39,7 +39,7 @@ static void explain_failure(struct kiln_build *build, const Kiln__CompileRequest
     GString *log = build->log;
     if (*build->failure.sentence) {
         /* The vectoriser's notes are about code that has come to nothing. */
-        if (request->job_case == KILN__COMPILE_REQUEST__JOB_VARIANT)
+        if (request->task_case == KILN__COMPILE_REQUEST__TASK_VARIANT)
             g_string_truncate(log, 0);
         g_string_assign(log,
                         g_strchomp(g_strconcat(build->failure.sentence, "\n", log->str, NULL)));
@@ -80,7 +80,7 @@ int main(void)
     raise_limit(RLIMIT_FSIZE, RLIM_INFINITY);
     raise_limit(RLIMIT_NOFILE, RLIM_INFINITY);
     Kiln__CompileRequest *request = read_request();
-    if (!request || request->job_case == KILN__COMPILE_REQUEST__JOB__NOT_SET)
+    if (!request || request->task_case == KILN__COMPILE_REQUEST__TASK__NOT_SET)
         errx(2, "this program is run by libkiln; use `kctl build`");
 
     struct kiln_build build;

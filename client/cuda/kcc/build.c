@@ -25,11 +25,11 @@ bool write_text(const char *path, const char *text, gssize length)
            complain("%s", error->message);
 }
 
-static enum kind kind_of(const struct job *job, const char *path)
+static enum kind kind_of(const struct invocation *invocation, const char *path)
 {
     if (g_regex_match_simple("\\.(o|obj|a|so[.0-9]*)$", path, 0, 0))
         return KIND_FOR_LINKER;
-    const char *name = job->language ?: strrchr(path, '.') ? strrchr(path, '.') + 1 : "";
+    const char *name = invocation->language ?: strrchr(path, '.') ? strrchr(path, '.') + 1 : "";
     if (g_str_equal(name, "cu"))
         return KIND_CUDA;
     if (g_str_equal(name, "c"))
@@ -38,65 +38,68 @@ static enum kind kind_of(const struct job *job, const char *path)
     return cxx ? KIND_CXX : KIND_FOR_LINKER;
 }
 
-char *output_path(const struct job *job, const char *default_name)
+char *output_path(const struct invocation *invocation, const char *default_name)
 {
-    if (job->output)
-        return g_strdup(job->output);
-    return g_build_filename(job->output_folder ?: ".", default_name, NULL);
+    if (invocation->output)
+        return g_strdup(invocation->output);
+    return g_build_filename(invocation->output_folder ?: ".", default_name, NULL);
 }
 
-static char *object_path(const struct job *job, const char *input)
+static char *object_path(const struct invocation *invocation, const char *input)
 {
     g_autofree char *name = g_path_get_basename(input);
     *(strrchr(name, '.') ?: name + strlen(name)) = '\0';
     g_autofree char *object = g_strconcat(name, ".o", NULL);
-    return job->output || job->output_folder ? output_path(job, object) : g_steal_pointer(&object);
+    return invocation->output || invocation->output_folder ? output_path(invocation, object)
+                                                           : g_steal_pointer(&object);
 }
 
 static bool take_input(struct build *build, const char *input)
 {
-    const struct job *job = build->job;
-    enum kind kind = kind_of(job, input);
-    if (!job->dry_run && access(input, R_OK) < 0)
+    const struct invocation *invocation = build->invocation;
+    enum kind kind = kind_of(invocation, input);
+    if (!invocation->dry_run && access(input, R_OK) < 0)
         return complain("cannot read '%s': %m", input);
     if (kind == KIND_FOR_LINKER) {
-        if (job->goal == GOAL_COMPILE || job->goal == GOAL_PREPROCESS)
+        if (invocation->goal == GOAL_COMPILE || invocation->goal == GOAL_PREPROCESS)
             return complain("'%s' is not a .cu, .c or .cpp file; name its language with -x", input);
         add_word(build->objects, input);
         return true;
     }
-    if (job->goal == GOAL_PREPROCESS)
-        return compile(build, input, kind, job->output);
-    g_ptr_array_add(build->objects, job->goal == GOAL_COMPILE ? object_path(job, input)
-                                                              : g_strdup(temporary(build, ".o")));
+    if (invocation->goal == GOAL_PREPROCESS)
+        return compile(build, input, kind, invocation->output);
+    g_ptr_array_add(build->objects, invocation->goal == GOAL_COMPILE
+                                        ? object_path(invocation, input)
+                                        : g_strdup(temporary(build, ".o")));
     return compile(build, input, kind, build->objects->pdata[build->objects->len - 1]);
 }
 
 static int run_steps(struct build *build)
 {
-    const struct job *job = build->job;
-    if (job->goal == GOAL_DEVICE_LINK)
-        return link_device_code(job) ? 0 : KCC_EXIT_FAILURE;
-    for (guint i = 0; i < job->inputs->len; i++)
-        if (!take_input(build, job->inputs->pdata[i]))
+    const struct invocation *invocation = build->invocation;
+    if (invocation->goal == GOAL_DEVICE_LINK)
+        return link_device_code(invocation) ? 0 : KCC_EXIT_FAILURE;
+    for (guint i = 0; i < invocation->inputs->len; i++)
+        if (!take_input(build, invocation->inputs->pdata[i]))
             return KCC_EXIT_FAILURE;
-    if (job->goal == GOAL_ARCHIVE)
+    if (invocation->goal == GOAL_ARCHIVE)
         return archive(build) ? 0 : KCC_EXIT_FAILURE;
-    return job->goal == GOAL_LINK || job->goal == GOAL_RUN ? link_and_run(build) : 0;
+    return invocation->goal == GOAL_LINK || invocation->goal == GOAL_RUN ? link_and_run(build) : 0;
 }
 
-static bool check_files(const struct job *job)
+static bool check_files(const struct invocation *invocation)
 {
-    if (job->inputs->len == 0)
+    if (invocation->inputs->len == 0)
         return complain("no input files; see kcc --help");
-    if (job->output && job->inputs->len > 1 &&
-        (job->goal == GOAL_COMPILE || job->goal == GOAL_PREPROCESS))
-        return complain("-o names one file, but %u are compiled", job->inputs->len);
+    if (invocation->output && invocation->inputs->len > 1 &&
+        (invocation->goal == GOAL_COMPILE || invocation->goal == GOAL_PREPROCESS))
+        return complain("-o names one file, but %u are compiled", invocation->inputs->len);
     GStatBuf output, input;
-    for (guint i = 0; job->output && i < job->inputs->len; i++)
-        if (g_stat(job->output, &output) == 0 && g_stat(job->inputs->pdata[i], &input) == 0 &&
-            output.st_dev == input.st_dev && output.st_ino == input.st_ino)
-            return complain("the output '%s' would overwrite an input", job->output);
+    for (guint i = 0; invocation->output && i < invocation->inputs->len; i++)
+        if (g_stat(invocation->output, &output) == 0 &&
+            g_stat(invocation->inputs->pdata[i], &input) == 0 && output.st_dev == input.st_dev &&
+            output.st_ino == input.st_ino)
+            return complain("the output '%s' would overwrite an input", invocation->output);
     return true;
 }
 
@@ -111,9 +114,9 @@ static void remove_folder(const char *path)
     g_rmdir(path);
 }
 
-int job_run(const struct job *job)
+int invocation_run(const struct invocation *invocation)
 {
-    if (!check_files(job))
+    if (!check_files(invocation))
         return KCC_EXIT_USAGE;
     g_autoptr(GError) error = NULL;
     g_autofree char *folder = g_dir_make_tmp("kcc-XXXXXX", &error);
@@ -123,7 +126,7 @@ int job_run(const struct job *job)
     }
     g_autoptr(GPtrArray) temporaries = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) objects = g_ptr_array_new_with_free_func(g_free);
-    int status = run_steps(&(struct build){ job, folder, temporaries, objects });
+    int status = run_steps(&(struct build){ invocation, folder, temporaries, objects });
     remove_folder(folder);
     return status;
 }

@@ -9,7 +9,7 @@
 enum kind { KIND_CUDA, KIND_C, KIND_CXX, KIND_FOR_LINKER };
 
 struct build {
-    const struct job *job;
+    const struct invocation *invocation;
     char *folder; /* Temporary. */
     GPtrArray *temporaries;
     GPtrArray *objects;
@@ -25,7 +25,7 @@ char *read_text(const char *path);
 bool write_text(const char *path, const char *text, gssize length);
 
 /* Where a result goes that the command line may not have named. The caller g_free()s it. */
-char *output_path(const struct job *job, const char *default_name);
+char *output_path(const struct invocation *invocation, const char *default_name);
 
 /* A NULL `output` is standard output. */
 bool compile(struct build *build, const char *input, enum kind kind, const char *output);
@@ -35,4 +35,4 @@ int link_and_run(const struct build *build);
 bool archive(const struct build *build);
 
 /* The runtime links device code when the program starts, so this object only asks for files. */
-bool link_device_code(const struct job *job);
+bool link_device_code(const struct invocation *invocation);

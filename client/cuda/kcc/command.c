@@ -79,11 +79,11 @@ static char **environment_for(const char *program)
     return for_clang;
 }
 
-GPid start_command(const struct job *job, GPtrArray *command)
+GPid start_command(const struct invocation *invocation, GPtrArray *command)
 {
-    if (job->verbose)
+    if (invocation->verbose)
         show_step("", command);
-    if (job->dry_run)
+    if (invocation->dry_run)
         return 0;
     g_ptr_array_add(command, NULL);
     g_autoptr(GError) error = NULL;
@@ -97,10 +97,10 @@ GPid start_command(const struct job *job, GPtrArray *command)
     return child;
 }
 
-int await_command(const struct job *job, const GPtrArray *command, GPid child)
+int await_command(const struct invocation *invocation, const GPtrArray *command, GPid child)
 {
     if (!child)
-        return job->dry_run ? 0 : KCC_EXIT_FAILURE;
+        return invocation->dry_run ? 0 : KCC_EXIT_FAILURE;
     int status;
     if (waitpid(child, &status, 0) < 0)
         complain("cannot wait for '%s': %m", (char *)command->pdata[0]);
@@ -112,7 +112,7 @@ int await_command(const struct job *job, const GPtrArray *command, GPid child)
     return KCC_EXIT_FAILURE;
 }
 
-int status_of(const struct job *job, GPtrArray *command)
+int status_of(const struct invocation *invocation, GPtrArray *command)
 {
-    return await_command(job, command, start_command(job, command));
+    return await_command(invocation, command, start_command(invocation, command));
 }

@@ -1,7 +1,7 @@
 /* Command lines, as lists that own their words. */
 #pragma once
 
-#include "client/cuda/kcc/job.h"
+#include "client/cuda/kcc/invocation.h"
 
 G_GNUC_NULL_TERMINATED void add_words(GPtrArray *list, ...);
 void add_list(GPtrArray *list, const GPtrArray *words);
@@ -23,8 +23,8 @@ GPtrArray *new_clang_command(bool cxx);
 void show_step(const char *program, const GPtrArray *words);
 
 /* Runs a command, unless this is a dry run, and gives its exit status. */
-int status_of(const struct job *job, GPtrArray *command);
+int status_of(const struct invocation *invocation, GPtrArray *command);
 
 /* The same in two halves, so that commands can run side by side. */
-GPid start_command(const struct job *job, GPtrArray *command);
-int await_command(const struct job *job, const GPtrArray *command, GPid child);
+GPid start_command(const struct invocation *invocation, GPtrArray *command);
+int await_command(const struct invocation *invocation, const GPtrArray *command, GPid child);

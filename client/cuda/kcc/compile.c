@@ -18,7 +18,8 @@ static bool write_image(const struct build *build, const kiln_module *module,
 {
     const kiln_module_info *info = kiln_module_describe(module);
     struct kiln_image_header header = { KILN_IMAGE_MAGIC, info->byte_count,
-                                        build->job->architecture, .alias_bytes = aliases->len };
+                                        build->invocation->architecture,
+                                        .alias_bytes = aliases->len };
     g_strlcpy(header.tag, build->tag, sizeof header.tag);
     g_autoptr(GString) image = g_string_new_len((char *)&header, sizeof header);
     g_string_append_len(image, info->bytes, info->byte_count);
@@ -40,20 +41,20 @@ static kiln_code compile_module(kiln_source source, GHashTable *mended, kiln_mod
 /* A dry run gives no module. */
 static bool compile_device_side(const struct source *source, kiln_module **ret)
 {
-    const struct job *job = source->build->job;
+    const struct invocation *invocation = source->build->invocation;
     g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
     add_device_flags(flags, source);
-    if (job->verbose) {
+    if (invocation->verbose) {
         g_autofree char *step = g_strdup_printf(" (device code of %s)", source->path);
         show_step(step, flags);
     }
-    if (job->dry_run)
+    if (invocation->dry_run)
         return true;
 
     kiln_source device_side = {
         .size = sizeof device_side,
         .language = KILN_LANGUAGE_CUDA,
-        .kind = job->relocatable ? KILN_MODULE_OBJECT : KILN_MODULE_EXECUTABLE,
+        .kind = invocation->relocatable ? KILN_MODULE_OBJECT : KILN_MODULE_EXECUTABLE,
         .path = source->path,
         .options = (const char *const *)flags->pdata,
         .option_count = flags->len,
@@ -69,13 +70,13 @@ static bool compile_device_side(const struct source *source, kiln_module **ret)
 
 /* clang keeps the host's stand-in for a device variable local, but with -rdc other files may name
  * it. Every variable that is really private to its file says so in its mangled name. */
-static bool export_variables(const struct job *job, const char *object)
+static bool export_variables(const struct invocation *invocation, const char *object)
 {
     g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
     add_words(command, "objcopy", object, NULL);
     add_for_symbols(command, object, " [bd] (?!.*_GLOBAL__N)((?!__|_Z)\\w+|_ZN(?!.*L\\d)\\w+)$",
                     "--globalize-symbol=\\1");
-    return status_of(job, command) == 0;
+    return status_of(invocation, command) == 0;
 }
 
 /* One source may be compiled twice, with other macros. */
@@ -83,8 +84,8 @@ static void choose_tag(struct build *build, const char *input)
 {
     g_autofree char *path = g_canonicalize_filename(input, NULL);
     g_autoptr(GString) identity = g_string_new(path);
-    for (guint i = 0; i < build->job->source_flags->len; i++)
-        g_string_append_printf(identity, "\n%s", (char *)build->job->source_flags->pdata[i]);
+    for (guint i = 0; i < build->invocation->source_flags->len; i++)
+        g_string_append_printf(identity, "\n%s", (char *)build->invocation->source_flags->pdata[i]);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity->str, -1);
     g_strlcpy(build->tag, digest, sizeof build->tag);
 }
@@ -93,11 +94,11 @@ static void choose_tag(struct build *build, const char *input)
 static bool compile_host_side(const struct source *source, const char *image, const char *step,
                               const char *output)
 {
-    const struct job *job = source->build->job;
+    const struct invocation *invocation = source->build->invocation;
     g_autoptr(GPtrArray) command = new_source_command(source, SIDE_HOST, image);
-    add_list(command, job->dependency_flags);
+    add_list(command, invocation->dependency_flags);
     add_words(command, step, output ? "-o" : NULL, output, NULL);
-    return status_of(job, command) == 0;
+    return status_of(invocation, command) == 0;
 }
 
 /* The assembly goes by the object's name, which a dependency file or a profile takes from it. */
@@ -121,7 +122,7 @@ static bool compile_both_sides(struct source *source, const char *output)
         !prepare_files(source) || !survey_source(source, &survey))
         return false;
     const char *image = temporary(build, ".kiln");
-    if (build->job->dry_run)
+    if (build->invocation->dry_run)
         return compile_host_side(source, image, "-c", output);
 
     g_autoptr(GString) aliases = g_string_new("");
@@ -129,7 +130,7 @@ static bool compile_both_sides(struct source *source, const char *output)
            write_image(build, module, aliases, image) &&
            (survey.has_managed_variables ? compile_with_gaps(source, image, output)
                                          : compile_host_side(source, image, "-c", output)) &&
-           (!build->job->relocatable || export_variables(build->job, output));
+           (!build->invocation->relocatable || export_variables(build->invocation, output));
 }
 
 bool compile(struct build *build, const char *input, enum kind kind, const char *output)
@@ -138,9 +139,9 @@ bool compile(struct build *build, const char *input, enum kind kind, const char 
     g_autoptr(GPtrArray) as_host = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     struct source source = { build, input, kind, mended, as_host, files };
-    if (build->job->relocatable)
+    if (build->invocation->relocatable)
         choose_tag(build, input);
-    bool preprocess = build->job->goal == GOAL_PREPROCESS;
+    bool preprocess = build->invocation->goal == GOAL_PREPROCESS;
     if (kind == KIND_CUDA && !preprocess)
         return compile_both_sides(&source, output);
     return prepare_files(&source) &&

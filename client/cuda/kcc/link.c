@@ -12,13 +12,14 @@ static void require_device_files(GPtrArray *command, const char *archive)
 }
 
 /* Only device code may need an archive's member, which the host's linker cannot know. */
-static void require_all_device_files(GPtrArray *command, const struct job *job)
+static void require_all_device_files(GPtrArray *command, const struct invocation *invocation)
 {
-    for (guint i = 0; i < job->inputs->len; i++)
-        require_device_files(command, job->inputs->pdata[i]);
-    char **flags = (char **)job->link_flags->pdata;
-    for (guint library = 0; library < job->link_flags->len; library++)
-        for (guint i = 0; i < job->link_flags->len && g_str_has_prefix(flags[library], "-l"); i++) {
+    for (guint i = 0; i < invocation->inputs->len; i++)
+        require_device_files(command, invocation->inputs->pdata[i]);
+    char **flags = (char **)invocation->link_flags->pdata;
+    for (guint library = 0; library < invocation->link_flags->len; library++)
+        for (guint i = 0; i < invocation->link_flags->len && g_str_has_prefix(flags[library], "-l");
+             i++) {
             g_autofree char *path = g_strdup_printf("%s/lib%s.a", flags[i] + 2, flags[library] + 2);
             if (g_str_has_prefix(flags[i], "-L") && g_file_test(path, G_FILE_TEST_EXISTS))
                 require_device_files(command, path);
@@ -32,10 +33,11 @@ static bool has_word(GPtrArray *list, const char *word)
 
 /* clang's OpenMP code needs LLVM's library, which also stands in for GCC's. Debian lets only one
  * release of it be installed, and any will do. */
-static void add_openmp(GPtrArray *command, const struct job *job)
+static void add_openmp(GPtrArray *command, const struct invocation *invocation)
 {
     glob_t found;
-    if ((!has_word(job->host_flags, "-fopenmp") && !has_word(job->link_flags, "-lgomp")) ||
+    if ((!has_word(invocation->host_flags, "-fopenmp") &&
+         !has_word(invocation->link_flags, "-lgomp")) ||
         glob("/usr/lib/llvm-*/lib/libomp.so", 0, NULL, &found) != 0)
         return;
     g_autofree char *folder = g_path_get_dirname(found.gl_pathv[0]);
@@ -48,51 +50,51 @@ static bool link_program(const struct build *build, const char *output)
     g_autoptr(GPtrArray) command = new_clang_command(true);
     g_autofree char *folder = installed_path(KILN_LIBDIR);
     g_autofree char *runtime = g_build_filename(folder, "libkiln-cudart.so", NULL);
-    require_all_device_files(command, build->job);
+    require_all_device_files(command, build->invocation);
     add_list(command, build->objects);
     /* Before the user's libraries, so that none of them can stand in for it. */
     add_words(command, runtime, "-Xlinker", "-rpath", "-Xlinker", folder, NULL);
-    add_openmp(command, build->job);
-    add_list(command, build->job->link_flags);
-    add_list(command, build->job->host_flags);
+    add_openmp(command, build->invocation);
+    add_list(command, build->invocation->link_flags);
+    add_list(command, build->invocation->host_flags);
     /* The linker would look there for what shared libraries need, but clang may run without it. */
     const char *library_path = g_getenv("LD_LIBRARY_PATH");
     if (library_path && *library_path)
         add_words(command, "-Xlinker", "-rpath-link", "-Xlinker", library_path, NULL);
     add_words(command, "-o", output, NULL);
-    return status_of(build->job, command) == 0;
+    return status_of(build->invocation, command) == 0;
 }
 
 int link_and_run(const struct build *build)
 {
-    const struct job *job = build->job;
-    g_autofree char *output = output_path(job, "a.out");
+    const struct invocation *invocation = build->invocation;
+    g_autofree char *output = output_path(invocation, "a.out");
     if (!link_program(build, output))
         return KCC_EXIT_FAILURE;
-    if (job->goal != GOAL_RUN)
+    if (invocation->goal != GOAL_RUN)
         return 0;
     g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(command, g_canonicalize_filename(output, NULL));
-    add_list(command, job->run_arguments);
-    return status_of(job, command);
+    add_list(command, invocation->run_arguments);
+    return status_of(invocation, command);
 }
 
 bool archive(const struct build *build)
 {
-    g_autofree char *output = output_path(build->job, "a.a");
-    if (!build->job->dry_run)
+    g_autofree char *output = output_path(build->invocation, "a.a");
+    if (!build->invocation->dry_run)
         g_remove(output);
     g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
     add_words(command, "ar", "qcs", output, NULL);
     add_list(command, build->objects);
-    return status_of(build->job, command) == 0;
+    return status_of(build->invocation, command) == 0;
 }
 
-bool link_device_code(const struct job *job)
+bool link_device_code(const struct invocation *invocation)
 {
-    g_autofree char *output = output_path(job, "a_dlink.o");
+    g_autofree char *output = output_path(invocation, "a_dlink.o");
     g_autoptr(GPtrArray) command = new_clang_command(false);
     add_words(command, "-r", "-x", "c", "/dev/null", "-o", output, NULL);
-    require_all_device_files(command, job);
-    return status_of(job, command) == 0;
+    require_all_device_files(command, invocation);
+    return status_of(invocation, command) == 0;
 }

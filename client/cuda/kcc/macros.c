@@ -3,12 +3,12 @@
 /* These describe device code's own types, and must stay true. */
 #define DEVICE_FACTS "^__(CUDA_ARCH__|LDBL_|SIZEOF_LONG_DOUBLE__|BITINT_|CHAR_UNSIGNED__)"
 
-static GPtrArray *new_macros_command(const struct job *job, enum side side)
+static GPtrArray *new_macros_command(const struct invocation *invocation, enum side side)
 {
     GPtrArray *command = new_cuda_command(side);
-    add_standard(command, job);
+    add_standard(command, invocation);
     if (side == SIDE_HOST)
-        add_list(command, job->host_flags);
+        add_list(command, invocation->host_flags);
     add_words(command, "-dM", "-E", "/dev/null", NULL);
     return command;
 }
@@ -41,8 +41,8 @@ static void add_differences(GPtrArray *flags, GHashTable *macros, GHashTable *ot
 
 bool adopt_host_macros(struct source *source)
 {
-    g_autoptr(GPtrArray) on_host = new_macros_command(source->build->job, SIDE_HOST);
-    g_autoptr(GPtrArray) on_device = new_macros_command(source->build->job, SIDE_DEVICE);
+    g_autoptr(GPtrArray) on_host = new_macros_command(source->build->invocation, SIDE_HOST);
+    g_autoptr(GPtrArray) on_device = new_macros_command(source->build->invocation, SIDE_DEVICE);
     g_auto(GStrv) texts = outputs_of(source->build, (GPtrArray *[]){ on_host, on_device }, 2);
     if (!texts)
         return false;

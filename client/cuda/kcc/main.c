@@ -1,5 +1,5 @@
 /* kcc: builds whole CUDA programs for Kiln, from the command lines that nvcc takes. */
-#include "client/cuda/kcc/job.h"
+#include "client/cuda/kcc/invocation.h"
 #include "client/cuda/kcc/toolkit.h"
 #include "config.h"
 
@@ -16,18 +16,18 @@ bool complain(const char *format, ...)
     return false;
 }
 
-static int carry_out(const struct job *job)
+static int carry_out(const struct invocation *invocation)
 {
-    if (job->goal == GOAL_HELP) {
+    if (invocation->goal == GOAL_HELP) {
         print_usage();
-    } else if (job->goal == GOAL_VERSION) {
+    } else if (invocation->goal == GOAL_VERSION) {
         /* Build scripts look for the release in this form. */
         puts("kcc: Kiln " KILN_VERSION "\nCUDA language and runtime API, release 12.5, V12.5.0");
-    } else if (job->goal == GOAL_TOOLKIT) {
+    } else if (invocation->goal == GOAL_TOOLKIT) {
         g_autofree char *folder = installed_path(KILN_LIBDIR "/kiln/cuda");
         puts(folder);
     } else {
-        return job_run(job);
+        return invocation_run(invocation);
     }
     return 0;
 }
@@ -38,7 +38,7 @@ int main(int argc, char **argv)
     /* A parent may have left it ignored, and then no child could be waited for. */
     (void)signal(SIGCHLD, SIG_DFL);
     drop_toolkit_from_environment();
-    __attribute__((cleanup(job_done))) struct job job;
-    job_init(&job);
-    return job_parse(&job, argv + 1) ? carry_out(&job) : KCC_EXIT_USAGE;
+    __attribute__((cleanup(invocation_done))) struct invocation invocation;
+    invocation_init(&invocation);
+    return invocation_parse(&invocation, argv + 1) ? carry_out(&invocation) : KCC_EXIT_USAGE;
 }

@@ -29,7 +29,7 @@ bool assemble_with_gaps(struct build *build, const char *path)
     const char *copy = temporary(build, ".s");
     g_autoptr(GPtrArray) command = new_clang_command(false);
     add_words(command, "-c", copy, NULL);
-    add_list(command, build->job->host_flags);
+    add_list(command, build->invocation->host_flags);
     add_words(command, "-g0", "-Wa,--no-warn", "-o", path, NULL);
-    return write_text(copy, padded, -1) && status_of(build->job, command) == 0;
+    return write_text(copy, padded, -1) && status_of(build->invocation, command) == 0;
 }

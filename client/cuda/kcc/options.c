@@ -1,6 +1,6 @@
 /* nvcc's command line. An option has a short and a long name, each after one dash or two. Its value
  * follows an equals sign, a space or, after a single letter, nothing. */
-#include "client/cuda/kcc/job.h"
+#include "client/cuda/kcc/invocation.h"
 #include "client/cuda/kcc/toolkit.h"
 
 #include <stdio.h>
@@ -8,7 +8,7 @@
 enum { MAX_FILE_DEPTH = 8 };
 
 struct option;
-typedef bool handler(struct job *job, const struct option *option, const char *value);
+typedef bool handler(struct invocation *invocation, const struct option *option, const char *value);
 
 struct option {
     const char *name, *long_name;
@@ -18,32 +18,32 @@ struct option {
     enum goal goal;
 };
 
-static bool parse_words(struct job *job, char **words);
+static bool parse_words(struct invocation *invocation, char **words);
 
-static GPtrArray **list_at(struct job *job, size_t index)
+static GPtrArray **list_at(struct invocation *invocation, size_t index)
 {
-    GPtrArray **lists[] = { &job->inputs,           &job->source_flags,
-                            &job->device_flags,     &job->host_flags,
-                            &job->link_flags,       &job->run_arguments,
-                            &job->dependency_flags, NULL };
+    GPtrArray **lists[] = { &invocation->inputs,           &invocation->source_flags,
+                            &invocation->device_flags,     &invocation->host_flags,
+                            &invocation->link_flags,       &invocation->run_arguments,
+                            &invocation->dependency_flags, NULL };
     return lists[index];
 }
 
-void job_init(struct job *job)
+void invocation_init(struct invocation *invocation)
 {
-    *job = (struct job){ 0 };
-    for (size_t i = 0; list_at(job, i); i++)
-        *list_at(job, i) = g_ptr_array_new_with_free_func(g_free);
+    *invocation = (struct invocation){ 0 };
+    for (size_t i = 0; list_at(invocation, i); i++)
+        *list_at(invocation, i) = g_ptr_array_new_with_free_func(g_free);
 }
 
-void job_done(struct job *job)
+void invocation_done(struct invocation *invocation)
 {
-    for (size_t i = 0; list_at(job, i); i++)
-        g_ptr_array_unref(*list_at(job, i));
-    g_free(job->output);
-    g_free(job->output_folder);
-    g_free(job->standard);
-    g_free(job->language);
+    for (size_t i = 0; list_at(invocation, i); i++)
+        g_ptr_array_unref(*list_at(invocation, i));
+    g_free(invocation->output);
+    g_free(invocation->output_folder);
+    g_free(invocation->standard);
+    g_free(invocation->language);
 }
 
 static bool replace(char **field, const char *value)
@@ -76,12 +76,12 @@ static bool is_one_of(const char *word, const char *choices)
 }
 
 #define HANDLER(name)                                                                              \
-    static bool name(G_GNUC_UNUSED struct job *job, G_GNUC_UNUSED const struct option *option,     \
-                     G_GNUC_UNUSED const char *value)
+    static bool name(G_GNUC_UNUSED struct invocation *invocation,                                  \
+                     G_GNUC_UNUSED const struct option *option, G_GNUC_UNUSED const char *value)
 
 HANDLER(set_goal)
 {
-    job->goal = option->goal;
+    invocation->goal = option->goal;
     return true;
 }
 
@@ -100,49 +100,49 @@ HANDLER(accept_only)
 
 HANDLER(to_source)
 {
-    return pass(job->source_flags, option->flag, value);
+    return pass(invocation->source_flags, option->flag, value);
 }
 
 HANDLER(to_host)
 {
-    return pass(job->host_flags, option->flag, value);
+    return pass(invocation->host_flags, option->flag, value);
 }
 
 HANDLER(to_device)
 {
-    return pass(job->device_flags, option->flag, value);
+    return pass(invocation->device_flags, option->flag, value);
 }
 
 HANDLER(to_linker)
 {
-    return pass(job->link_flags, option->flag, value);
+    return pass(invocation->link_flags, option->flag, value);
 }
 
 HANDLER(to_dependencies)
 {
     if (option->goal == GOAL_PREPROCESS)
-        job->goal = GOAL_PREPROCESS;
-    return pass(job->dependency_flags, option->flag, value);
+        invocation->goal = GOAL_PREPROCESS;
+    return pass(invocation->dependency_flags, option->flag, value);
 }
 
 HANDLER(add_include)
 {
-    return is_toolkit_include(value) || to_source(job, option, value);
+    return is_toolkit_include(value) || to_source(invocation, option, value);
 }
 
 HANDLER(add_library)
 {
-    return is_toolkit_library(value) || to_linker(job, option, value);
+    return is_toolkit_library(value) || to_linker(invocation, option, value);
 }
 
 HANDLER(set_output)
 {
-    return replace(&job->output, value);
+    return replace(&invocation->output, value);
 }
 
 HANDLER(set_output_folder)
 {
-    return replace(&job->output_folder, value);
+    return replace(&invocation->output_folder, value);
 }
 
 HANDLER(set_standard)
@@ -151,14 +151,14 @@ HANDLER(set_standard)
         return refuse_value(option, value, "it is no C++ standard");
     /* Kiln's headers need C++11, which has nearly all of its predecessors. */
     bool old = g_str_has_suffix(value, "03") || g_str_has_suffix(value, "98");
-    return replace(&job->standard, old ? "gnu++11" : value);
+    return replace(&invocation->standard, old ? "gnu++11" : value);
 }
 
 HANDLER(set_language)
 {
     if (!is_one_of(value, "c c++ cu"))
         return refuse_value(option, value, "the languages are c, c++ and cu");
-    return replace(&job->language, value);
+    return replace(&invocation->language, value);
 }
 
 static bool parse_truth(const struct option *option, const char *value, bool *ret)
@@ -170,32 +170,32 @@ static bool parse_truth(const struct option *option, const char *value, bool *re
 
 HANDLER(set_relocatable)
 {
-    return parse_truth(option, value, &job->relocatable);
+    return parse_truth(option, value, &invocation->relocatable);
 }
 
 HANDLER(compile_device_code)
 {
-    job->relocatable = g_str_equal(option->name, "dc");
-    return set_goal(job, option, value);
+    invocation->relocatable = g_str_equal(option->name, "dc");
+    return set_goal(invocation, option, value);
 }
 
 HANDLER(set_contraction)
 {
     bool allowed;
-    return parse_truth(option, value, &allowed) && (allowed || to_device(job, option, NULL));
+    return parse_truth(option, value, &allowed) && (allowed || to_device(invocation, option, NULL));
 }
 
 HANDLER(set_precision)
 {
-    g_ptr_array_add(job->device_flags, g_strdup_printf("--%s=%s", option->long_name, value));
-    return accept_only(job, option, value);
+    g_ptr_array_add(invocation->device_flags, g_strdup_printf("--%s=%s", option->long_name, value));
+    return accept_only(invocation, option, value);
 }
 
 HANDLER(set_default_stream)
 {
     if (g_str_equal(value, "per-thread"))
-        add_word(job->source_flags, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM");
-    return accept_only(job, option, value);
+        add_word(invocation->source_flags, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM");
+    return accept_only(invocation, option, value);
 }
 
 /* Sources choose their code by it, and a newer one may bring in what Kiln lacks. Below the lowest
@@ -204,32 +204,32 @@ HANDLER(note_architecture)
 {
     const char *digits = strpbrk(value, "123456789");
     unsigned long number = digits ? strtoul(digits, NULL, 10) : HIGHEST_ARCHITECTURE;
-    job->architecture =
-        MAX(job->architecture, CLAMP(number, LOWEST_ARCHITECTURE, HIGHEST_ARCHITECTURE));
+    invocation->architecture =
+        MAX(invocation->architecture, CLAMP(number, LOWEST_ARCHITECTURE, HIGHEST_ARCHITECTURE));
     return true;
 }
 
 HANDLER(set_verbose)
 {
-    job->dry_run |= g_str_equal(option->name, "dryrun");
-    return job->verbose = true;
+    invocation->dry_run |= g_str_equal(option->name, "dryrun");
+    return invocation->verbose = true;
 }
 
 HANDLER(forward_unknown)
 {
-    return job->forward_unknown = true;
+    return invocation->forward_unknown = true;
 }
 
 HANDLER(set_errors)
 {
     if (g_str_equal(value, "all-warnings"))
-        add_word(job->host_flags, "-Werror");
+        add_word(invocation->host_flags, "-Werror");
     return true;
 }
 
 HANDLER(add_run_argument)
 {
-    add_word(job->run_arguments, value);
+    add_word(invocation->run_arguments, value);
     return true;
 }
 
@@ -264,7 +264,7 @@ static const struct option *find_host_folder(const char *word, const char **ret_
 }
 
 /* Both sides of a .cu file must read it alike, so what the preprocessor needs goes to both. */
-static bool add_host_words(struct job *job, char **words)
+static bool add_host_words(struct invocation *invocation, char **words)
 {
     for (char **word = words; *word; word++) {
         if (is_one_of(*word, "-m32 -mx32 -fshort-enums -fshort-wchar -funsigned-char "
@@ -280,10 +280,10 @@ static bool add_host_words(struct job *job, char **words)
         ours |= option && option->handle == set_standard && value && strstr(value, "++");
         if (ours && !value && !(value = *++word))
             return complain("'%s' needs a value", word[-1]);
-        if (ours && !option->handle(job, option, value))
+        if (ours && !option->handle(invocation, option, value))
             return false;
         if (!ours)
-            add_word(job->host_flags, *word);
+            add_word(invocation->host_flags, *word);
     }
     return true;
 }
@@ -291,7 +291,7 @@ static bool add_host_words(struct job *job, char **words)
 HANDLER(add_host_flags)
 {
     g_auto(GStrv) words = NULL;
-    return split_words(value, &words) && add_host_words(job, words);
+    return split_words(value, &words) && add_host_words(invocation, words);
 }
 
 HANDLER(add_linker_flags)
@@ -299,7 +299,7 @@ HANDLER(add_linker_flags)
     g_auto(GStrv) words = NULL;
     bool valid = split_words(value, &words);
     for (char **word = words; *word; word++)
-        pass(job->link_flags, "-Xlinker", *word);
+        pass(invocation->link_flags, "-Xlinker", *word);
     return valid;
 }
 
@@ -316,7 +316,7 @@ HANDLER(set_host_compiler)
         !g_spawn_check_wait_status(status, &error))
         return complain("cannot ask '%s' for its flags: %s", value, error->message);
     g_auto(GStrv) words = NULL;
-    return split_words(shown, &words) && (!words[0] || add_host_words(job, words + 1));
+    return split_words(shown, &words) && (!words[0] || add_host_words(invocation, words + 1));
 }
 
 HANDLER(read_options)
@@ -330,7 +330,8 @@ HANDLER(read_options)
         return complain("%s", error->message);
     g_auto(GStrv) words = NULL;
     depth++;
-    bool valid = split_words(g_strdelimit(text, "\r", ' '), &words) && parse_words(job, words);
+    bool valid =
+        split_words(g_strdelimit(text, "\r", ' '), &words) && parse_words(invocation, words);
     depth--;
     return valid;
 }
@@ -481,7 +482,8 @@ static const struct option *find_option(const char *word, const char **ret_value
 }
 
 /* A comma stays if it is escaped, quoted, in brackets or part of a flag such as -Wl,-z,now. */
-static bool handle_list(struct job *job, const struct option *option, const char *value)
+static bool handle_list(struct invocation *invocation, const struct option *option,
+                        const char *value)
 {
     g_autoptr(GString) item = g_string_new("");
     bool quoted = false;
@@ -495,7 +497,7 @@ static bool handle_list(struct job *job, const struct option *option, const char
             g_string_append_c(item, c[0] == '\\' && c[1] == ',' ? *++c : *c);
             continue;
         }
-        if (item->len > 0 && !option->handle(job, option, item->str))
+        if (item->len > 0 && !option->handle(invocation, option, item->str))
             return false;
         if (!*c)
             return true;
@@ -503,53 +505,54 @@ static bool handle_list(struct job *job, const struct option *option, const char
     }
 }
 
-static bool add_other(struct job *job, char *word)
+static bool add_other(struct invocation *invocation, char *word)
 {
     if (word[0] != '-') {
         if (!strstr(word, "lib") || !strchr(word, '.') || !is_toolkit_library(word))
-            add_word(job->inputs, word);
+            add_word(invocation->inputs, word);
         return true;
     }
-    if (job->forward_unknown)
-        return add_host_words(job, (char *[]){ word, NULL });
+    if (invocation->forward_unknown)
+        return add_host_words(invocation, (char *[]){ word, NULL });
     return complain("'%s' is not an option of kcc; for one of the host's compiler, use -Xcompiler",
                     word);
 }
 
-static bool parse_words(struct job *job, char **words)
+static bool parse_words(struct invocation *invocation, char **words)
 {
     /* It applies to the words before it too. */
     for (char **word = words; *word; word++)
-        job->forward_unknown |= word[0][0] == '-' && strstr(*word, "-forward-unknown-");
+        invocation->forward_unknown |= word[0][0] == '-' && strstr(*word, "-forward-unknown-");
 
     for (char **word = words; *word; word++) {
         const char *value;
         const struct option *option = find_option(*word, &value);
         if (!option) {
-            if (!add_other(job, *word))
+            if (!add_other(invocation, *word))
                 return false;
             continue;
         }
         if (option->form != SWITCH && !value && !(value = *++word))
             return complain("'%s' needs a value", word[-1]);
         if (option->handle &&
-            !(option->form == LIST ? handle_list : option->handle)(job, option, value))
+            !(option->form == LIST ? handle_list : option->handle)(invocation, option, value))
             return false;
     }
     return true;
 }
 
-static bool parse_variable(struct job *job, const char *name)
+static bool parse_variable(struct invocation *invocation, const char *name)
 {
     g_auto(GStrv) words = NULL;
-    return split_words(g_getenv(name) ?: "", &words) && parse_words(job, words);
+    return split_words(g_getenv(name) ?: "", &words) && parse_words(invocation, words);
 }
 
-bool job_parse(struct job *job, char **arguments)
+bool invocation_parse(struct invocation *invocation, char **arguments)
 {
-    bool valid = parse_variable(job, "NVCC_PREPEND_FLAGS") && parse_words(job, arguments) &&
-                 parse_variable(job, "NVCC_APPEND_FLAGS");
-    job->architecture = job->architecture ?: HIGHEST_ARCHITECTURE;
+    bool valid = parse_variable(invocation, "NVCC_PREPEND_FLAGS") &&
+                 parse_words(invocation, arguments) &&
+                 parse_variable(invocation, "NVCC_APPEND_FLAGS");
+    invocation->architecture = invocation->architecture ?: HIGHEST_ARCHITECTURE;
     return valid;
 }
 

@@ -16,18 +16,18 @@ static const char *const lenient_flags[] = {
     NULL,
 };
 
-void add_standard(GPtrArray *flags, const struct job *job)
+void add_standard(GPtrArray *flags, const struct invocation *invocation)
 {
-    g_ptr_array_add(flags, g_strconcat("-std=", job->standard ?: "gnu++17", NULL));
+    g_ptr_array_add(flags, g_strconcat("-std=", invocation->standard ?: "gnu++17", NULL));
 }
 
 /* For both sides of a .cu file. */
-static void add_cuda_flags(GPtrArray *flags, const struct job *job)
+static void add_cuda_flags(GPtrArray *flags, const struct invocation *invocation)
 {
-    add_words(flags, "-include", "kiln/program.h", job->relocatable ? "-D__CUDACC_RDC__" : NULL,
-              NULL);
-    g_ptr_array_add(flags, g_strdup_printf("-D__CUDA_ARCH_LIST__=%u0", job->architecture));
-    add_standard(flags, job);
+    add_words(flags, "-include", "kiln/program.h",
+              invocation->relocatable ? "-D__CUDACC_RDC__" : NULL, NULL);
+    g_ptr_array_add(flags, g_strdup_printf("-D__CUDA_ARCH_LIST__=%u0", invocation->architecture));
+    add_standard(flags, invocation);
     for (const char *const *flag = lenient_flags; *flag; flag++)
         add_word(flags, *flag);
 }
@@ -42,10 +42,10 @@ static void add_folders_of(GPtrArray *flags, const char *variable, const char *o
 /* libkiln's compiler reads no folders from the environment, as the host's does. */
 static void add_preprocessor_flags(GPtrArray *flags, const struct source *source)
 {
-    const struct job *job = source->build->job;
-    add_cuda_flags(flags, job);
+    const struct invocation *invocation = source->build->invocation;
+    add_cuda_flags(flags, invocation);
     add_list(flags, source->as_host);
-    add_list(flags, job->source_flags);
+    add_list(flags, invocation->source_flags);
     add_folders_of(flags, "CPATH", "-I");
     add_folders_of(flags, "CPLUS_INCLUDE_PATH", "-isystem");
 }
@@ -53,12 +53,12 @@ static void add_preprocessor_flags(GPtrArray *flags, const struct source *source
 /* The host side reads the whole file too, and gives its warnings. */
 void add_device_flags(GPtrArray *flags, const struct source *source)
 {
-    const struct job *job = source->build->job;
+    const struct invocation *invocation = source->build->invocation;
     add_word(flags, "-w");
-    g_ptr_array_add(flags, g_strdup_printf("-arch=sm_%u", job->architecture));
+    g_ptr_array_add(flags, g_strdup_printf("-arch=sm_%u", invocation->architecture));
     add_preprocessor_flags(flags, source);
-    add_list(flags, job->device_flags);
-    if (job->relocatable)
+    add_list(flags, invocation->device_flags);
+    if (invocation->relocatable)
         g_ptr_array_add(flags, g_strconcat("--file-tag=", source->build->tag, NULL));
 }
 
@@ -85,7 +85,7 @@ bool prepare_files(struct source *source)
     g_autoptr(GPtrArray) script = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(script, installed_path(KILN_DATADIR "/hide-toolkit"));
     add_word(script, overlay);
-    return status_of(source->build->job, script) == 0 && add_mended_files(source);
+    return status_of(source->build->invocation, script) == 0 && add_mended_files(source);
 }
 
 /* The host's code suits a library too, and GCC links position-independent executables by default.
@@ -109,7 +109,7 @@ static void add_host_side(GPtrArray *command, const struct build *build, const c
         add_words(command, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", image, NULL);
     g_ptr_array_add(command,
                     g_strconcat("-D__KILN_FILE_SYMBOL=" FILE_SYMBOL_PREFIX, build->tag, NULL));
-    add_cuda_flags(command, build->job);
+    add_cuda_flags(command, build->invocation);
 }
 
 /* Programs are written against GCC, which lets more pass. */
@@ -119,7 +119,7 @@ static GPtrArray *new_plain_command(const struct source *source)
     add_words(command, "-fPIC", "-D__NVCC__", NULL);
     if (source->kind == KIND_CXX) {
         add_words(command, "-x", "c++", "-Wno-c++11-narrowing", "-Wno-register", NULL);
-        add_standard(command, source->build->job);
+        add_standard(command, source->build->invocation);
     } else {
         add_words(command, "-x", "c", "-Wno-error=implicit-function-declaration",
                   "-Wno-error=implicit-int", "-Wno-error=int-conversion",
@@ -131,7 +131,7 @@ static GPtrArray *new_plain_command(const struct source *source)
 
 GPtrArray *new_source_command(const struct source *source, enum side side, const char *image)
 {
-    const struct job *job = source->build->job;
+    const struct invocation *invocation = source->build->invocation;
     bool cuda = source->kind == KIND_CUDA;
     GPtrArray *command = cuda ? new_cuda_command(side) : new_plain_command(source);
     add_words(command, "-fno-strict-return", source->path, NULL);
@@ -140,14 +140,14 @@ GPtrArray *new_source_command(const struct source *source, enum side side, const
         add_words(command, "-D__KILN__", "-include", "kiln_device.h", NULL);
     if (side == SIDE_DEVICE) {
         add_word(command, "-U__CUDA_ARCH__");
-        g_ptr_array_add(command, g_strdup_printf("-D__CUDA_ARCH__=%u0", job->architecture));
+        g_ptr_array_add(command, g_strdup_printf("-D__CUDA_ARCH__=%u0", invocation->architecture));
         add_preprocessor_flags(command, source);
         return command;
     }
     if (cuda)
         add_host_side(command, source->build, image);
-    add_list(command, job->source_flags);
-    add_list(command, job->host_flags);
+    add_list(command, invocation->source_flags);
+    add_list(command, invocation->host_flags);
     /* kiln/program.h names a local function in assembly, which a link-time optimiser may rename. */
     if (cuda)
         add_word(command, "-fno-lto");
@@ -161,12 +161,12 @@ GStrv outputs_of(struct build *build, GPtrArray *const *commands, size_t count)
     for (size_t i = 0; i < count; i++) {
         paths[i] = temporary(build, ".txt");
         add_words(commands[i], "-w", "-o", paths[i], NULL);
-        children[i] = start_command(build->job, commands[i]);
+        children[i] = start_command(build->invocation, commands[i]);
     }
     g_auto(GStrv) texts = g_new0(char *, count + 1);
     bool made = true;
     for (size_t i = 0; i < count; i++)
-        made = await_command(build->job, commands[i], children[i]) == 0 && made &&
-               (texts[i] = build->job->dry_run ? g_strdup("") : read_text(paths[i]));
+        made = await_command(build->invocation, commands[i], children[i]) == 0 && made &&
+               (texts[i] = build->invocation->dry_run ? g_strdup("") : read_text(paths[i]));
     return made ? g_steal_pointer(&texts) : NULL;
 }

@@ -15,7 +15,7 @@ struct source {
 
 enum side { SIDE_HOST, SIDE_DEVICE };
 
-void add_standard(GPtrArray *flags, const struct job *job);
+void add_standard(GPtrArray *flags, const struct invocation *invocation);
 
 /* What libkiln compiles the device side with. */
 void add_device_flags(GPtrArray *flags, const struct source *source);
@@ -23,7 +23,7 @@ void add_device_flags(GPtrArray *flags, const struct source *source);
 /* Fills in `files`, once no more will be mended. */
 bool prepare_files(struct source *source);
 
-/* With clang's words for that side of CUDA, and nothing of the job's. */
+/* With clang's words for that side of CUDA, and nothing of the invocation's. */
 GPtrArray *new_cuda_command(enum side side);
 
 /* It lacks only what to make, and where. `image` may be NULL. */

@@ -81,27 +81,27 @@ kiln_code kiln_module_compile(const kiln_source *source, kiln_module **ret)
     KILN_AUTO_FREE Kiln__SourceText **headers = list_headers(&given);
     if (!headers)
         return kiln_report_no_memory();
-    Kiln__SourceJob callback = KILN__SOURCE_JOB__INIT;
-    callback.language = (Kiln__Language)given.language;
-    callback.kind = (Kiln__ModuleKind)given.kind;
-    callback.path = (char *)(given.path ? given.path : "");
-    callback.options = (char **)given.options;
-    callback.n_options = given.option_count;
-    callback.headers = headers;
-    callback.n_headers = given.header_count;
-    callback.has_text = given.text != NULL;
-    if (callback.has_text)
-        callback.text = (ProtobufCBinaryData){ given.length ? given.length : strlen(given.text),
-                                               (uint8_t *)given.text };
-    if (callback.text.len > KILN_MAX_SOURCE_BYTES)
-        return refuse_size(callback.path);
+    Kiln__SourceTask task = KILN__SOURCE_TASK__INIT;
+    task.language = (Kiln__Language)given.language;
+    task.kind = (Kiln__ModuleKind)given.kind;
+    task.path = (char *)(given.path ? given.path : "");
+    task.options = (char **)given.options;
+    task.n_options = given.option_count;
+    task.headers = headers;
+    task.n_headers = given.header_count;
+    task.has_text = given.text != NULL;
+    if (task.has_text)
+        task.text = (ProtobufCBinaryData){ given.length ? given.length : strlen(given.text),
+                                           (uint8_t *)given.text };
+    if (task.text.len > KILN_MAX_SOURCE_BYTES)
+        return refuse_size(task.path);
     XXH128_hash_t digest = { 0 };
-    if (!callback.has_text && (code = digest_file(callback.path, &digest)))
+    if (!task.has_text && (code = digest_file(task.path, &digest)))
         return code;
 
     Kiln__CompileRequest request = KILN__COMPILE_REQUEST__INIT;
-    request.job_case = KILN__COMPILE_REQUEST__JOB_SOURCE;
-    request.source = &callback;
+    request.task_case = KILN__COMPILE_REQUEST__TASK_SOURCE;
+    request.source = &task;
     return build(&request, digest, ret);
 }
 
@@ -126,12 +126,12 @@ kiln_code kiln_module_link(kiln_module *const *parts, size_t count, kiln_module_
                                     "OpenCL C and CUDA cannot be linked together");
     }
 
-    Kiln__LinkJob callback = KILN__LINK_JOB__INIT;
-    callback.parts = messages;
-    callback.n_parts = count;
-    callback.kind = (Kiln__ModuleKind)kind;
+    Kiln__LinkTask task = KILN__LINK_TASK__INIT;
+    task.parts = messages;
+    task.n_parts = count;
+    task.kind = (Kiln__ModuleKind)kind;
     Kiln__CompileRequest request = KILN__COMPILE_REQUEST__INIT;
-    request.job_case = KILN__COMPILE_REQUEST__JOB_LINK;
-    request.link = &callback;
+    request.task_case = KILN__COMPILE_REQUEST__TASK_LINK;
+    request.link = &task;
     return build(&request, (XXH128_hash_t){ 0 }, ret);
 }

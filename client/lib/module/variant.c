@@ -15,15 +15,15 @@ static kiln_code ask(kiln_module *module, size_t index, Kiln__VariantKey wanted,
                      XXH128_hash_t *ret_key, Kiln__CompileReply **ret,
                      enum kiln_compiler_end *ret_end)
 {
-    Kiln__VariantJob callback = KILN__VARIANT_JOB__INIT;
-    callback.kernel = index;
-    callback.key = &wanted;
+    Kiln__VariantTask task = KILN__VARIANT_TASK__INIT;
+    task.kernel = index;
+    task.key = &wanted;
     Kiln__CompileRequest request = KILN__COMPILE_REQUEST__INIT;
-    request.job_case = KILN__COMPILE_REQUEST__JOB_VARIANT;
-    request.variant = &callback;
+    request.task_case = KILN__COMPILE_REQUEST__TASK_VARIANT;
+    request.variant = &task;
     if (!kiln_cache_key(&request.base, module->digest, ret_key))
         return kiln_report_no_memory();
-    callback.module = module->message;
+    task.module = module->message;
     return kiln_ask_compiler(&request, *ret_key, ret, ret_end);
 }
 

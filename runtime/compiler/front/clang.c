@@ -73,11 +73,11 @@ static int hide_toolkit(GPtrArray *words, struct kiln_failure *failure)
 
 /* nvcc includes the runtime's header in every file. It is slow to parse, and only host code needs
  * it. */
-static bool has_host_code(const Kiln__SourceJob *job)
+static bool has_host_code(const Kiln__SourceTask *task)
 {
     g_autoptr(GBytes) text =
-        job->has_text ? g_bytes_new_static(job->text.data, job->text.len) : NULL;
-    if (!text && kiln_read_file(job->path, &text, &(struct kiln_failure){ 0 }))
+        task->has_text ? g_bytes_new_static(task->text.data, task->text.len) : NULL;
+    if (!text && kiln_read_file(task->path, &text, &(struct kiln_failure){ 0 }))
         return false;
     size_t size;
     const char *bytes = g_bytes_get_data(text, &size);
@@ -117,62 +117,62 @@ static int add_text(GPtrArray *words, const char *path, const char *name, Protob
     return 0;
 }
 
-static int add_headers(GPtrArray *words, const Kiln__SourceJob *job, struct kiln_failure *failure)
+static int add_headers(GPtrArray *words, const Kiln__SourceTask *task, struct kiln_failure *failure)
 {
-    if (job->n_headers > 0)
+    if (task->n_headers > 0)
         ADD(words, "-I" KILN_TEXT_FOLDER);
     /* Of two with one name the first counts, and clang takes the last. */
-    for (size_t i = job->n_headers; i-- > 0;) {
-        const char *name = job->headers[i]->name;
+    for (size_t i = task->n_headers; i-- > 0;) {
+        const char *name = task->headers[i]->name;
         if (!*name || strchr(name, ';'))
             return KILN_FAIL(failure, INVALID, "a header cannot have the name '%s'", name);
         g_autofree char *path = g_strconcat(*name == '/' ? "" : KILN_TEXT_FOLDER "/", name, NULL);
-        KILN_TRY(add_text(words, path, name, job->headers[i]->text, failure));
+        KILN_TRY(add_text(words, path, name, task->headers[i]->text, failure));
     }
     return 0;
 }
 
-static int add_source(struct kiln_options *options, const Kiln__SourceJob *job,
+static int add_source(struct kiln_options *options, const Kiln__SourceTask *task,
                       struct kiln_failure *failure)
 {
-    if (!job->has_text) {
+    if (!task->has_text) {
         ADD(options->words,
-            strchr("-@", *job->path) ? g_strconcat("./", job->path, NULL) : job->path);
+            strchr("-@", *task->path) ? g_strconcat("./", task->path, NULL) : task->path);
         return 0;
     }
-    g_autofree char *folder = g_path_get_dirname(job->path);
+    g_autofree char *folder = g_path_get_dirname(task->path);
     ADD(options->words, g_strconcat("-I", folder, NULL));
-    return add_text(options->words, NULL, *job->path ? job->path : KILN_NAMELESS_SOURCE, job->text,
-                    failure);
+    return add_text(options->words, NULL, *task->path ? task->path : KILN_NAMELESS_SOURCE,
+                    task->text, failure);
 }
 
-static int make_command(const Kiln__SourceJob *job, struct kiln_options *options, GPtrArray *words,
-                        struct kiln_failure *failure)
+static int make_command(const Kiln__SourceTask *task, struct kiln_options *options,
+                        GPtrArray *words, struct kiln_failure *failure)
 {
-    KILN_TRY(kiln_translate_options(job, options, failure));
-    KILN_TRY(add_source(options, job, failure));
+    KILN_TRY(kiln_translate_options(task, options, failure));
+    KILN_TRY(add_source(options, task, failure));
     add_common_flags(words);
-    if (job->language == KILN__LANGUAGE__LANGUAGE_CUDA)
+    if (task->language == KILN__LANGUAGE__LANGUAGE_CUDA)
         add_cuda_flags(words, options->standard ? options->standard : "-std=c++17");
     else
         add_opencl_flags(words, options->standard ? options->standard : "-cl-std=CL1.2");
-    if (job->language == KILN__LANGUAGE__LANGUAGE_CUDA)
+    if (task->language == KILN__LANGUAGE__LANGUAGE_CUDA)
         KILN_TRY(hide_toolkit(words, failure));
-    if (job->language == KILN__LANGUAGE__LANGUAGE_CUDA && has_host_code(job))
+    if (task->language == KILN__LANGUAGE__LANGUAGE_CUDA && has_host_code(task))
         ADD(words, "-include", "cuda_runtime.h");
-    KILN_TRY(add_headers(words, job, failure));
+    KILN_TRY(add_headers(words, task, failure));
     g_ptr_array_extend(words, options->words, NULL, NULL);
     return 0;
 }
 
-int kiln_run_clang(struct kiln_build *build, const Kiln__SourceJob *job, LLVMModuleRef *ret)
+int kiln_run_clang(struct kiln_build *build, const Kiln__SourceTask *task, LLVMModuleRef *ret)
 {
     struct kiln_failure *failure = &build->failure;
     struct kiln_options options = { g_ptr_array_new() };
     g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(0, NULL, true);
     g_autofree char *rule_path = NULL;
     KILN_TRY(kiln_memory_file(NULL, 0, &rule_path, failure));
-    KILN_TRY(make_command(job, &options, words, failure));
+    KILN_TRY(make_command(task, &options, words, failure));
     ADD(words, "-o", "-", "-Xclang", "-dependency-file", "-Xclang", rule_path, "-Xclang", "-MT",
         "-Xclang", "module", "-Xclang", "-sys-header-deps");
 

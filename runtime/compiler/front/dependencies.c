@@ -99,14 +99,15 @@ static void keep(Kiln__Module *message, const char *name, const void *text, size
     message->sources[message->n_sources++] = source;
 }
 
-void kiln_keep_sources(const struct kiln_build *build, const Kiln__SourceJob *job,
+void kiln_keep_sources(const struct kiln_build *build, const Kiln__SourceTask *task,
                        Kiln__Module *message)
 {
-    message->sources = g_new(Kiln__SourceText *, 1 + job->n_headers + build->included->len);
-    if (job->has_text)
-        keep(message, *job->path ? job->path : KILN_NAMELESS_SOURCE, job->text.data, job->text.len);
-    for (size_t i = 0; i < job->n_headers; i++)
-        message->sources[message->n_sources++] = job->headers[i];
+    message->sources = g_new(Kiln__SourceText *, 1 + task->n_headers + build->included->len);
+    if (task->has_text)
+        keep(message, *task->path ? task->path : KILN_NAMELESS_SOURCE, task->text.data,
+             task->text.len);
+    for (size_t i = 0; i < task->n_headers; i++)
+        message->sources[message->n_sources++] = task->headers[i];
 
     g_autofree char *own_headers = kiln_data_path("include");
     for (unsigned i = 0; i < build->included->len; i++) {

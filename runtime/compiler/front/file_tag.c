@@ -29,12 +29,12 @@ static char *add_tag(LLVMValueRef global, const char *tag)
     return symbol;
 }
 
-void kiln_apply_file_tag(const Kiln__SourceJob *job, LLVMModuleRef module, Kiln__Module *message)
+void kiln_apply_file_tag(const Kiln__SourceTask *task, LLVMModuleRef module, Kiln__Module *message)
 {
     const char *tag = NULL;
-    for (size_t i = 0; i < job->n_options; i++)
-        if (g_str_has_prefix(job->options[i], KILN_FILE_TAG_OPTION))
-            tag = job->options[i] + strlen(KILN_FILE_TAG_OPTION);
+    for (size_t i = 0; i < task->n_options; i++)
+        if (g_str_has_prefix(task->options[i], KILN_FILE_TAG_OPTION))
+            tag = task->options[i] + strlen(KILN_FILE_TAG_OPTION);
     if (!tag)
         return;
     for (size_t i = 0; i < message->n_kernels; i++) {

@@ -4,7 +4,7 @@
 #include "runtime/compiler/build.h"
 
 /* Runs clang, logs its messages and notes the files that it read. */
-int kiln_run_clang(struct kiln_build *build, const Kiln__SourceJob *job, LLVMModuleRef *ret);
+int kiln_run_clang(struct kiln_build *build, const Kiln__SourceTask *task, LLVMModuleRef *ret);
 
 struct kiln_options {
     GPtrArray *words; /* For clang. */
@@ -12,7 +12,7 @@ struct kiln_options {
 };
 
 /* Fails with INVALID for an option that the language does not have. */
-int kiln_translate_options(const Kiln__SourceJob *job, struct kiln_options *options,
+int kiln_translate_options(const Kiln__SourceTask *task, struct kiln_options *options,
                            struct kiln_failure *failure);
 
 /* Notes the files of a rule as `clang -MD` writes it. */
@@ -23,7 +23,7 @@ int kiln_start_watch(char **ret_records, struct kiln_failure *failure);
 int kiln_end_watch(struct kiln_build *build, const char *records);
 
 /* Puts the user's own texts and files, after kiln_run_clang(), into the module. */
-void kiln_keep_sources(const struct kiln_build *build, const Kiln__SourceJob *job,
+void kiln_keep_sources(const struct kiln_build *build, const Kiln__SourceTask *task,
                        Kiln__Module *message);
 
 /* What messages call a source that is given as text and has no name. */
@@ -41,7 +41,7 @@ int kiln_keep_only_lines(LLVMModuleRef module, struct kiln_failure *failure);
 #define KILN_FILE_TAG_OPTION "--file-tag="
 
 /* After kiln_read_signatures(). */
-void kiln_apply_file_tag(const Kiln__SourceJob *job, LLVMModuleRef module, Kiln__Module *message);
+void kiln_apply_file_tag(const Kiln__SourceTask *task, LLVMModuleRef module, Kiln__Module *message);
 
 /* The type of a kernel's parameter, from debug information. */
 Kiln__ParameterType *kiln_parameter_type(LLVMValueRef kernel, unsigned index);

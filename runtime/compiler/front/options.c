@@ -89,15 +89,15 @@ static void add_with_value(struct kiln_options *options, const struct rule *rule
     add(options, g_strdup_printf("%.*s%s", length, rule->pattern, value));
 }
 
-int kiln_translate_options(const Kiln__SourceJob *job, struct kiln_options *options,
+int kiln_translate_options(const Kiln__SourceTask *task, struct kiln_options *options,
                            struct kiln_failure *failure)
 {
-    for (size_t i = 0; i < job->n_options; i++) {
-        const char *word = job->options[i];
-        const struct rule *rule = rule_for(word, job->language);
+    for (size_t i = 0; i < task->n_options; i++) {
+        const char *word = task->options[i];
+        const struct rule *rule = rule_for(word, task->language);
         if (!rule)
             return KILN_FAIL(failure, INVALID, "%s has no build option '%s'",
-                             job->language == KILN__LANGUAGE__LANGUAGE_CUDA ? "CUDA" : "OpenCL C",
+                             task->language == KILN__LANGUAGE__LANGUAGE_CUDA ? "CUDA" : "OpenCL C",
                              word);
         switch (rule->handling) {
         case PASS:
@@ -117,8 +117,8 @@ int kiln_translate_options(const Kiln__SourceJob *job, struct kiln_options *opti
             break;
         case VALUE: {
             const char *value = word + strlen(rule->pattern) - 1;
-            if (!*value && i + 1 < job->n_options)
-                value = job->options[++i];
+            if (!*value && i + 1 < task->n_options)
+                value = task->options[++i];
             if (!*value)
                 return KILN_FAIL(failure, INVALID, "the build option '%s' needs a value", word);
             add_with_value(options, rule, value);

@@ -9,20 +9,20 @@
 
 #define DIVIDE "__kiln_fast_divide"
 
-static bool asks_for_fast_division(const Kiln__SourceJob *job)
+static bool asks_for_fast_division(const Kiln__SourceTask *task)
 {
     bool is_fast = false, is_exact = false;
-    for (size_t i = 0; i < job->n_options; i++) {
-        is_fast |= g_str_equal(job->options[i], "--use_fast_math");
-        if (g_str_has_prefix(job->options[i], "--prec-div="))
-            is_exact = g_str_has_suffix(job->options[i], "true");
+    for (size_t i = 0; i < task->n_options; i++) {
+        is_fast |= g_str_equal(task->options[i], "--use_fast_math");
+        if (g_str_has_prefix(task->options[i], "--prec-div="))
+            is_exact = g_str_has_suffix(task->options[i], "true");
     }
     return is_fast && !is_exact;
 }
 
-void kiln_apply_fast_math(const Kiln__SourceJob *job, LLVMModuleRef module)
+void kiln_apply_fast_math(const Kiln__SourceTask *task, LLVMModuleRef module)
 {
-    if (!asks_for_fast_division(job))
+    if (!asks_for_fast_division(task))
         return;
     g_auto(LLVMBuilderRef) builder = kiln_new_builder(module);
     LLVMTypeRef real = LLVMFloatTypeInContext(LLVMGetModuleContext(module));

@@ -64,31 +64,31 @@ static int finish(struct kiln_build *build, LLVMModuleRef module, Kiln__Module *
     return 0;
 }
 
-int kiln_compile_source(struct kiln_build *build, const Kiln__SourceJob *job, Kiln__Module **ret)
+int kiln_compile_source(struct kiln_build *build, const Kiln__SourceTask *task, Kiln__Module **ret)
 {
-    Kiln__Module *message = new_message(job->language, job->kind);
+    Kiln__Module *message = new_message(task->language, task->kind);
     LLVMModuleRef module;
-    KILN_TRY(kiln_run_clang(build, job, &module));
-    kiln_keep_sources(build, job, message);
+    KILN_TRY(kiln_run_clang(build, task, &module));
+    kiln_keep_sources(build, task, message);
     kiln_read_signatures(module, message);
     KILN_TRY(kiln_keep_only_lines(module, &build->failure));
-    kiln_apply_file_tag(job, module, message);
-    if (job->language == KILN__LANGUAGE__LANGUAGE_CUDA) {
+    kiln_apply_file_tag(task, module, message);
+    if (task->language == KILN__LANGUAGE__LANGUAGE_CUDA) {
         kiln_mark_cuda_declarations(module);
-        kiln_apply_fast_math(job, module);
+        kiln_apply_fast_math(task, module);
     }
     KILN_TRY(kiln_after_pass(module, "clang", &build->failure));
     return finish(build, module, message, ret);
 }
 
-int kiln_link_modules(struct kiln_build *build, const Kiln__LinkJob *job, Kiln__Module **ret)
+int kiln_link_modules(struct kiln_build *build, const Kiln__LinkTask *task, Kiln__Module **ret)
 {
-    Kiln__Module *message = new_message(job->parts[0]->language, job->kind);
+    Kiln__Module *message = new_message(task->parts[0]->language, task->kind);
     g_autoptr(GHashTable) symbols = g_hash_table_new(g_str_hash, g_str_equal);
     GPtrArray *kernels = g_ptr_array_new(), *sources = g_ptr_array_new();
     LLVMModuleRef module = NULL;
-    for (size_t i = 0; i < job->n_parts; i++) {
-        const Kiln__Module *part = job->parts[i];
+    for (size_t i = 0; i < task->n_parts; i++) {
+        const Kiln__Module *part = task->parts[i];
         LLVMModuleRef code;
         KILN_TRY(kiln_read_bitcode(build, part->bitcode.data, part->bitcode.len, &code));
         if (module)

@@ -3,8 +3,8 @@
 
 #include "runtime/compiler/build.h"
 
-int kiln_compile_source(struct kiln_build *build, const Kiln__SourceJob *job, Kiln__Module **ret);
-int kiln_link_modules(struct kiln_build *build, const Kiln__LinkJob *job, Kiln__Module **ret);
+int kiln_compile_source(struct kiln_build *build, const Kiln__SourceTask *task, Kiln__Module **ret);
+int kiln_link_modules(struct kiln_build *build, const Kiln__LinkTask *task, Kiln__Module **ret);
 
 /* A bitcode file in Kiln's data folder, of which a link takes only the functions that are called.
  */
@@ -13,7 +13,7 @@ int kiln_open_library(struct kiln_build *build, const char *name, LLVMModuleRef 
 /* The steps on a CUDA source's own code. The first keeps what it declares from being taken for a
  * built-in of OpenCL's. */
 void kiln_mark_cuda_declarations(LLVMModuleRef module);
-void kiln_apply_fast_math(const Kiln__SourceJob *job, LLVMModuleRef module);
+void kiln_apply_fast_math(const Kiln__SourceTask *task, LLVMModuleRef module);
 
 /* The steps that make a module executable, in order. */
 int kiln_link_builtins(struct kiln_build *build, LLVMModuleRef module, Kiln__Language language);

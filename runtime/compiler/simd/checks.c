@@ -22,12 +22,12 @@ static const char *obstacle(LLVMValueRef instruction, LLVMValueRef kernel)
 void simd_survey(struct simd_plan *plan)
 {
     plan->has_barriers = plan->has_warp_operations = false;
-    FOR_EACH_IN_FUNCTION (instruction, plan->job->kernel) {
+    FOR_EACH_IN_FUNCTION (instruction, plan->task->kernel) {
         plan->has_warp_operations |= simd_is_warp_operation(instruction);
         if (!simd_is_barrier(instruction))
             continue;
         plan->has_barriers = true;
-        /* Each copy would be a region of its own. */
+        /* Each copy would be a phase of its own. */
         kiln_add_attribute(LLVMGetCalledValue(instruction), LLVMAttributeFunctionIndex,
                            "noduplicate", 0);
     }
@@ -37,39 +37,39 @@ int simd_check_operations(struct simd_plan *plan, struct kiln_failure *failure)
 {
     FOR_EACH_FUNCTION (function, plan->module)
         FOR_EACH_IN_FUNCTION (instruction, function) {
-            const char *reason = obstacle(instruction, plan->job->kernel);
+            const char *reason = obstacle(instruction, plan->task->kernel);
             if (reason)
                 return simd_refuse(failure, instruction, reason);
         }
     return 0;
 }
 
-static int check_exits(struct simd_plan *plan, struct simd_region *region,
+static int check_exits(struct simd_plan *plan, struct simd_phase *phase,
                        struct kiln_failure *failure)
 {
-    const struct node *waiting = flow_named(region->flow, FLOW_WAITING);
-    const struct node *end = flow_named(region->flow, FLOW_END);
-    region->may_return = end && end->predecessors->len > (waiting != NULL);
-    region->exits_differ = waiting && waiting->mixed && region->exits->len > 1;
-    region->notes_live_units = waiting && region->may_return && end->mixed;
-    plan->units_leave |= region->notes_live_units;
+    const struct node *waiting = flow_named(phase->flow, FLOW_WAITING);
+    const struct node *end = flow_named(phase->flow, FLOW_END);
+    phase->may_return = end && end->predecessors->len > (waiting != NULL);
+    phase->exits_differ = waiting && waiting->mixed && phase->exits->len > 1;
+    phase->notes_live_units = waiting && phase->may_return && end->mixed;
+    plan->units_leave |= phase->notes_live_units;
 
     unsigned lenient = 0;
-    FOR_EACH (struct simd_region *, next, region->exits)
+    FOR_EACH (struct simd_phase *, next, phase->exits)
         lenient += kiln_op_of(next->barrier) != KILN_OP_SYNC_BLOCK;
-    if (region->exits_differ && (waiting->mixed & BY_UNIT) && lenient > 1)
-        return simd_refuse(failure, ((struct simd_region *)region->exits->pdata[0])->barrier,
+    if (phase->exits_differ && (waiting->mixed & BY_UNIT) && lenient > 1)
+        return simd_refuse(failure, ((struct simd_phase *)phase->exits->pdata[0])->barrier,
                            "units may meet at different calls of a group's sync");
     return 0;
 }
 
 int simd_check_convergence(struct simd_plan *plan, struct kiln_failure *failure)
 {
-    FOR_EACH (struct simd_region *, region, plan->regions) {
-        if (check_exits(plan, region, failure) ||
-            (plan->has_warp_operations && simd_check_warps(plan, region, failure)))
+    FOR_EACH (struct simd_phase *, phase, plan->phases) {
+        if (check_exits(plan, phase, failure) ||
+            (plan->has_warp_operations && simd_check_warps(plan, phase, failure)))
             return failure->code;
     }
-    ((struct simd_region *)plan->regions->pdata[0])->notes_live_units = plan->units_leave;
+    ((struct simd_phase *)plan->phases->pdata[0])->notes_live_units = plan->units_leave;
     return 0;
 }

@@ -10,7 +10,7 @@ enum { TO, FROM, BYTES, IS_VOLATILE };
 
 void simd_expand_copies(const struct simd_plan *plan)
 {
-    g_autoptr(GPtrArray) instructions = simd_instructions(plan->job->kernel);
+    g_autoptr(GPtrArray) instructions = simd_instructions(plan->task->kernel);
     FOR_EACH (LLVMValueRef, copy, instructions) {
         if (!simd_calls(copy, "llvm.memcpy") || !LLVMIsAConstantInt(LLVMGetOperand(copy, BYTES)) ||
             simd_literal(copy, IS_VOLATILE))

@@ -1,4 +1,4 @@
-/* Estimates the cycles that an out-of-order CPU spends on one chunk of a region. */
+/* Estimates the cycles that an out-of-order CPU spends on one chunk of a phase. */
 #pragma once
 
 #include "runtime/compiler/simd/plan.h"

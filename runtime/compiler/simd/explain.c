@@ -15,7 +15,7 @@ static LLVMValueRef with_line(LLVMValueRef instruction)
 
 void simd_explain(const struct simd_plan *plan, LLVMValueRef instruction, const char *format, ...)
 {
-    if (!plan->job->explanation || !(instruction = with_line(instruction)))
+    if (!plan->task->explanation || !(instruction = with_line(instruction)))
         return;
 
     unsigned length;
@@ -30,25 +30,25 @@ void simd_explain(const struct simd_plan *plan, LLVMValueRef instruction, const 
 
     char *text = g_string_free(line, false);
     if (g_hash_table_add(plan->notes, text))
-        g_string_append_printf(plan->job->explanation, "%s\n", text);
+        g_string_append_printf(plan->task->explanation, "%s\n", text);
 }
 
-void simd_explain_region(const struct simd_plan *plan, const struct simd_region *region)
+void simd_explain_phase(const struct simd_plan *plan, const struct simd_phase *phase)
 {
-    LLVMValueRef start = region->barrier;
-    FOR_EACH_IN_FUNCTION (instruction, region->function)
+    LLVMValueRef start = phase->barrier;
+    FOR_EACH_IN_FUNCTION (instruction, phase->function)
         if (!start && LLVMGetDebugLocLine(instruction))
             start = instruction;
     unsigned lanes = plan->layout.lanes;
-    if (region->runs_once)
+    if (phase->runs_once)
         return;
     if (lanes == 1)
         simd_explain(plan, start, "from here, units run as scalar code, %u at once",
-                     region->parts_x * region->parts_y);
+                     phase->parts_x * phase->parts_y);
     else
         simd_explain(
             plan, start, "from here, %u units run at once: %u lanes, %u across and %u down",
-            lanes * region->parts_x * region->parts_y, lanes, region->parts_x, region->parts_y);
+            lanes * phase->parts_x * phase->parts_y, lanes, phase->parts_x, phase->parts_y);
 }
 
 int simd_refuse(struct kiln_failure *failure, LLVMValueRef instruction, const char *reason)

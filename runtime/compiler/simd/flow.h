@@ -3,7 +3,7 @@
 
 #include "runtime/compiler/simd/ir.h"
 
-/* Names of a region's blocks: where its barrier exits meet, and where all exits do. */
+/* Names of a phase's blocks: where its barrier exits meet, and where all exits do. */
 #define FLOW_WAITING "kiln.waiting"
 #define FLOW_END "kiln.end"
 

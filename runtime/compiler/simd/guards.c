@@ -52,11 +52,11 @@ static bool matters_in_every_chunk(const struct simd_plan *plan, LLVMValueRef in
     }
 }
 
-void simd_find_guards(const struct simd_plan *plan, struct simd_region *region)
+void simd_find_guards(const struct simd_plan *plan, struct simd_phase *phase)
 {
     unsigned guarded_until = 0;
-    region->runs_once = !plan->units_leave;
-    FOR_EACH (struct node *, node, region->flow->nodes) {
+    phase->runs_once = !plan->units_leave;
+    FOR_EACH (struct node *, node, phase->flow->nodes) {
         node->is_guarded |= node->order < guarded_until;
         if (node->is_guarded) {
             guarded_until = MAX(guarded_until, node->tree_end);
@@ -65,13 +65,13 @@ void simd_find_guards(const struct simd_plan *plan, struct simd_region *region)
         struct simd_bound bound;
         struct node *arm;
         if (simd_is_guard(plan, node, &bound, &arm))
-            region->has_guards = arm->is_guarded = true;
+            phase->has_guards = arm->is_guarded = true;
         else
             node->needs_whole_row = node->splits & (BY_LANE | BY_COLUMN | BY_TIME);
         FOR_EACH_INSTRUCTION (instruction, node->block)
             node->needs_whole_row |= matters_in_every_chunk(plan, instruction);
-        region->runs_once &= !node->needs_whole_row && !node->splits;
+        phase->runs_once &= !node->needs_whole_row && !node->splits;
     }
     /* A row's last live unit is not known here. */
-    region->has_guards &= !plan->units_leave;
+    phase->has_guards &= !plan->units_leave;
 }

@@ -51,9 +51,9 @@ static LLVMValueRef add(LLVMBuilderRef builder, LLVMValueRef left, LLVMValueRef 
 static LLVMValueRef global_id(const struct simd_plan *plan, LLVMBuilderRef builder,
                               unsigned dimension, LLVMValueRef unit)
 {
-    uint32_t extent = plan->job->key->block[dimension];
+    uint32_t extent = plan->task->key->block[dimension];
     LLVMTypeRef wide = LLVMInt64TypeInContext(plan->context);
-    if (!plan->job->key->wide_range) {
+    if (!plan->task->key->wide_range) {
         LLVMValueRef first = simd_build_marker(builder, MARKER_FIRST_ID, LLVMTypeOf(unit),
                                                &(LLVMValueRef){ simd_i32(builder, dimension) }, 1);
         return LLVMBuildZExt(
@@ -70,10 +70,10 @@ static LLVMValueRef global_id(const struct simd_plan *plan, LLVMBuilderRef build
 static struct ids build_ids(const struct simd_plan *plan, LLVMBuilderRef builder)
 {
     const struct simd_layout *layout = &plan->layout;
-    const uint32_t *block = plan->job->key->block;
+    const uint32_t *block = plan->task->key->block;
     struct ids ids = { .block_x = query(builder, KILN_OP_BLOCK_ID, 0) };
     for (unsigned d = 0; d < 3; d++)
-        ids.size[d] = plan->job->key->partial_blocks && block[d] > 1
+        ids.size[d] = plan->task->key->partial_blocks && block[d] > 1
                           ? at_most(builder, query(builder, KILN_OP_BLOCK_SIZE, d), block[d])
                           : simd_i32(builder, block[d]);
 
@@ -119,7 +119,7 @@ static LLVMValueRef answer(const struct simd_plan *plan, const struct ids *ids, 
     case KILN_OP_BLOCK_SIZE:
         return ids->size[simd_literal(call, 0)];
     case KILN_OP_FULL_BLOCK_SIZE:
-        return LLVMConstInt(LLVMTypeOf(call), plan->job->key->block[simd_literal(call, 0)], false);
+        return LLVMConstInt(LLVMTypeOf(call), plan->task->key->block[simd_literal(call, 0)], false);
     default:
         return NULL;
     }
@@ -148,7 +148,7 @@ static void wrap(const struct simd_plan *plan, const struct ids *ids, LLVMValueR
     unsigned count = WRAPPED_OPERANDS + LLVMGetNumArgOperands(call);
     g_autofree LLVMValueRef *operands = g_new(LLVMValueRef, count);
     g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, count);
-    operands[0] = LLVMGetParam(plan->job->kernel, KERNEL_UNIT);
+    operands[0] = LLVMGetParam(plan->task->kernel, KERNEL_UNIT);
     memcpy(operands + 1, ids->unit, sizeof ids->unit);
     operands[WRAPPED_RANK] = ids->rank;
     operands[WRAPPED_BLOCK] = ids->block_x;
@@ -158,7 +158,7 @@ static void wrap(const struct simd_plan *plan, const struct ids *ids, LLVMValueR
         types[i] = LLVMTypeOf(operands[i]);
     }
     LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(call), types, count, false);
-    LLVMValueRef wrapper = simd_add_function(plan->job->kernel, "kiln.as_unit", type);
+    LLVMValueRef wrapper = simd_add_function(plan->task->kernel, "kiln.as_unit", type);
     g_auto(LLVMBuilderRef) builder = simd_builder_before(call);
     LLVMReplaceAllUsesWith(call, LLVMBuildCall2(builder, type, wrapper, operands, count, ""));
 
@@ -200,12 +200,12 @@ bool simd_is_index_in_grid(const struct simd_plan *plan, LLVMValueRef value)
     LLVMValueRef size = LLVMGetOperand(product, !block);
     return asks_x(LLVMGetOperand(product, block), KILN_OP_BLOCK_ID) &&
            (asks_x(size, KILN_OP_FULL_BLOCK_SIZE) ||
-            (asks_x(size, KILN_OP_BLOCK_SIZE) && !plan->job->key->partial_blocks));
+            (asks_x(size, KILN_OP_BLOCK_SIZE) && !plan->task->key->partial_blocks));
 }
 
 void simd_lower_ids(struct simd_plan *plan)
 {
-    LLVMValueRef kernel = plan->job->kernel;
+    LLVMValueRef kernel = plan->task->kernel;
     g_autoptr(GPtrArray) instructions = simd_instructions(kernel);
     g_auto(LLVMBuilderRef) builder = simd_builder_before(instructions->pdata[0]);
     struct ids ids = build_ids(plan, builder);
@@ -241,5 +241,5 @@ static void mark_loads(LLVMValueRef pointer, int64_t offset)
 /* As markers, arguments are known to be constant, and free to compute again after a barrier. */
 void simd_mark_arguments(struct simd_plan *plan)
 {
-    mark_loads(LLVMGetParam(plan->job->kernel, KERNEL_ARGUMENTS), 0);
+    mark_loads(LLVMGetParam(plan->task->kernel, KERNEL_ARGUMENTS), 0);
 }

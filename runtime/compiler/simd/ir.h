@@ -24,9 +24,9 @@ enum simd_marker {
     MARKER_FIRST_ID, /* i32 (dimension): the global id of the block's first unit. */
     MARKER_ARGUMENT, /* T (offset): part of the kernel's arguments. */
     MARKER_PRIVATE,  /* ptr (index): the unit's first element of a private array. */
-    MARKER_RESTORE,  /* T (slot): a value that crossed the barrier before this region. */
+    MARKER_RESTORE,  /* T (slot): a value that crossed the barrier before this phase. */
     MARKER_SAVE,     /* void (slot, T) */
-    MARKER_LEAVE,    /* void (exit): the unit leaves the region. */
+    MARKER_LEAVE,    /* void (exit): the unit leaves the phase. */
     MARKER_PERMUTE,  /* <N x i32> (values, source lanes) */
 };
 

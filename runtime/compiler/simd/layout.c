@@ -18,7 +18,7 @@ static bool has_loops(const struct flow *flow)
 /* Whether the kernel uses a unit's x for more than its place in the grid. */
 static bool uses_place_in_block(const struct simd_plan *plan)
 {
-    FOR_EACH_IN_FUNCTION (call, plan->job->kernel)
+    FOR_EACH_IN_FUNCTION (call, plan->task->kernel)
         if (kiln_op_of(call) == KILN_OP_UNIT_ID && simd_literal(call, 0) == 0)
             FOR_EACH_USE (use, call)
                 if (!simd_is_index_in_grid(plan, LLVMGetUser(use)))
@@ -30,8 +30,8 @@ static bool uses_place_in_block(const struct simd_plan *plan)
 static bool can_fuse(const struct simd_plan *plan, unsigned width)
 {
     bool ids_stay_regular = (width & (width - 1)) == 0 || !uses_place_in_block(plan);
-    return !plan->has_barriers && !plan->job->key->wide_range && ids_stay_regular &&
-           !LLVMGetFirstUse(LLVMGetParam(plan->job->kernel, KERNEL_SHARED));
+    return !plan->has_barriers && !plan->task->key->wide_range && ids_stay_regular &&
+           !LLVMGetFirstUse(LLVMGetParam(plan->task->kernel, KERNEL_SHARED));
 }
 
 static unsigned lanes_for(unsigned units, unsigned widest)
@@ -51,7 +51,7 @@ static unsigned lanes_in_row(unsigned width, unsigned widest)
 
 static struct simd_layout choose(const struct simd_plan *plan, const struct flow *flow)
 {
-    const Kiln__VariantKey *key = plan->job->key;
+    const Kiln__VariantKey *key = plan->task->key;
     unsigned width = key->block[0], rows = key->block[1] * key->block[2];
     unsigned lanes = plan->register_bytes / sizeof(float);
     if (plan->has_warp_operations) {
@@ -77,9 +77,9 @@ static struct simd_layout choose(const struct simd_plan *plan, const struct flow
 
 void simd_choose_layout(struct simd_plan *plan)
 {
-    const uint32_t *block = plan->job->key->block;
+    const uint32_t *block = plan->task->key->block;
     unsigned units = block[0] * block[1] * block[2];
-    struct flow *flow = flow_new(plan->job->kernel);
+    struct flow *flow = flow_new(plan->task->kernel);
     struct simd_layout layout = choose(plan, flow);
     flow_free(flow);
     layout.columns = layout.flat ? units : block[layout.along_y];

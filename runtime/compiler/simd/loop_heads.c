@@ -1,4 +1,4 @@
-/* Starts a region at the head of a loop that has barriers.
+/* Starts a phase at the head of a loop that has barriers.
  *
  *   before:  do { a; barrier 1; b; barrier 2; } while (next trip);
  *   after:   do { barrier 1; a; barrier 1; b; barrier 2; } while (next trip);
@@ -56,7 +56,7 @@ static bool only_counts_after_barrier(const struct node *node)
 
 void simd_cut_loop_heads(const struct simd_plan *plan)
 {
-    struct flow *flow = flow_new(plan->job->kernel);
+    struct flow *flow = flow_new(plan->task->kernel);
     FOR_EACH (const struct node *, head, flow->nodes) {
         bool pays = head->loop == head;
         FOR_EACH (const struct node *, from, head->predecessors)

@@ -39,7 +39,7 @@ static LLVMValueRef upper_half(LLVMBuilderRef builder, LLVMValueRef value, unsig
 void simd_narrow_indices(const struct simd_plan *plan)
 {
     LLVMTypeRef wide = LLVMInt64TypeInContext(plan->context);
-    FOR_EACH_IN_FUNCTION (shift, plan->job->kernel) {
+    FOR_EACH_IN_FUNCTION (shift, plan->task->kernel) {
         if (LLVMGetInstructionOpcode(shift) != LLVMAShr || LLVMTypeOf(shift) != wide ||
             !LLVMIsAConstantInt(LLVMGetOperand(shift, 1)) || simd_literal(shift, 1) > HALF)
             continue;

@@ -78,7 +78,7 @@ static LLVMValueRef build_function(const struct simd_plan *plan, LLVMBasicBlockR
     for (unsigned i = 0; i < inputs->len; i++)
         types[i] = LLVMTypeOf(inputs->pdata[i]);
     LLVMValueRef function = simd_add_function(
-        plan->job->kernel, SIMD_ONCE_PREFIX,
+        plan->task->kernel, SIMD_ONCE_PREFIX,
         LLVMFunctionType(LLVMVoidTypeInContext(plan->context), types, inputs->len, false));
 
     g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
@@ -154,7 +154,7 @@ static int outline(const struct simd_plan *plan, LLVMValueRef begin, struct kiln
 
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     g_autoptr(GPtrArray) variables = g_ptr_array_new();
-    g_ptr_array_add(inputs, LLVMGetParam(plan->job->kernel, KERNEL_UNIT));
+    g_ptr_array_add(inputs, LLVMGetParam(plan->task->kernel, KERNEL_UNIT));
     find_inputs(body, inputs, variables);
     LLVMValueRef function =
         build_function(plan, LLVMGetInstructionParent(branch), body, inputs, variables);
@@ -171,7 +171,7 @@ static int outline(const struct simd_plan *plan, LLVMValueRef begin, struct kiln
 
 int simd_outline_once(struct simd_plan *plan, struct kiln_failure *failure)
 {
-    g_autoptr(GPtrArray) instructions = simd_instructions(plan->job->kernel);
+    g_autoptr(GPtrArray) instructions = simd_instructions(plan->task->kernel);
     FOR_EACH (LLVMValueRef, instruction, instructions)
         if (kiln_op_of(instruction) == KILN_OP_ONCE_END)
             simd_split_before(LLVMGetNextInstruction(instruction));

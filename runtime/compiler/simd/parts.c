@@ -1,4 +1,4 @@
-/* Chooses how many vectors of a region run in lock-step, across and down, or that none should.
+/* Chooses how many vectors of a phase run in lock-step, across and down, or that none should.
  *
  * More of them hide latency and share loads, until registers run out or lanes wait for each other.
  * The estimate is in cycles of an out-of-order CPU; only the order of the candidates matters. */
@@ -16,11 +16,11 @@ struct choice {
 };
 
 /* The more units share a branch, the more of them sit idle on each side. */
-static double idleness(const struct simd_region *region, unsigned across, unsigned down)
+static double idleness(const struct simd_phase *phase, unsigned across, unsigned down)
 {
     unsigned spread = (across > 1 ? BY_COLUMN : 0) | (down > 1 ? BY_ROW : 0);
     double worst = 1;
-    FOR_EACH (struct node *, node, region->flow->nodes) {
+    FOR_EACH (struct node *, node, phase->flow->nodes) {
         if (!(node->splits & spread) || (flow_is_about_rare(node) && (node->splits & BY_LANE)))
             continue;
         double each_doubling = node->splits & BY_DATA ? 0.15 : 0.05;
@@ -29,7 +29,7 @@ static double idleness(const struct simd_region *region, unsigned across, unsign
     return worst;
 }
 
-static bool fits(const struct simd_plan *plan, const struct simd_region *region, unsigned across,
+static bool fits(const struct simd_plan *plan, const struct simd_phase *phase, unsigned across,
                  unsigned down)
 {
     const struct simd_layout *layout = &plan->layout;
@@ -40,40 +40,40 @@ static bool fits(const struct simd_plan *plan, const struct simd_region *region,
     if (across * down > 2 && plan->size * across * down > LARGEST_KERNEL)
         return false;
     /* Scalar code has no masks. */
-    if (layout->lanes == 1 && (idleness(region, across, down) > 1 || plan->units_leave))
+    if (layout->lanes == 1 && (idleness(phase, across, down) > 1 || plan->units_leave))
         return false;
-    return !region->runs_once && vectors % across == 0 && layout->rows % down == 0 &&
-           (down == 1 || !plan->job->key->partial_blocks) &&
-           region->size * across * down * registers <= LARGEST_CHUNK;
+    return !phase->runs_once && vectors % across == 0 && layout->rows % down == 0 &&
+           (down == 1 || !plan->task->key->partial_blocks) &&
+           phase->size * across * down * registers <= LARGEST_CHUNK;
 }
 
-static void count_instructions(const struct simd_plan *plan, struct simd_region *region)
+static void count_instructions(const struct simd_plan *plan, struct simd_phase *phase)
 {
-    region->size = 0;
-    FOR_EACH (struct node *, node, region->flow->nodes) {
+    phase->size = 0;
+    FOR_EACH (struct node *, node, phase->flow->nodes) {
         node->size = node->accesses = 0;
         FOR_EACH_INSTRUCTION (instruction, node->block) {
             node->size++;
             node->accesses += kiln_is_load_or_store(instruction) &&
                               simd_shape(plan, kiln_address_of(instruction))->variation;
         }
-        region->size += node->size;
+        phase->size += node->size;
     }
 }
 
-static struct choice choose(const struct simd_plan *plan, struct simd_region *region)
+static struct choice choose(const struct simd_plan *plan, struct simd_phase *phase)
 {
-    count_instructions(plan, region);
-    g_autoptr(GArray) cost = cost_measure(plan, region->flow, plan->layout.lanes);
+    count_instructions(plan, phase);
+    g_autoptr(GArray) cost = cost_measure(plan, phase->flow, plan->layout.lanes);
     struct choice best = { 1, 1, cost_cycles(plan, cost, 1, 1) };
     for (unsigned parts = 2; parts <= MOST_PARTS; parts++) {
         double to_beat = best.cycles * WORTHWHILE_GAIN;
         for (unsigned down = 1; down <= parts; down++) {
             unsigned across = parts / down;
-            if (parts % down || !fits(plan, region, across, down))
+            if (parts % down || !fits(plan, phase, across, down))
                 continue;
             double cycles =
-                cost_cycles(plan, cost, across, down) * idleness(region, across, down) / parts;
+                cost_cycles(plan, cost, across, down) * idleness(phase, across, down) / parts;
             if (cycles < to_beat) {
                 best = (struct choice){ across, down, cycles };
                 to_beat = cycles;
@@ -83,11 +83,11 @@ static struct choice choose(const struct simd_plan *plan, struct simd_region *re
     return best;
 }
 
-void simd_choose_parts(const struct simd_plan *plan, struct simd_region *region)
+void simd_choose_parts(const struct simd_plan *plan, struct simd_phase *phase)
 {
-    struct choice choice = choose(plan, region);
-    region->parts_x = choice.across;
-    region->parts_y = choice.down;
+    struct choice choice = choose(plan, phase);
+    phase->parts_x = choice.across;
+    phase->parts_y = choice.down;
 }
 
 /* A loop of gathers whose length differs from unit to unit, as over a sparse row, wastes most of
@@ -95,18 +95,18 @@ void simd_choose_parts(const struct simd_plan *plan, struct simd_region *region)
 bool simd_prefers_one_lane(const struct simd_plan *plan)
 {
     bool irregular = false;
-    FOR_EACH (struct simd_region *, region, plan->regions)
-        FOR_EACH (struct node *, node, region->flow->nodes)
+    FOR_EACH (struct simd_phase *, phase, plan->phases)
+        FOR_EACH (struct node *, node, phase->flow->nodes)
             irregular |= (node->uneven & BY_DATA) != 0;
     if (!irregular || plan->has_warp_operations)
         return false;
 
     double vector = 0, scalar = 0, steps = (double)plan->register_bytes / plan->step_bytes;
-    FOR_EACH (struct simd_region *, region, plan->regions) {
-        g_autoptr(GArray) cost = cost_measure(plan, region->flow, 1);
+    FOR_EACH (struct simd_phase *, phase, plan->phases) {
+        g_autoptr(GArray) cost = cost_measure(plan, phase->flow, 1);
         scalar += cost_cycles(plan, cost, 1, 1);
-        vector += choose(plan, region).cycles * steps / plan->layout.lanes +
-                  cost_lane_tests(plan, region->flow);
+        vector += choose(plan, phase).cycles * steps / plan->layout.lanes +
+                  cost_lane_tests(plan, phase->flow);
     }
     return scalar < vector;
 }

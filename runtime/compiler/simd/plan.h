@@ -36,10 +36,10 @@ struct simd_slot {
 };
 
 /* The code from the kernel's start or a barrier up to the next barriers, as a function. */
-struct simd_region {
+struct simd_phase {
     LLVMValueRef barrier; /* The call that precedes it, or NULL. */
     LLVMValueRef function;
-    GPtrArray *exits; /* The regions that may follow; MARKER_LEAVE of their count is a return. */
+    GPtrArray *exits; /* The phases that may follow; MARKER_LEAVE of their count is a return. */
     struct flow *flow;
     unsigned size;
     /* A chunk, which runs in lock-step, is this many vectors across and down. */
@@ -53,7 +53,7 @@ struct simd_region {
 };
 
 struct simd_plan {
-    const struct kiln_simd_job *job;
+    const struct kiln_simd_task *task;
     LLVMModuleRef module;
     LLVMContextRef context;
     unsigned register_bytes, registers;
@@ -64,10 +64,10 @@ struct simd_plan {
     struct simd_layout layout;
     GArray *privates;   /* struct simd_private */
     GArray *slots;      /* struct simd_slot */
-    GPtrArray *regions; /* struct simd_region */
+    GPtrArray *phases;  /* struct simd_phase */
     GHashTable *shapes; /* By instruction. */
     GHashTable *notes;  /* The lines of the explanation so far. */
-    unsigned size;      /* The instructions of all regions. */
+    unsigned size;      /* The instructions of all phases. */
     uint64_t scratch_bytes, live_units_offset;
 };
 
@@ -92,15 +92,15 @@ void simd_expand_copies(const struct simd_plan *plan);
 int simd_scalarize(struct simd_plan *plan, struct kiln_failure *failure);
 void simd_separate_traps(const struct simd_plan *plan);
 void simd_cut_loop_heads(const struct simd_plan *plan);
-int simd_cut_regions(struct simd_plan *plan, struct kiln_failure *failure);
+int simd_cut_phases(struct simd_plan *plan, struct kiln_failure *failure);
 void simd_pin_columns(const struct simd_layout *layout, const struct flow *flow);
 void simd_find_shapes(struct simd_plan *plan);
 bool simd_prefers_one_lane(const struct simd_plan *plan);
 int simd_check_convergence(struct simd_plan *plan, struct kiln_failure *failure);
-int simd_check_warps(const struct simd_plan *plan, struct simd_region *region,
+int simd_check_warps(const struct simd_plan *plan, struct simd_phase *phase,
                      struct kiln_failure *failure);
-void simd_find_guards(const struct simd_plan *plan, struct simd_region *region);
-void simd_choose_parts(const struct simd_plan *plan, struct simd_region *region);
+void simd_find_guards(const struct simd_plan *plan, struct simd_phase *phase);
+void simd_choose_parts(const struct simd_plan *plan, struct simd_phase *phase);
 LLVMValueRef simd_emit_entry(struct simd_plan *plan);
 void simd_lower_permutes(const struct simd_plan *plan, LLVMValueRef entry);
 void simd_widen_masks(LLVMValueRef entry);
@@ -143,7 +143,7 @@ unsigned simd_operand_count(LLVMValueRef instruction);
 /* Adds a line to the explanation, once, at the instruction's place in the source. */
 __attribute__((format(printf, 3, 4))) void
 simd_explain(const struct simd_plan *plan, LLVMValueRef instruction, const char *format, ...);
-void simd_explain_region(const struct simd_plan *plan, const struct simd_region *region);
+void simd_explain_phase(const struct simd_plan *plan, const struct simd_phase *phase);
 /* Gives up on the kernel because of this instruction. */
 int simd_refuse(struct kiln_failure *failure, LLVMValueRef instruction, const char *reason);
 

@@ -237,7 +237,7 @@ static void place(struct simd_plan *plan, LLVMValueRef array)
 
 void simd_place_privates(struct simd_plan *plan)
 {
-    g_autoptr(GPtrArray) instructions = simd_instructions(plan->job->kernel);
+    g_autoptr(GPtrArray) instructions = simd_instructions(plan->task->kernel);
     g_autoptr(GPtrArray) arrays = g_ptr_array_new();
     FOR_EACH (LLVMValueRef, instruction, instructions) {
         if (LLVMIsAAllocaInst(instruction))

@@ -185,7 +185,7 @@ int simd_scalarize(struct simd_plan *plan, struct kiln_failure *failure)
 {
     g_autoptr(GHashTable) split = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) replaced = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) instructions = simd_instructions(plan->job->kernel);
+    g_autoptr(GPtrArray) instructions = simd_instructions(plan->task->kernel);
     struct scalarizer s = { plan->module, split };
     FOR_EACH (LLVMValueRef, instruction, instructions) {
         bool nested = is_nested(instruction);

@@ -125,7 +125,7 @@ static bool cannot_wrap(const struct rule *rule, bool is_signed)
 /* The left operand may have wrapped, which leaves the result right modulo 2^`bits`. */
 static void may_wrap(struct rule *rule, unsigned bits)
 {
-    weaken(rule, bits >= 32 && !rule->plan->job->key->wide_range ? FORM_WRAPPING : FORM_LIKELY);
+    weaken(rule, bits >= 32 && !rule->plan->task->key->wide_range ? FORM_WRAPPING : FORM_LIKELY);
 }
 
 static void add(struct rule *rule, int sign)
@@ -449,7 +449,7 @@ static enum form across_row(const struct rule *rule)
         !shape_has_stride(&rule->result, rule->lanes, rule->result.offsets[1]))
         return FORM_VARYING;
 
-    bool is_narrow = !rule->plan->job->key->wide_range;
+    bool is_narrow = !rule->plan->task->key->wide_range;
     switch (opcode) {
     case LLVMSExt:
     case LLVMZExt:

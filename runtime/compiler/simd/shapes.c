@@ -1,8 +1,8 @@
-/* Gives every value of every region its shape, and every node its divergence.
+/* Gives every value of every phase its shape, and every node its divergence.
  *
  * The analysis is optimistic: a value starts unknown and its shape only ever weakens, until nothing
- * changes. Slots carry shapes from one region to the next. Since all live units of a block leave a
- * region by one barrier, that is as exact as within a region. */
+ * changes. Slots carry shapes from one phase to the next. Since all live units of a block leave a
+ * phase by one barrier, that is as exact as within a phase. */
 #include "runtime/compiler/simd/plan.h"
 
 #include <string.h>
@@ -106,9 +106,9 @@ static struct shape marker_shape(const struct simd_plan *plan, LLVMValueRef mark
     case MARKER_ROW:
         return bounded(shape_scalar(marker, BY_ROW), layout->rows - 1);
     case MARKER_FIRST_ID:
-        if (!plan->job->key->partial_blocks)
-            shape.zero_bits = __builtin_ctz(plan->job->key->block[simd_literal(marker, 0)]);
-        return bounded(shape, INT32_MAX - plan->job->key->block[simd_literal(marker, 0)]);
+        if (!plan->task->key->partial_blocks)
+            shape.zero_bits = __builtin_ctz(plan->task->key->block[simd_literal(marker, 0)]);
+        return bounded(shape, INT32_MAX - plan->task->key->block[simd_literal(marker, 0)]);
     case MARKER_PRIVATE:
         shape = strided(plan, marker, BY_COLUMN | BY_ROW,
                         g_array_index(plan->privates, struct simd_private, simd_literal(marker, 0))
@@ -235,7 +235,7 @@ static bool visit(const struct simd_plan *plan, const struct flow *flow, struct 
     return changed;
 }
 
-/* A value that a region only passes on is still in its slot. */
+/* A value that a phase only passes on is still in its slot. */
 static void drop_idle_saves(LLVMValueRef function)
 {
     g_autoptr(GPtrArray) instructions = simd_instructions(function);
@@ -256,16 +256,16 @@ void simd_find_shapes(struct simd_plan *plan)
     g_hash_table_remove_all(plan->shapes);
     for (unsigned i = 0; i < plan->slots->len; i++)
         g_array_index(plan->slots, struct simd_slot, i).shape = (struct shape){ 0 };
-    FOR_EACH (struct simd_region *, region, plan->regions) {
-        drop_idle_saves(region->function);
-        flow_free(region->flow);
-        region->flow = flow_new(region->function);
-        simd_pin_columns(&plan->layout, region->flow);
+    FOR_EACH (struct simd_phase *, phase, plan->phases) {
+        drop_idle_saves(phase->function);
+        flow_free(phase->flow);
+        phase->flow = flow_new(phase->function);
+        simd_pin_columns(&plan->layout, phase->flow);
     }
     for (bool changed = true; changed;) {
         changed = false;
-        FOR_EACH (struct simd_region *, region, plan->regions)
-            FOR_EACH (struct node *, node, region->flow->nodes)
-                changed |= visit(plan, region->flow, node);
+        FOR_EACH (struct simd_phase *, phase, plan->phases)
+            FOR_EACH (struct node *, node, phase->flow->nodes)
+                changed |= visit(plan, phase->flow, node);
     }
 }

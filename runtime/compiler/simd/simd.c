@@ -15,8 +15,8 @@ static const char scalar_passes[] =
     "ipsccp,function(" COMBINE ",simplifycfg,loop-mssa(loop-rotate,licm),"
     "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa,early-cse<memssa>," COMBINE
     ",simplifycfg,adce)";
-/* These keep the names of a region's last blocks. */
-static const char canonical_regions[] =
+/* These keep the names of a phase's last blocks. */
+static const char canonical_phases[] =
     "function(mem2reg,lower-switch,fix-irreducible,loop-simplify,lcssa)";
 static const char vector_passes[] =
     "globaldce,function(simplifycfg,sroa,adce,early-cse," COMBINE ",simplifycfg,loop-mssa(licm),"
@@ -25,7 +25,7 @@ static const char vector_passes[] =
 static int run(const struct simd_plan *plan, const char *name, const char *passes,
                struct kiln_failure *failure)
 {
-    if (kiln_run_passes(plan->module, plan->job->machine, passes, failure))
+    if (kiln_run_passes(plan->module, plan->task->machine, passes, failure))
         return failure->code;
     return kiln_after_pass(plan->module, name, failure);
 }
@@ -63,16 +63,16 @@ static int prepare_kernel(struct simd_plan *plan, struct kiln_failure *failure)
     return run(plan, "simd-split", "function(instsimplify,adce)", failure);
 }
 
-static int plan_regions(struct simd_plan *plan, struct kiln_failure *failure)
+static int plan_phases(struct simd_plan *plan, struct kiln_failure *failure)
 {
     simd_separate_traps(plan);
     if (plan->has_barriers && !plan->has_warp_operations)
         simd_cut_loop_heads(plan);
-    if (simd_cut_regions(plan, failure) || run(plan, "simd-regions", canonical_regions, failure))
+    if (simd_cut_phases(plan, failure) || run(plan, "simd-phases", canonical_phases, failure))
         return failure->code;
     simd_find_shapes(plan);
-    FOR_EACH (struct simd_region *, region, plan->regions)
-        FOR_EACH_IN_FUNCTION (instruction, region->function)
+    FOR_EACH (struct simd_phase *, phase, plan->phases)
+        FOR_EACH_IN_FUNCTION (instruction, phase->function)
             plan->size++;
     if (simd_prefers_one_lane(plan)) {
         simd_set_lanes(&plan->layout, 1);
@@ -80,18 +80,18 @@ static int plan_regions(struct simd_plan *plan, struct kiln_failure *failure)
     }
     if (simd_check_convergence(plan, failure))
         return failure->code;
-    FOR_EACH (struct simd_region *, region, plan->regions) {
-        simd_find_guards(plan, region);
-        simd_choose_parts(plan, region);
-        simd_explain_region(plan, region);
+    FOR_EACH (struct simd_phase *, phase, plan->phases) {
+        simd_find_guards(plan, phase);
+        simd_choose_parts(plan, phase);
+        simd_explain_phase(plan, phase);
     }
     return 0;
 }
 
 static void drop_scalar_code(const struct simd_plan *plan)
 {
-    LLVMSetSubprogram(plan->job->kernel, NULL);
-    LLVMSetLinkage(plan->job->kernel, LLVMInternalLinkage);
+    LLVMSetSubprogram(plan->task->kernel, NULL);
+    LLVMSetLinkage(plan->task->kernel, LLVMInternalLinkage);
 }
 
 /* Helpers, and a block of one unit, are ordinary code that gains from all that LLVM can do. */
@@ -122,7 +122,7 @@ static void trust_vector_instructions(const struct simd_plan *plan, LLVMValueRef
 {
     if (!plan->has_gather)
         return;
-    char *features = LLVMGetTargetMachineFeatureString(plan->job->machine);
+    char *features = LLVMGetTargetMachineFeatureString(plan->task->machine);
     g_autofree char *with_gather =
         g_strconcat(features, *features ? "," : "", "+fast-gather", NULL);
     LLVMDisposeMessage(features);
@@ -163,41 +163,41 @@ static int build_entry(struct simd_plan *plan, struct kiln_failure *failure)
     return run(plan, "simd-masks", "function(adce)", failure);
 }
 
-static void region_free(void *data)
+static void phase_free(void *data)
 {
-    struct simd_region *region = data;
-    g_ptr_array_unref(region->exits);
-    flow_free(region->flow);
-    g_free(region);
+    struct simd_phase *phase = data;
+    g_ptr_array_unref(phase->exits);
+    flow_free(phase->flow);
+    g_free(phase);
 }
 
-int kiln_simd_vectorize(const struct kiln_simd_job *job, uint64_t *ret_scratch_bytes,
+int kiln_simd_vectorize(const struct kiln_simd_task *task, uint64_t *ret_scratch_bytes,
                         struct kiln_failure *failure)
 {
     g_autoptr(GArray) privates = g_array_new(false, false, sizeof(struct simd_private));
     g_autoptr(GArray) slots = g_array_new(false, false, sizeof(struct simd_slot));
-    g_autoptr(GPtrArray) regions = g_ptr_array_new_with_free_func(region_free);
+    g_autoptr(GPtrArray) phases = g_ptr_array_new_with_free_func(phase_free);
     g_autoptr(GHashTable) shapes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    LLVMModuleRef module = LLVMGetGlobalParent(job->kernel);
-    unsigned register_bytes = kiln_cpu_vector_bytes(job->key->cpu);
-    bool is_x86 = g_str_has_prefix(job->key->cpu, "x86");
+    LLVMModuleRef module = LLVMGetGlobalParent(task->kernel);
+    unsigned register_bytes = kiln_cpu_vector_bytes(task->key->cpu);
+    bool is_x86 = g_str_has_prefix(task->key->cpu, "x86");
     struct simd_plan plan = {
-        .job = job,
+        .task = task,
         .module = module,
         .context = LLVMGetModuleContext(module),
         .register_bytes = register_bytes,
         .registers = is_x86 && register_bytes < 64 ? 16 : 32,
         .step_bytes = MIN(register_bytes, 32),
         .has_mask_registers = is_x86 && register_bytes == 64,
-        .has_gather = is_x86 && strcmp(job->key->cpu, "x86-64-v3") >= 0,
+        .has_gather = is_x86 && strcmp(task->key->cpu, "x86-64-v3") >= 0,
         .privates = privates,
         .slots = slots,
-        .regions = regions,
+        .phases = phases,
         .shapes = shapes,
         .notes = notes,
     };
-    if (prepare_kernel(&plan, failure) || plan_regions(&plan, failure) ||
+    if (prepare_kernel(&plan, failure) || plan_phases(&plan, failure) ||
         build_entry(&plan, failure))
         return failure->code;
     *ret_scratch_bytes = plan.scratch_bytes;

@@ -8,7 +8,7 @@
 #include <llvm-c/TargetMachine.h>
 #include <stdbool.h>
 
-struct kiln_simd_job {
+struct kiln_simd_task {
     /* A prepared kernel: `void (ptr unit, ptr shared, ptr arguments)`, the only external function
      * of a module that has the host's triple and data layout and is not yet optimised.
      * - Every callee is inlined, except recursive ones and the built-ins marked noinline.
@@ -27,5 +27,5 @@ struct kiln_simd_job {
  * generation. Sets `*ret_scratch_bytes` for the manifest.
  * Fails with UNSUPPORTED, saying why, for a kernel that must run on fibers. After a failure the
  * module is of no use, so the caller keeps a clone. */
-int kiln_simd_vectorize(const struct kiln_simd_job *job, uint64_t *ret_scratch_bytes,
+int kiln_simd_vectorize(const struct kiln_simd_task *task, uint64_t *ret_scratch_bytes,
                         struct kiln_failure *failure);

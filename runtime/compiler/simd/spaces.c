@@ -14,7 +14,7 @@ static unsigned space_behind(const struct simd_plan *plan, LLVMValueRef pointer)
     while (kiln_space_of(pointer) == KILN_SPACE_GENERIC &&
            (LLVMIsAGetElementPtrInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer)))
         pointer = LLVMGetOperand(pointer, 0);
-    if (pointer == LLVMGetParam(plan->job->kernel, KERNEL_SHARED))
+    if (pointer == LLVMGetParam(plan->task->kernel, KERNEL_SHARED))
         return KILN_SPACE_SHARED;
     return simd_marker_of(pointer) == MARKER_ARGUMENT &&
                    kiln_space_of(pointer) == KILN_SPACE_GENERIC
@@ -38,7 +38,7 @@ void simd_tag_spaces(const struct simd_plan *plan)
     unsigned kind = LLVMGetMDKindIDInContext(plan->context, "tbaa", strlen("tbaa"));
     LLVMValueRef shared = access_tag(plan->context, "shared");
     LLVMValueRef buffer = access_tag(plan->context, "buffer");
-    FOR_EACH_IN_FUNCTION (instruction, plan->job->kernel) {
+    FOR_EACH_IN_FUNCTION (instruction, plan->task->kernel) {
         if (!kiln_is_load_or_store(instruction))
             continue;
         unsigned space = space_behind(plan, kiln_address_of(instruction));

@@ -31,7 +31,7 @@ static LLVMBasicBlockRef copy_block(LLVMBasicBlockRef block)
 
 void simd_separate_traps(const struct simd_plan *plan)
 {
-    FOR_EACH_BLOCK (block, plan->job->kernel) {
+    FOR_EACH_BLOCK (block, plan->task->kernel) {
         if (!is_small_trap(block))
             continue;
         LLVMUseRef use;

@@ -85,18 +85,18 @@ static bool follows_full_vote(const struct flow *flow, const struct node *node)
     return false;
 }
 
-static int check_side(const struct simd_plan *plan, struct simd_region *region,
+static int check_side(const struct simd_plan *plan, struct simd_phase *phase,
                       const struct node *branch, unsigned side, struct kiln_failure *failure)
 {
-    const struct node *other = flow_successor(region->flow, branch, !side);
+    const struct node *other = flow_successor(phase->flow, branch, !side);
     g_autoptr(GPtrArray) nodes =
-        nodes_between(flow_successor(region->flow, branch, side), branch->meeting);
+        nodes_between(flow_successor(phase->flow, branch, side), branch->meeting);
     FOR_EACH (const struct node *, node, nodes)
         FOR_EACH_INSTRUCTION (operation, node->block) {
             if (!waits_for_lanes(operation))
                 continue;
-            region->may_miss_lanes = true;
-            if (!plan->job->forced && !follows_full_vote(region->flow, node) &&
+            phase->may_miss_lanes = true;
+            if (!plan->task->forced && !follows_full_vote(phase->flow, node) &&
                 may_join_later(other, node, operation))
                 return simd_refuse(failure, operation,
                                    "a warp operation may wait for lanes that took another branch");
@@ -104,12 +104,12 @@ static int check_side(const struct simd_plan *plan, struct simd_region *region,
     return 0;
 }
 
-int simd_check_warps(const struct simd_plan *plan, struct simd_region *region,
+int simd_check_warps(const struct simd_plan *plan, struct simd_phase *phase,
                      struct kiln_failure *failure)
 {
-    FOR_EACH (const struct node *, branch, region->flow->nodes)
+    FOR_EACH (const struct node *, branch, phase->flow->nodes)
         for (unsigned side = 0; side < 2 && (branch->splits & BY_LANE); side++)
-            if (check_side(plan, region, branch, side, failure))
+            if (check_side(plan, phase, branch, side, failure))
                 return failure->code;
     return 0;
 }

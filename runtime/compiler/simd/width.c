@@ -66,7 +66,7 @@ void simd_fit_width(struct simd_plan *plan)
     if (plan->has_warp_operations || layout->lanes == 1)
         return;
     struct census census = { 0 };
-    struct flow *flow = flow_new(plan->job->kernel);
+    struct flow *flow = flow_new(plan->task->kernel);
     FOR_EACH (struct node *, node, flow->nodes)
         FOR_EACH_INSTRUCTION (instruction, node->block)
             count(plan, instruction, flow_weight(node), &census);

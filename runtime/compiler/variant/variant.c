@@ -62,11 +62,11 @@ static int lower_for_simd(struct kiln_variant *variant)
     struct kiln_failure *failure = &variant->build->failure;
     if (variant->needs_fibers)
         return KILN_FAIL(failure, UNSUPPORTED, "%s", variant->needs_fibers);
-    struct kiln_simd_job job = { variant->kernel, variant->machine, variant->key,
-                                 variant->key->engine == KILN__ENGINE__ENGINE_SIMD,
-                                 variant->build->log };
+    struct kiln_simd_task task = { variant->kernel, variant->machine, variant->key,
+                                   variant->key->engine == KILN__ENGINE__ENGINE_SIMD,
+                                   variant->build->log };
     variant->kernel = NULL;
-    KILN_TRY(kiln_simd_vectorize(&job, &variant->manifest->scratch_bytes, failure));
+    KILN_TRY(kiln_simd_vectorize(&task, &variant->manifest->scratch_bytes, failure));
     AFTER("simd");
     FOR_EACH_FUNCTION (function, variant->module)
         kiln_lower_ops(function);
@@ -146,15 +146,16 @@ static int finish(struct kiln_variant *variant, Kiln__Variant **ret)
     return 0;
 }
 
-int kiln_compile_variant(struct kiln_build *build, const Kiln__VariantJob *job, Kiln__Variant **ret)
+int kiln_compile_variant(struct kiln_build *build, const Kiln__VariantTask *task,
+                         Kiln__Variant **ret)
 {
-    struct kiln_variant variant = { build, job->module, job->module->kernels[job->kernel],
-                                    job->key };
-    if (job->key->checked)
+    struct kiln_variant variant = { build, task->module, task->module->kernels[task->kernel],
+                                    task->key };
+    if (task->key->checked)
         kiln_require_fibers(&variant, NULL, "the checker runs on fibers");
-    if (job->key->n_block != 3)
+    if (task->key->n_block != 3)
         kiln_require_fibers(&variant, NULL, "it needs to know the block");
-    KILN_TRY(kiln_new_machine(job->key->cpu, &variant.machine, &build->failure));
+    KILN_TRY(kiln_new_machine(task->key->cpu, &variant.machine, &build->failure));
     KILN_TRY(prepare(&variant));
     KILN_TRY(lower(&variant));
     return finish(&variant, ret);

@@ -4,7 +4,7 @@
 #include "runtime/compiler/build.h"
 #include "runtime/compiler/variant/sites.h"
 
-int kiln_compile_variant(struct kiln_build *build, const Kiln__VariantJob *job,
+int kiln_compile_variant(struct kiln_build *build, const Kiln__VariantTask *task,
                          Kiln__Variant **ret);
 
 /* The parameters of a prepared kernel. */

@@ -68,7 +68,7 @@ bool access_window(const struct emitter *e, const struct access *access, struct 
 static bool keeps_guess(const struct emitter *e, LLVMValueRef value)
 {
     if (LLVMIsASExtInst(value) || LLVMIsAZExtInst(value))
-        return !e->plan->job->key->wide_range &&
+        return !e->plan->task->key->wide_range &&
                LLVMGetIntTypeWidth(LLVMTypeOf(LLVMGetOperand(value, 0))) >= 32;
     LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
     if (opcode == LLVMMul || opcode == LLVMShl)
@@ -206,7 +206,7 @@ static bool add_index(struct emitter *e, const struct access *access, LLVMValueR
     if (!sum->terms++ && !owned)
         sum->unit = MIN(scale & -scale, 8);
     if (!scale || scale % sum->unit ||
-        (!owned && scale != sum->unit && e->plan->job->key->wide_range))
+        (!owned && scale != sum->unit && e->plan->task->key->wide_range))
         return false;
 
     LLVMTypeRef type = LLVMTypeOf(sum->index);

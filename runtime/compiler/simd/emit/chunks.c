@@ -1,22 +1,22 @@
-/* Runs one region for a whole block: loops over rows and columns, a chunk at a time. */
+/* Runs one phase for a whole block: loops over rows and columns, a chunk at a time. */
 #include "runtime/compiler/simd/emit/access.h"
 
 #include <llvm-c/DebugInfo.h>
 
 enum { COPIED_IN_CHUNK = 1200, COPIED_IN_KERNEL = 4000 }; /* Instructions, for unmasked copies. */
 
-static void start_chunk(struct emitter *e, const struct simd_region *region)
+static void start_chunk(struct emitter *e, const struct simd_phase *phase)
 {
     LLVMValueRef zero = simd_i32(e->builder, 0);
     if (e->row_goes_on)
         emit_set(e, e->row_goes_on, simd_bool(e->builder, false));
     for (unsigned part = 0; part < e->parts; part++) {
         e->staying[part] = NULL;
-        if (region->notes_live_units) {
+        if (phase->notes_live_units) {
             e->staying[part] = emit_variable(e, LLVMTypeOf(e->no_lanes));
             emit_set(e, e->staying[part], e->no_lanes);
         }
-        if (region->may_miss_lanes) {
+        if (phase->may_miss_lanes) {
             e->missed[part] = emit_variable(e, LLVMTypeOf(zero));
             emit_set(e, e->missed[part], zero);
         }
@@ -36,16 +36,16 @@ static void emit_for_live_units(struct emitter *e)
             e, access_load(e, LLVMInt32TypeInContext(e->plan->context), live_units_of(e, part)));
 
     LLVMBasicBlockRef end = emit_new_block(e);
-    int size = (int)(e->region->size * e->parts);
+    int size = (int)(e->phase->size * e->parts);
     if (size <= e->budget) {
         e->budget -= size;
         LLVMBasicBlockRef fewer = emit_if_likely(e, scope_all(e, &live));
-        emit_region(e, &all);
+        emit_phase(e, &all);
         emit_jump(e, end);
         emit_enter(e, fewer);
     }
     LLVMBasicBlockRef none = emit_if(e, scope_any(e, &live));
-    emit_region(e, &live);
+    emit_phase(e, &live);
     emit_enter(e, none);
     emit_enter(e, end);
 }
@@ -53,18 +53,18 @@ static void emit_for_live_units(struct emitter *e)
 /* `existing` is the mask of a vector that may reach past the end of its row, or NULL. */
 static void emit_chunk(struct emitter *e, LLVMValueRef existing)
 {
-    const struct simd_region *region = e->region;
-    start_chunk(e, region);
-    if (e->plan->units_leave && region->barrier) {
+    const struct simd_phase *phase = e->phase;
+    start_chunk(e, phase);
+    if (e->plan->units_leave && phase->barrier) {
         emit_for_live_units(e);
     } else {
         struct scope scope = scope_of_all(e);
         for (unsigned part = 0; existing && part < e->parts; part++)
             scope.masks[part] = existing;
-        emit_region(e, &scope);
+        emit_phase(e, &scope);
     }
     LLVMSetCurrentDebugLocation2(e->builder, NULL);
-    for (unsigned part = 0; region->notes_live_units && emit_is_live(e) && part < e->parts; part++)
+    for (unsigned part = 0; phase->notes_live_units && emit_is_live(e) && part < e->parts; part++)
         access_store(e, mask_bits(e, emit_get(e, e->staying[part])), live_units_of(e, part));
 }
 
@@ -75,7 +75,7 @@ static void set_parts(struct emitter *e, unsigned parts_x, unsigned parts_y)
     e->spread =
         (e->lanes > 1 ? BY_LANE : 0) | (parts_x > 1 ? BY_COLUMN : 0) | (parts_y > 1 ? BY_ROW : 0);
     e->budget =
-        MIN(COPIED_IN_CHUNK, (int)((uint64_t)COPIED_IN_KERNEL * e->region->size / e->plan->size));
+        MIN(COPIED_IN_CHUNK, (int)((uint64_t)COPIED_IN_KERNEL * e->phase->size / e->plan->size));
 }
 
 struct counter emit_count(struct emitter *e, LLVMValueRef first, LLVMValueRef end, unsigned step)
@@ -112,18 +112,18 @@ void emit_count_end(struct emitter *e, const struct counter *counter)
     emit_enter(e, counter->after);
 }
 
-static void emit_row(struct emitter *e, const struct simd_region *region, LLVMValueRef columns)
+static void emit_row(struct emitter *e, const struct simd_phase *phase, LLVMValueRef columns)
 {
     LLVMBuilderRef builder = e->builder;
     LLVMBasicBlockRef end = emit_new_block(e);
-    unsigned width = region->parts_x * e->lanes;
+    unsigned width = phase->parts_x * e->lanes;
     LLVMValueRef whole =
         LLVMIsAConstant(columns)
             ? simd_i32(builder, (int64_t)(LLVMConstIntGetZExtValue(columns) / width * width))
             : LLVMBuildSub(builder, columns,
                            LLVMBuildURem(builder, columns, simd_i32(builder, width), ""), "");
     if (!LLVMIsNull(whole)) {
-        set_parts(e, region->parts_x, region->parts_y);
+        set_parts(e, phase->parts_x, phase->parts_y);
         struct counter column = emit_count(e, simd_i32(builder, 0), whole, width);
         e->column = column.value;
         emit_chunk(e, NULL);
@@ -134,9 +134,9 @@ static void emit_row(struct emitter *e, const struct simd_region *region, LLVMVa
         }
         emit_count_end(e, &column);
     }
-    bool ends_evenly = !e->plan->job->key->partial_blocks && e->plan->layout.columns % width == 0;
+    bool ends_evenly = !e->plan->task->key->partial_blocks && e->plan->layout.columns % width == 0;
     if (whole != columns && !ends_evenly && width > 1 && emit_is_live(e)) {
-        set_parts(e, 1, region->parts_y);
+        set_parts(e, 1, phase->parts_y);
         struct counter column = emit_count(e, whole, columns, e->lanes);
         e->column = column.value;
         LLVMValueRef left = emit_splat(e, LLVMBuildSub(builder, columns, column.value, ""));
@@ -148,18 +148,18 @@ static void emit_row(struct emitter *e, const struct simd_region *region, LLVMVa
     emit_enter(e, end);
 }
 
-void emit_chunks(struct emitter *e, const struct simd_region *region, LLVMValueRef columns,
+void emit_chunks(struct emitter *e, const struct simd_phase *phase, LLVMValueRef columns,
                  LLVMValueRef rows)
 {
-    e->region = region;
-    if (region->runs_once) {
+    e->phase = phase;
+    if (phase->runs_once) {
         columns = simd_i32(e->builder, e->lanes);
         rows = simd_i32(e->builder, 1);
     }
     e->row_goes_on =
-        region->has_guards ? emit_variable(e, LLVMInt1TypeInContext(e->plan->context)) : NULL;
-    struct counter row = emit_count(e, simd_i32(e->builder, 0), rows, region->parts_y);
+        phase->has_guards ? emit_variable(e, LLVMInt1TypeInContext(e->plan->context)) : NULL;
+    struct counter row = emit_count(e, simd_i32(e->builder, 0), rows, phase->parts_y);
     e->row = row.value;
-    emit_row(e, region, columns);
+    emit_row(e, phase, columns);
     emit_count_end(e, &row);
 }

@@ -26,14 +26,14 @@ struct emitter {
     LLVMValueRef parameters[KERNEL_PARAMETERS], scratch, block_x;
     LLVMValueRef reached; /* A variable with a bit for each exit that units took. */
     LLVMValueRef once_done;
-    GPtrArray *restored; /* By slot: the block's one value when the region began. */
+    GPtrArray *restored; /* By slot: the block's one value when the phase began. */
 
     /* The chunk. */
-    const struct simd_region *region;
+    const struct simd_phase *phase;
     unsigned parts_x, parts;
     unsigned spread; /* The variation that can show within it. */
     LLVMValueRef column, row;
-    LLVMValueRef row_goes_on;         /* A variable, if the region has guards. */
+    LLVMValueRef row_goes_on;         /* A variable, if the phase has guards. */
     LLVMValueRef staying[MOST_PARTS]; /* Variables: the lanes that wait at a barrier. */
     /* Variables: the lanes that a warp operation waited for in vain, and its site. */
     LLVMValueRef missed[MOST_PARTS], missed_site;
@@ -83,7 +83,7 @@ struct counter {
 /* Starts a loop from `first` to below `end`, and ends it. */
 struct counter emit_count(struct emitter *e, LLVMValueRef first, LLVMValueRef end, unsigned step);
 void emit_count_end(struct emitter *e, const struct counter *counter);
-void emit_chunks(struct emitter *e, const struct simd_region *region, LLVMValueRef columns,
+void emit_chunks(struct emitter *e, const struct simd_phase *phase, LLVMValueRef columns,
                  LLVMValueRef rows);
 
 /* masks.c */
@@ -147,4 +147,4 @@ void emit_marker(struct emitter *e, LLVMValueRef marker);
 /* The address of `part`'s own `bytes` in the array at `offset` of the scratch memory. */
 LLVMValueRef emit_share(struct emitter *e, unsigned part, uint64_t offset, uint64_t bytes);
 void emit_instruction(struct emitter *e, LLVMValueRef instruction);
-void emit_region(struct emitter *e, const struct scope *scope);
+void emit_phase(struct emitter *e, const struct scope *scope);

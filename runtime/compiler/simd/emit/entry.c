@@ -1,4 +1,4 @@
-/* Builds the variant's entry function: for each block, runs one region after another until all
+/* Builds the variant's entry function: for each block, runs one phase after another until all
  * units have returned. */
 #include "runtime/compiler/simd/emit/arrival.h"
 #include "runtime/device/abi.h"
@@ -9,7 +9,7 @@
 struct driver {
     struct emitter *e;
     LLVMValueRef block, columns, rows;
-    GHashTable *starts; /* By region. */
+    GHashTable *starts; /* By phase. */
     LLVMBasicBlockRef block_end;
 };
 
@@ -23,7 +23,7 @@ static uint64_t reserve(struct simd_plan *plan, uint64_t bytes)
 
 static void lay_out_scratch(struct simd_plan *plan, struct emitter *e)
 {
-    const struct simd_region *first = plan->regions->pdata[0];
+    const struct simd_phase *first = plan->phases->pdata[0];
     uint64_t vectors = plan->has_barriers
                            ? (uint64_t)plan->layout.vectors_per_row * plan->layout.rows
                            : (uint64_t)first->parts_x * first->parts_y;
@@ -54,7 +54,7 @@ static LLVMValueRef field(struct emitter *e, LLVMTypeRef type, LLVMValueRef obje
 static void load_context(struct driver *driver)
 {
     struct emitter *e = driver->e;
-    LLVMValueRef unit = LLVMGetParam(e->function, 0), kernel = e->plan->job->kernel;
+    LLVMValueRef unit = LLVMGetParam(e->function, 0), kernel = e->plan->task->kernel;
     LLVMTypeRef pointer = LLVMTypeOf(unit);
     driver->block = field(e, pointer, unit, offsetof(struct kiln_unit, block));
     LLVMValueRef grid = field(e, pointer, driver->block, offsetof(struct kiln_block, grid));
@@ -76,7 +76,7 @@ static void touch_spare(struct emitter *e)
 static void measure_block(struct driver *driver)
 {
     struct emitter *e = driver->e;
-    const Kiln__VariantKey *key = e->plan->job->key;
+    const Kiln__VariantKey *key = e->plan->task->key;
     LLVMValueRef size[3];
     for (unsigned d = 0; d < 3; d++)
         size[d] = key->partial_blocks && key->block[d] > 1
@@ -93,12 +93,12 @@ static void measure_block(struct driver *driver)
     }
 }
 
-static LLVMValueRef lowest_site(struct emitter *e, const struct simd_region *region,
+static LLVMValueRef lowest_site(struct emitter *e, const struct simd_phase *phase,
                                 LLVMValueRef exits)
 {
     LLVMValueRef site = simd_i32(e->builder, 0);
-    for (unsigned i = region->exits->len; i-- > 0;) {
-        const struct simd_region *next = region->exits->pdata[i];
+    for (unsigned i = phase->exits->len; i-- > 0;) {
+        const struct simd_phase *next = phase->exits->pdata[i];
         LLVMValueRef bit =
             LLVMBuildAnd(e->builder, exits, simd_i64(e->builder, (int64_t)(UINT64_C(1) << i)), "");
         site = LLVMBuildSelect(e->builder, LLVMBuildIsNotNull(e->builder, bit, ""),
@@ -107,42 +107,42 @@ static LLVMValueRef lowest_site(struct emitter *e, const struct simd_region *reg
     return site;
 }
 
-static void emit_dispatch(const struct driver *driver, const struct simd_region *region)
+static void emit_dispatch(const struct driver *driver, const struct simd_phase *phase)
 {
     struct emitter *e = driver->e;
     LLVMValueRef reached = emit_get(e, e->reached);
     LLVMBasicBlockRef several = emit_new_block(e);
-    LLVMValueRef choice = LLVMBuildSwitch(e->builder, reached, several, region->exits->len + 1);
-    if (region->may_return)
+    LLVMValueRef choice = LLVMBuildSwitch(e->builder, reached, several, phase->exits->len + 1);
+    if (phase->may_return)
         LLVMAddCase(choice, simd_i64(e->builder, 0), driver->block_end);
-    for (unsigned i = 0; i < region->exits->len; i++)
+    for (unsigned i = 0; i < phase->exits->len; i++)
         LLVMAddCase(choice, simd_i64(e->builder, (int64_t)(UINT64_C(1) << i)),
-                    g_hash_table_lookup(driver->starts, region->exits->pdata[i]));
+                    g_hash_table_lookup(driver->starts, phase->exits->pdata[i]));
 
     emit_enter(e, several);
-    if (region->exits_differ) {
-        LLVMValueRef site = lowest_site(e, region, reached);
+    if (phase->exits_differ) {
+        LLVMValueRef site = lowest_site(e, phase, reached);
         LLVMValueRef rest = LLVMBuildAnd(e->builder, reached, emit_plus(e, reached, -1), "");
         kiln_build_op(e->builder, KILN_OP_DIVERGED,
-                      (LLVMValueRef[]){ lowest_site(e, region, rest), site });
+                      (LLVMValueRef[]){ lowest_site(e, phase, rest), site });
     }
     LLVMBuildUnreachable(e->builder);
 }
 
-static void emit_stage(const struct driver *driver, const struct simd_region *region)
+static void emit_stage(const struct driver *driver, const struct simd_phase *phase)
 {
     struct emitter *e = driver->e;
-    LLVMBasicBlockRef start = g_hash_table_lookup(driver->starts, region);
+    LLVMBasicBlockRef start = g_hash_table_lookup(driver->starts, phase);
     emit_enter(e, start);
     if (!emit_is_live(e)) {
-        /* A later region may yet lead here. */
+        /* A later phase may yet lead here. */
         LLVMBasicBlockRef body = emit_new_block(e);
         LLVMBuildBr(e->builder, body);
         emit_enter(e, body);
     }
-    enum kiln_op op = region->barrier ? kiln_op_of(region->barrier) : KILN_OP_NONE;
+    enum kiln_op op = phase->barrier ? kiln_op_of(phase->barrier) : KILN_OP_NONE;
     if (op == KILN_OP_SYNC_CLUSTER || op == KILN_OP_SYNC_GRID)
-        emit_clone(e, region->barrier, &(LLVMValueRef){ LLVMGetOperand(region->barrier, 0) });
+        emit_clone(e, phase->barrier, &(LLVMValueRef){ LLVMGetOperand(phase->barrier, 0) });
 
     for (unsigned i = 0; i < e->plan->slots->len; i++) {
         LLVMValueRef variable = g_array_index(e->plan->slots, struct simd_slot, i).variable;
@@ -150,9 +150,9 @@ static void emit_stage(const struct driver *driver, const struct simd_region *re
     }
     emit_set(e, e->reached, simd_i64(e->builder, 0));
     emit_set(e, e->once_done, simd_bool(e->builder, false));
-    emit_chunks(e, region, driver->columns, driver->rows);
+    emit_chunks(e, phase, driver->columns, driver->rows);
     if (emit_is_live(e))
-        emit_dispatch(driver, region);
+        emit_dispatch(driver, phase);
 }
 
 static void emit_blocks(struct driver *driver)
@@ -170,10 +170,10 @@ static void emit_blocks(struct driver *driver)
     LLVMSetVolatile(LLVMBuildStore(e->builder, current, id), true);
 
     driver->block_end = emit_new_block(e);
-    FOR_EACH (struct simd_region *, region, e->plan->regions)
-        g_hash_table_insert(driver->starts, region, emit_new_block(e));
-    FOR_EACH (struct simd_region *, region, e->plan->regions)
-        emit_stage(driver, region);
+    FOR_EACH (struct simd_phase *, phase, e->plan->phases)
+        g_hash_table_insert(driver->starts, phase, emit_new_block(e));
+    FOR_EACH (struct simd_phase *, phase, e->plan->phases)
+        emit_stage(driver, phase);
     emit_enter(e, driver->block_end);
     emit_count_end(e, &block);
     LLVMBuildRetVoid(e->builder);
@@ -181,7 +181,7 @@ static void emit_blocks(struct driver *driver)
 
 static LLVMValueRef add_entry(const struct simd_plan *plan)
 {
-    LLVMValueRef kernel = plan->job->kernel;
+    LLVMValueRef kernel = plan->task->kernel;
     LLVMTypeRef parameters[] = { LLVMTypeOf(LLVMGetParam(kernel, KERNEL_UNIT)),
                                  LLVMInt32TypeInContext(plan->context) };
     LLVMValueRef entry = simd_add_function(

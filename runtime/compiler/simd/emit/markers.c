@@ -40,7 +40,7 @@ static LLVMValueRef first_id(struct emitter *e, LLVMValueRef dimension)
                        LLVMTypeOf(dimension), "");
     LLVMValueRef block =
         number ? kiln_build_op(e->prologue, KILN_OP_BLOCK_ID, &dimension) : e->block_x;
-    LLVMValueRef extent = simd_i32(e->builder, e->plan->job->key->block[number]);
+    LLVMValueRef extent = simd_i32(e->builder, e->plan->task->key->block[number]);
     return LLVMBuildNSWAdd(e->builder, LLVMBuildNSWMul(e->builder, block, extent, ""), offset, "");
 }
 
@@ -123,18 +123,18 @@ static void save(struct emitter *e, LLVMValueRef marker)
 
 static void leave(struct emitter *e, unsigned exit)
 {
-    if (exit == e->region->exits->len)
+    if (exit == e->phase->exits->len)
         return;
-    const struct simd_region *next = e->region->exits->pdata[exit];
+    const struct simd_phase *next = e->phase->exits->pdata[exit];
     LLVMValueRef bit = simd_i64(e->builder, (int64_t)(UINT64_C(1) << exit));
     emit_set(e, e->reached,
-             e->region->exits_differ ? LLVMBuildOr(e->builder, emit_get(e, e->reached), bit, "")
-                                     : bit);
+             e->phase->exits_differ ? LLVMBuildOr(e->builder, emit_get(e, e->reached), bit, "")
+                                    : bit);
     for (unsigned part = 0; part < e->parts; part++) {
         struct piece piece = scope_piece(e, e->scope, NULL, part, BY_UNIT);
         if (e->staying[part])
             emit_set(e, e->staying[part], piece.mask);
-        if (e->region->may_miss_lanes)
+        if (e->phase->may_miss_lanes)
             emit_missed_lanes_check(e, &piece, LLVMGetOperand(next->barrier, 0));
     }
 }

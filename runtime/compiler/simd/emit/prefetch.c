@@ -10,8 +10,7 @@ static bool is_outside(const struct emitter *e, LLVMValueRef value, const struct
 {
     return !LLVMIsAInstruction(value) ||
            !flow_in_loop(
-               g_hash_table_lookup(e->region->flow->node_of, LLVMGetInstructionParent(value)),
-               loop);
+               g_hash_table_lookup(e->phase->flow->node_of, LLVMGetInstructionParent(value)), loop);
 }
 
 static LLVMValueRef in_later_trip(struct emitter *e, LLVMValueRef phi, unsigned part)
@@ -35,7 +34,7 @@ static LLVMValueRef in_later_trip(struct emitter *e, LLVMValueRef phi, unsigned 
 
 static LLVMValueRef in_later_block(struct emitter *e, LLVMValueRef call)
 {
-    int64_t width = e->plan->job->key->block[0], blocks = MAX(COLUMNS_AHEAD / width, 1);
+    int64_t width = e->plan->task->key->block[0], blocks = MAX(COLUMNS_AHEAD / width, 1);
     bool is_first_id = simd_marker_of(call) == MARKER_FIRST_ID;
     if ((!is_first_id && kiln_op_of(call) != KILN_OP_BLOCK_ID) || simd_literal(call, 0) != 0)
         return NULL;

@@ -89,7 +89,7 @@ LLVMValueRef emit_base(struct emitter *e, LLVMValueRef source, unsigned part)
 {
     if (LLVMIsAArgument(source))
         for (unsigned i = 0; i < KERNEL_PARAMETERS; i++)
-            if (source == LLVMGetParam(e->region->function, i))
+            if (source == LLVMGetParam(e->phase->function, i))
                 return e->parameters[i];
     if (!LLVMIsAInstruction(source))
         return source;

@@ -115,7 +115,7 @@ void emit_warp_operation(struct emitter *e, const struct piece *piece)
         emit_define(e, piece, 0, mask_bits(e, piece->mask));
         return;
     }
-    if (e->region->may_miss_lanes) {
+    if (e->phase->may_miss_lanes) {
         LLVMValueRef site = LLVMGetOperand(call, LLVMGetNumArgOperands(call) - 1);
         emit_missed_lanes_check(e, piece, site);
         note_missed_lanes(e, piece, site);

@@ -91,14 +91,14 @@ static bool has_exit(const struct kiln_loop *loop)
     return false;
 }
 
-/* Marks the phis that tell apart the ways from the blocks of `region`, or with NULL all. */
-static void mark_joins(poll_spread *spread, LLVMBasicBlockRef block, GHashTable *region)
+/* Marks the phis that tell apart the ways from the blocks of `sides`, or with NULL all. */
+static void mark_joins(poll_spread *spread, LLVMBasicBlockRef block, GHashTable *sides)
 {
     for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi);
          phi = LLVMGetNextInstruction(phi)) {
         LLVMValueRef first = NULL;
         for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
-            if (region && !g_hash_table_contains(region, LLVMGetIncomingBlock(phi, i)))
+            if (sides && !g_hash_table_contains(sides, LLVMGetIncomingBlock(phi, i)))
                 continue;
             first = first ? first : LLVMGetIncomingValue(phi, i);
             if (LLVMGetIncomingValue(phi, i) != first)
@@ -128,19 +128,19 @@ static bool add_successors(poll_spread *spread, LLVMBasicBlockRef block, GHashTa
 static bool branch_decides_exit(poll_spread *spread, LLVMBasicBlockRef start)
 {
     const struct kiln_loop *loop = spread->cycle->loop;
-    g_autoptr(GHashTable) region = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) sides = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) ahead = g_hash_table_new(NULL, NULL);
-    g_hash_table_add(region, start);
+    g_hash_table_add(sides, start);
     if (!add_successors(spread, start, ahead))
         return true;
     for (unsigned i = kiln_loop_place(loop, start) + 1; i <= loop->blocks->len; i++) {
         LLVMBasicBlockRef block = loop->blocks->pdata[i % loop->blocks->len];
         if (!g_hash_table_remove(ahead, block))
             continue;
-        mark_joins(spread, block, region);
+        mark_joins(spread, block, sides);
         if (g_hash_table_size(ahead) == 0)
             break;
-        g_hash_table_add(region, block);
+        g_hash_table_add(sides, block);
         FOR_EACH_INSTRUCTION (instruction, block)
             mark_readers_of(spread, instruction);
         if (!add_successors(spread, block, ahead))

@@ -1,9 +1,9 @@
-/* Cuts the kernel at its barriers into regions, each a function that a unit runs without waiting.
+/* Cuts the kernel at its barriers into phases, each a function that a unit runs without waiting.
  *
  *   before:  a = f();  barrier();  g(a, id)
  *   after:   0: save(slot, f()); leave(1)       1: g(restore(slot), id); leave(return)
  *
- * A region is a copy of all that its barrier reaches before the next one, so code may be in
+ * A phase is a copy of all that its barrier reaches before the next one, so code may be in
  * several. A value that crosses a barrier is computed again if it follows cheaply from ids and
  * arguments, and otherwise waits in a slot. Barrier exits meet in one block and all exits in
  * another, so that the divergence analysis can tell whether the block's units agree on them. */
@@ -13,15 +13,15 @@ enum { MOST_EXITS = 64, RECOMPUTED_INSTRUCTIONS = 24 };
 
 struct cutter {
     struct simd_plan *plan;
-    GHashTable *region_at; /* By the block that a barrier leads to. */
-    GHashTable *live;      /* By region: the values that cross its barrier, in program order. */
-    GHashTable *slot_of;   /* By value: its slot plus one, unless it is computed again. */
+    GHashTable *phase_at; /* By the block that a barrier leads to. */
+    GHashTable *live;     /* By phase: the values that cross its barrier, in program order. */
+    GHashTable *slot_of;  /* By value: its slot plus one, unless it is computed again. */
 };
 
-/* A region while it is being built. */
+/* A phase while it is being built. */
 struct copy {
     struct cutter *cutter;
-    struct simd_region *region;
+    struct simd_phase *phase;
     GHashTable *copies;    /* Of blocks and values. */
     GHashTable *variables; /* For values that cross the barrier and are also defined here. */
     LLVMBuilderRef entry, builder;
@@ -33,25 +33,25 @@ static LLVMValueRef barrier_of(LLVMBasicBlockRef block)
     return last && simd_is_barrier(last) ? last : NULL;
 }
 
-static bool ends_region(LLVMBasicBlockRef block)
+static bool ends_phase(LLVMBasicBlockRef block)
 {
     return barrier_of(block) || LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(block));
 }
 
-static LLVMBasicBlockRef start_of(const struct simd_plan *plan, const struct simd_region *region)
+static LLVMBasicBlockRef start_of(const struct simd_plan *plan, const struct simd_phase *phase)
 {
-    return region->barrier ? LLVMGetSuccessor(LLVMGetNextInstruction(region->barrier), 0)
-                           : LLVMGetEntryBasicBlock(plan->job->kernel);
+    return phase->barrier ? LLVMGetSuccessor(LLVMGetNextInstruction(phase->barrier), 0)
+                          : LLVMGetEntryBasicBlock(plan->task->kernel);
 }
 
-static void add_region(struct cutter *cutter, LLVMValueRef barrier)
+static void add_phase(struct cutter *cutter, LLVMValueRef barrier)
 {
-    struct simd_region *region = g_new0(struct simd_region, 1);
-    region->barrier = barrier;
-    region->exits = g_ptr_array_new();
-    g_ptr_array_add(cutter->plan->regions, region);
-    g_hash_table_insert(cutter->region_at, start_of(cutter->plan, region), region);
-    g_hash_table_insert(cutter->live, region, g_ptr_array_new());
+    struct simd_phase *phase = g_new0(struct simd_phase, 1);
+    phase->barrier = barrier;
+    phase->exits = g_ptr_array_new();
+    g_ptr_array_add(cutter->plan->phases, phase);
+    g_hash_table_insert(cutter->phase_at, start_of(cutter->plan, phase), phase);
+    g_hash_table_insert(cutter->live, phase, g_ptr_array_new());
 }
 
 static bool is_recomputed(LLVMValueRef value, int *budget)
@@ -91,9 +91,9 @@ static void find_crossings(struct cutter *cutter, LLVMValueRef value, GHashTable
         if (block == home || g_hash_table_lookup(seen, block) == value)
             continue;
         g_hash_table_insert(seen, block, value);
-        struct simd_region *region = g_hash_table_lookup(cutter->region_at, block);
-        if (region)
-            g_ptr_array_add(crossed, region);
+        struct simd_phase *phase = g_hash_table_lookup(cutter->phase_at, block);
+        if (phase)
+            g_ptr_array_add(crossed, phase);
         FOR_EACH_USE (use, LLVMBasicBlockAsValue(block))
             g_ptr_array_add(work, LLVMGetInstructionParent(LLVMGetUser(use)));
     }
@@ -106,8 +106,8 @@ static unsigned slot_of(const struct cutter *cutter, LLVMValueRef value)
 
 static bool is_free_at(const struct cutter *cutter, unsigned slot, GPtrArray *crossed)
 {
-    FOR_EACH (struct simd_region *, region, crossed)
-        FOR_EACH (LLVMValueRef, other, (GPtrArray *)g_hash_table_lookup(cutter->live, region))
+    FOR_EACH (struct simd_phase *, phase, crossed)
+        FOR_EACH (LLVMValueRef, other, (GPtrArray *)g_hash_table_lookup(cutter->live, phase))
             if (slot_of(cutter, other) == slot)
                 return false;
     return true;
@@ -131,15 +131,15 @@ static void find_live_values(struct cutter *cutter)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) crossed = g_ptr_array_new();
-    g_autoptr(GPtrArray) instructions = simd_instructions(cutter->plan->job->kernel);
+    g_autoptr(GPtrArray) instructions = simd_instructions(cutter->plan->task->kernel);
     FOR_EACH (LLVMValueRef, value, instructions) {
         g_ptr_array_set_size(crossed, 0);
         find_crossings(cutter, value, seen, crossed);
         if (crossed->len && !is_recomputed(value, &(int){ RECOMPUTED_INSTRUCTIONS }))
             g_hash_table_insert(cutter->slot_of, value,
                                 GUINT_TO_POINTER(choose_slot(cutter, value, crossed)));
-        FOR_EACH (struct simd_region *, region, crossed)
-            g_ptr_array_add(g_hash_table_lookup(cutter->live, region), value);
+        FOR_EACH (struct simd_phase *, phase, crossed)
+            g_ptr_array_add(g_hash_table_lookup(cutter->live, phase), value);
     }
 }
 
@@ -164,7 +164,7 @@ static void restore_live_values(struct copy *copy)
 {
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
     FOR_EACH (LLVMValueRef, value,
-              (GPtrArray *)g_hash_table_lookup(copy->cutter->live, copy->region)) {
+              (GPtrArray *)g_hash_table_lookup(copy->cutter->live, copy->phase)) {
         unsigned slot = slot_of(copy->cutter, value);
         LLVMValueRef defined = g_hash_table_lookup(copy->copies, value);
         LLVMValueRef restored =
@@ -185,7 +185,7 @@ static void restore_live_values(struct copy *copy)
 
 static void connect_operands(struct copy *copy)
 {
-    g_autoptr(GPtrArray) instructions = simd_instructions(copy->region->function);
+    g_autoptr(GPtrArray) instructions = simd_instructions(copy->phase->function);
     FOR_EACH (LLVMValueRef, user, instructions)
         for (int i = 0; i < LLVMGetNumOperands(user); i++) {
             LLVMValueRef original = LLVMGetOperand(user, i);
@@ -214,22 +214,22 @@ static void build_leave(struct copy *copy, unsigned exit, LLVMBasicBlockRef to)
 static void build_barrier_exit(struct copy *copy, LLVMValueRef barrier, LLVMBasicBlockRef waiting)
 {
     struct cutter *cutter = copy->cutter;
-    struct simd_region *next = g_hash_table_lookup(
-        cutter->region_at, LLVMGetSuccessor(LLVMGetNextInstruction(barrier), 0));
+    struct simd_phase *next =
+        g_hash_table_lookup(cutter->phase_at, LLVMGetSuccessor(LLVMGetNextInstruction(barrier), 0));
     FOR_EACH (LLVMValueRef, value, (GPtrArray *)g_hash_table_lookup(cutter->live, next))
         if (slot_of(cutter, value))
             simd_build_marker(
                 copy->builder, MARKER_SAVE, LLVMVoidTypeInContext(cutter->plan->context),
                 (LLVMValueRef[]){ simd_i32(copy->builder, slot_of(cutter, value) - 1), value }, 2);
     LLVMInstructionEraseFromParent(g_hash_table_lookup(copy->copies, barrier));
-    build_leave(copy, copy->region->exits->len, waiting);
-    g_ptr_array_add(copy->region->exits, next);
+    build_leave(copy, copy->phase->exits->len, waiting);
+    g_ptr_array_add(copy->phase->exits, next);
 }
 
 static void build_exits(struct copy *copy, GPtrArray *blocks)
 {
     LLVMContextRef context = copy->cutter->plan->context;
-    LLVMValueRef function = copy->region->function;
+    LLVMValueRef function = copy->phase->function;
     LLVMBasicBlockRef waiting = LLVMAppendBasicBlockInContext(context, function, FLOW_WAITING);
     LLVMBasicBlockRef end = LLVMAppendBasicBlockInContext(context, function, FLOW_END);
     FOR_EACH (LLVMBasicBlockRef, block, blocks)
@@ -238,9 +238,9 @@ static void build_exits(struct copy *copy, GPtrArray *blocks)
             build_barrier_exit(copy, barrier_of(block), waiting);
         }
     FOR_EACH (LLVMBasicBlockRef, block, blocks)
-        if (ends_region(block) && !barrier_of(block)) {
+        if (ends_phase(block) && !barrier_of(block)) {
             LLVMPositionBuilderAtEnd(copy->builder, g_hash_table_lookup(copy->copies, block));
-            build_leave(copy, copy->region->exits->len, end);
+            build_leave(copy, copy->phase->exits->len, end);
         }
     LLVMPositionBuilderAtEnd(copy->builder, waiting);
     LLVMBuildBr(copy->builder, end);
@@ -248,31 +248,31 @@ static void build_exits(struct copy *copy, GPtrArray *blocks)
     LLVMBuildRetVoid(copy->builder);
 }
 
-static void build_region(struct cutter *cutter, struct simd_region *region)
+static void build_phase(struct cutter *cutter, struct simd_phase *phase)
 {
     const struct simd_plan *plan = cutter->plan;
-    LLVMValueRef kernel = plan->job->kernel;
-    region->function = simd_add_function(kernel, "kiln.region", LLVMGlobalGetValueType(kernel));
+    LLVMValueRef kernel = plan->task->kernel;
+    phase->function = simd_add_function(kernel, "kiln.phase", LLVMGlobalGetValueType(kernel));
 
     g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) variables = g_hash_table_new(NULL, NULL);
     g_auto(LLVMBuilderRef) entry = LLVMCreateBuilderInContext(plan->context);
     g_auto(LLVMBuilderRef) builder = LLVMCreateBuilderInContext(plan->context);
-    struct copy copy = { cutter, region, copies, variables, entry, builder };
+    struct copy copy = { cutter, phase, copies, variables, entry, builder };
     for (unsigned i = 0; i < LLVMCountParams(kernel); i++)
-        g_hash_table_insert(copies, LLVMGetParam(kernel, i), LLVMGetParam(region->function, i));
+        g_hash_table_insert(copies, LLVMGetParam(kernel, i), LLVMGetParam(phase->function, i));
     LLVMPositionBuilderAtEnd(entry,
-                             LLVMAppendBasicBlockInContext(plan->context, region->function, ""));
+                             LLVMAppendBasicBlockInContext(plan->context, phase->function, ""));
 
-    g_autoptr(GPtrArray) blocks = simd_reachable(start_of(plan, region), ends_region);
-    simd_copy_blocks(blocks, ends_region, region->function, copies);
+    g_autoptr(GPtrArray) blocks = simd_reachable(start_of(plan, phase), ends_phase);
+    simd_copy_blocks(blocks, ends_phase, phase->function, copies);
     build_exits(&copy, blocks);
     restore_live_values(&copy);
     LLVMBuildBr(entry, g_hash_table_lookup(copies, blocks->pdata[0]));
     connect_operands(&copy);
 }
 
-int simd_cut_regions(struct simd_plan *plan, struct kiln_failure *failure)
+int simd_cut_phases(struct simd_plan *plan, struct kiln_failure *failure)
 {
     g_autoptr(GHashTable) starts = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) slots = g_hash_table_new(NULL, NULL);
@@ -280,21 +280,21 @@ int simd_cut_regions(struct simd_plan *plan, struct kiln_failure *failure)
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     struct cutter cutter = { plan, starts, live, slots };
 
-    g_autoptr(GPtrArray) instructions = simd_instructions(plan->job->kernel);
+    g_autoptr(GPtrArray) instructions = simd_instructions(plan->task->kernel);
     FOR_EACH (LLVMValueRef, instruction, instructions)
         if (simd_is_barrier(instruction))
             simd_split_before(LLVMGetNextInstruction(instruction));
-    add_region(&cutter, NULL);
+    add_phase(&cutter, NULL);
     FOR_EACH (LLVMValueRef, instruction, instructions)
         if (simd_is_barrier(instruction))
-            add_region(&cutter, instruction);
-    if (plan->regions->len > 1)
+            add_phase(&cutter, instruction);
+    if (plan->phases->len > 1)
         find_live_values(&cutter);
 
-    FOR_EACH (struct simd_region *, region, plan->regions) {
-        build_region(&cutter, region);
-        if (region->exits->len > MOST_EXITS)
-            return simd_refuse(failure, ((struct simd_region *)region->exits->pdata[0])->barrier,
+    FOR_EACH (struct simd_phase *, phase, plan->phases) {
+        build_phase(&cutter, phase);
+        if (phase->exits->len > MOST_EXITS)
+            return simd_refuse(failure, ((struct simd_phase *)phase->exits->pdata[0])->barrier,
                                "more than 64 barriers may come next");
     }
     return 0;

@@ -21,7 +21,7 @@ enum goal {
 };
 
 /* The lists own their strings. */
-struct job {
+struct invocation {
     enum goal goal;
     GPtrArray *inputs;
     GPtrArray *source_flags; /* For every source, and both sides of a .cu file. */
@@ -36,13 +36,13 @@ struct job {
     bool relocatable, forward_unknown, verbose, dry_run;
 };
 
-void job_init(struct job *job);
-void job_done(struct job *job);
+void invocation_init(struct invocation *invocation);
+void invocation_done(struct invocation *invocation);
 
 /* These print why they fail. */
-bool job_parse(struct job *job, char **arguments);
+bool invocation_parse(struct invocation *invocation, char **arguments);
 /* Gives the exit status. */
-int job_run(const struct job *job);
+int invocation_run(const struct invocation *invocation);
 
 void print_usage(void);
 

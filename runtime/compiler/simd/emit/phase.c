@@ -1,4 +1,4 @@
-/* Walks a region's flow tree for one chunk.
+/* Walks a phase's flow tree for one chunk.
  *
  * A branch on which the chunk agrees stays a branch. Otherwise both sides run in turn, each under a
  * mask, and are skipped when it is empty. Units that cannot jump to a node at once leave a flag or
@@ -17,12 +17,12 @@ static void emit_node(struct emitter *e, const struct node *node, const struct s
 
 static struct node *node_at(const struct emitter *e, unsigned order)
 {
-    return e->region->flow->nodes->pdata[order];
+    return e->phase->flow->nodes->pdata[order];
 }
 
 static struct node *successor(const struct emitter *e, const struct node *node, unsigned index)
 {
-    return flow_successor(e->region->flow, node, index);
+    return flow_successor(e->phase->flow, node, index);
 }
 
 /* Spends the budget on an unmasked copy of the nodes from `first` to `end`, if that pays. */
@@ -287,7 +287,7 @@ static void emit_node(struct emitter *e, const struct node *node, const struct s
         arrive(e, follower);
 }
 
-void emit_region(struct emitter *e, const struct scope *scope)
+void emit_phase(struct emitter *e, const struct scope *scope)
 {
     const struct node *entry = node_at(e, 0);
     arrival_open(e, entry, scope);
