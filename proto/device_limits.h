@@ -22,7 +22,7 @@
 
 #define KILN_MAX_BUFFERS 131072
 #define KILN_MAX_STREAMS 2048
-#define KILN_MAX_RUNNING_STREAMS 64 /* Others wait until one of these has no work left. */
+#define KILN_MAX_RUNNING_STREAMS 160 /* Others wait until one of these has no work left. */
 #define KILN_MAX_QUEUED_COMMANDS 1048576
 #define KILN_MAX_COMMAND_NUMBER (UINT64_C(1) << 62)
 #define KILN_MAX_EVENTS 1048576

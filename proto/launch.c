@@ -9,6 +9,7 @@
 
 /* That of the widest vector. */
 enum { SHARED_ALIGNMENT = 128 };
+enum { MAX_CHECKED_LIVE_UNITS = 16384 };
 
 static uint64_t volume(const uint32_t extents[3])
 {
@@ -193,12 +194,17 @@ static int place(const Kiln__Manifest *manifest, bool cooperative,
         barrier >= KILN__LEVEL__LEVEL_CLUSTER ? blocks / volume(entry->cluster_size) : blocks;
     entry->workers = MIN(teams, pool->workers);
     entry->placement = KILN_PLACE_FREELY;
-    if (barrier != KILN__LEVEL__LEVEL_GRID && !cooperative)
+    bool is_gang = barrier == KILN__LEVEL__LEVEL_GRID || cooperative;
+    uint32_t units = volume(entry->block_size);
+    /* The checker cannot start more blocks as it goes, and one may poll for a later one. */
+    if (!is_gang &&
+        !(manifest->key->checked && manifest->polls && blocks <= MAX_CHECKED_LIVE_UNITS / units))
         return 0;
 
-    uint32_t units = volume(entry->block_size);
     uint64_t limit =
         kiln_resident_blocks(manifest, units, entry->shared_bytes, pool->resident_bytes);
+    if (blocks > limit && !is_gang)
+        return 0;
     if (blocks > limit)
         return KILN_FAIL(failure, PLACEMENT,
                          "a grid of %" PRIu64 " blocks must be live at once, which is over the "

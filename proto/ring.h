@@ -115,6 +115,9 @@ struct kiln_doorbell {
     atomic_bool has_waiter;             /* A client waits on the worker's CPU. */
 };
 
+/* This doorbell wakes the thread that starts workers, for one that does not exist yet. */
+enum { KILN_STARTER = KILN_MAX_WORKERS };
+
 /* The daemon clears this for each new executor. */
 struct kiln_control {
     /* Written by the daemon. */
@@ -123,6 +126,7 @@ struct kiln_control {
     /* That number while the client may post, else zero. The daemon looks at the direct
      * queues after it has changed this, and a client that posts looks at this afterwards. */
     _Atomic uint64_t direct;
+    atomic_bool awaits_host; /* A user event is pending, behind which there may be more work. */
     /* How much of the context's memory has held a buffer. An access beyond it is a fault. */
     _Atomic uint64_t used_bytes;
     /* CLOCK_MONOTONIC. Until then, workers that wake make room on their CPUs now and then. */
@@ -143,8 +147,7 @@ struct kiln_control {
     /* By a CPU's number modulo their count: one more than its worker's index, or zero. */
     alignas(64) _Atomic uint16_t workers_by_cpu[KILN_MAX_WORKERS];
 
-    /* The last one wakes the thread that starts workers, for one that does not exist. */
-    struct kiln_doorbell doorbells[KILN_MAX_WORKERS + 1];
+    struct kiln_doorbell doorbells[KILN_STARTER + 1];
 };
 
 struct kiln_ring {

@@ -156,7 +156,8 @@ bool kiln_direct_post(kiln_stream *stream, const struct kiln_loaded_variant *var
     entry->launch.variant = variant->id;
     entry->launch.globals = globals_address;
     entry->payload_bytes = bytes;
-    entry->epoch = stream->generation << 48 ^ (stream->drained + 1);
+    /* Only a drain ends a halt, and that goes through the socket. */
+    entry->epoch = stream->generation << 48 ^ stream->sent;
     entry->command = stream->sent + ++stream->bypassed;
     atomic_store_explicit(&stream->last, entry->command, memory_order_release);
     direct->payload_end = position + bytes;
@@ -173,8 +174,8 @@ static void take_pages(kiln_stream *stream)
             offsetof(struct kiln_queue, payload), MADV_POPULATE_WRITE);
 }
 
-void kiln_direct_route(kiln_stream *stream, const struct kiln_loaded_variant *variant,
-                       const Kiln__Command *command, bool noisy)
+void kiln_submit_precedent(kiln_stream *stream, const struct kiln_loaded_variant *variant,
+                           const Kiln__Command *command, bool noisy)
 {
     if (!stream->direct.queue || !kiln_launch_may_be_direct(variant->manifest)) {
         kiln_stream_submit(stream, command, noisy);

@@ -36,8 +36,8 @@ bool kiln_direct_post(kiln_stream *stream, const struct kiln_loaded_variant *var
                       const Kiln__Launch *launch, const kiln_argument *arguments,
                       const struct kiln_range *range, uint64_t globals_address);
 /* Submits it through the socket instead, which may let the next be posted. */
-void kiln_direct_route(kiln_stream *stream, const struct kiln_loaded_variant *variant,
-                       const Kiln__Command *command, bool noisy);
+void kiln_submit_precedent(kiln_stream *stream, const struct kiln_loaded_variant *variant,
+                           const Kiln__Command *command, bool noisy);
 
 /* Takes a number for the moment at which the stream's commands so far have ended, or returns false.
  * `moment` may be NULL. It has come once progress has reached `ret_command`. */

@@ -286,7 +286,7 @@ static int submit(kiln_stream *stream, struct launch *launch, struct kiln_failur
             kiln_stream_submit(stream, command, noisy);
         else if (!kiln_direct_post(stream, variant, &launch->message, launch->options.arguments,
                                    &launch->range, globals ? globals->address : 0))
-            kiln_direct_route(stream, variant, command, noisy);
+            kiln_submit_precedent(stream, variant, command, noisy);
         return 0;
     }
     struct kiln_saved_report saved;

@@ -4,8 +4,6 @@
 #include "daemon/base/priority.h"
 #include "proto/futex.h"
 
-#define STARTER KILN_MAX_WORKERS
-
 /* Parking takes a moment, and loading code needs no lease: a sixteenth of a core is free. */
 #define FREE_FRACTION 16
 #define TOLERATED_NS (40 * NS_PER_MS)
@@ -25,6 +23,12 @@ void lease_init(struct lease *lease, const struct machine *machine, struct kiln_
 void lease_wake_for_work(struct lease *lease)
 {
     wake_for_work(lease->control, lease->machine->workers);
+}
+
+void lease_wake_all(struct lease *lease)
+{
+    FOR_EACH_CORE (worker, &lease->cores)
+        wake_worker(lease->control, worker);
 }
 
 bool lease_enrol(struct lease *lease, uint32_t worker, uint32_t thread)
@@ -80,8 +84,8 @@ void lease_extend(struct lease *lease, const struct core_set *cores, uint64_t no
             wake_worker(lease->control, worker);
     }
     if (unstarted) {
-        lease->control->doorbells[STARTER].rings++;
-        futex_wake(&lease->control->doorbells[STARTER].rings);
+        lease->control->doorbells[KILN_STARTER].rings++;
+        futex_wake(&lease->control->doorbells[KILN_STARTER].rings);
     }
 }
 

@@ -34,6 +34,7 @@ void lease_extend(struct lease *lease, const struct core_set *cores, uint64_t no
 
 /* Sees to it that a worker looks at the queues. */
 void lease_wake_for_work(struct lease *lease);
+void lease_wake_all(struct lease *lease);
 
 /* Stops the process while it has an overdraft to pay off. Returns whether it has just done so. */
 bool lease_audit(struct lease *lease, uint64_t now);

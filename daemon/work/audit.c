@@ -58,6 +58,19 @@ static void audit_holdings(struct executor *executor)
                       account->working_bytes, quota);
 }
 
+/* A worker in a job that it took for a short one has nobody woken for other queues. */
+static void wake_for_neglected_work(struct executor *executor)
+{
+    FOR_EACH (const struct feed, feed, &executor->context->open_feeds) {
+        uint64_t completed = feed->queue->completed;
+        if (feed->queue->submitted > completed && feed->queue->started <= completed) {
+            context_wake(executor->context);
+            lease_wake_all(&executor->lease);
+            return;
+        }
+    }
+}
+
 static void audit(struct executor *executor)
 {
     uint64_t cpu_ns = executor->lease.cpu_ns;
@@ -69,6 +82,7 @@ static void audit(struct executor *executor)
     if (executor->lease.cpu_ns == cpu_ns)
         return;
     audit_holdings(executor);
+    wake_for_neglected_work(executor);
     /* A direct launch may be taking longer than its executor expected. */
     if (executor->takes_posts && executor->context->lessee.tenant.demand.workers == 0)
         context_wake(executor->context);

@@ -22,6 +22,11 @@ void collect_first(struct feed *feed, uint64_t time_ns)
     streams_wake(&stream->context->awaiting_ring);
 }
 
+uint64_t feed_end_time(const struct feed *feed, uint64_t sequence)
+{
+    return feed->queue->times[kiln_slot_of(sequence)].ended_ns ?: uv_hrtime();
+}
+
 static void collect_claim(struct feed *feed)
 {
     struct context *context = feed->stream->context;
@@ -30,25 +35,27 @@ static void collect_claim(struct feed *feed)
         struct kiln_times times = feed->queue->times[kiln_slot_of(command->sequence)];
         if (context->server->traces.head && !sink_cause(&command->stream->sink))
             record_command(command, times.started_ns, times.ended_ns);
-        collect_first(feed, times.ended_ns ?: uv_hrtime());
+        collect_first(feed, feed_end_time(feed, command->sequence));
     }
     streams_wake(&context->awaiting_ring);
 }
 
+static bool collect_if_reported(struct feed *feed, const struct executor *executor)
+{
+    if (feed->claimed > feed->collected && executor->reports >= feed->claimed_reports)
+        collect_claim(feed);
+    return feed->claimed <= feed->collected;
+}
+
 static void collect(struct feed *feed, const struct executor *executor)
 {
-    /* Twice: an older claim may have been waiting for its reports. */
-    for (int round = 0; round < 2; round++) {
-        if (feed->claimed <= feed->collected) {
-            uint64_t completed = feed->queue->completed;
-            feed->claimed = MIN(completed, feed->published);
-            feed->claimed_reports = executor->context->ring->control.reports;
-            round++;
-        }
-        if (feed->claimed <= feed->collected || executor->reports < feed->claimed_reports)
-            return;
-        collect_claim(feed);
-    }
+    /* An older claim may still be waiting for its reports. */
+    if (!collect_if_reported(feed, executor))
+        return;
+    uint64_t completed = feed->queue->completed;
+    feed->claimed = MIN(completed, feed->published);
+    feed->claimed_reports = executor->context->ring->control.reports;
+    collect_if_reported(feed, executor);
 }
 
 void collect_feeds(struct context *context)

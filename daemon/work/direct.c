@@ -12,10 +12,10 @@ static int refuse_damage(const struct stream *stream, struct kiln_failure *failu
                      stream->id);
 }
 
-static void end_all(struct feed *feed)
+static void end_until(struct feed *feed, uint64_t sequence)
 {
-    while (feed_first(feed))
-        collect_first(feed, uv_hrtime());
+    while (feed_first(feed) && feed->collected < sequence)
+        collect_first(feed, feed_end_time(feed, feed->collected + 1));
 }
 
 static uint64_t successes(const struct feed *feed, uint64_t posted)
@@ -56,12 +56,11 @@ static int adopt(struct feed *feed, struct kiln_failure *failure)
     if (stream->unfed || posted < feed->submitted || posted > KILN_MAX_COMMAND_NUMBER)
         return refuse_damage(stream, failure);
     if (stream->feed && stream->feed != feed)
-        end_all(stream->feed);
+        end_until(stream->feed, UINT64_MAX);
 
     while (feed->submitted < posted) {
         uint64_t succeeded = successes(feed, posted);
-        while (feed_first(feed) && feed->collected < succeeded)
-            collect_first(feed, uv_hrtime());
+        end_until(feed, succeeded);
         if (succeeded > feed->submitted) {
             stream_count_finished(stream, succeeded - feed->submitted);
             feed_skip_to(feed, succeeded);
@@ -97,5 +96,6 @@ int direct_name_event(struct context *context, const Kiln__NameEvent *request,
     struct command *launch = feed_command(feed, request->sequence);
     bool has_failed = request->sequence > successes(feed, feed->submitted);
     return event_create_after(context, request->event, launch,
-                              has_failed ? sink_cause(&stream->sink) : NULL, failure);
+                              has_failed ? sink_cause(&stream->sink) : NULL,
+                              feed_end_time(feed, request->sequence), failure);
 }

@@ -67,13 +67,13 @@ int event_create_for_command(struct context *context, uint64_t id, struct comman
 }
 
 int event_create_after(struct context *context, uint64_t id, struct command *launch,
-                       struct error *cause, struct kiln_failure *failure)
+                       struct error *cause, uint64_t time_ns, struct kiln_failure *failure)
 {
     struct event *event = NULL;
     if (create(context, id, &event, failure))
         return failure->code;
     if (!launch) {
-        event_resolve(event, cause, uv_hrtime());
+        event_resolve(event, cause, time_ns);
         return 0;
     }
     event->recorder = launch;
@@ -105,6 +105,8 @@ void event_resolve(struct event *event, struct error *cause, uint64_t time_ns)
     event->recorder = NULL;
     event->cause = error_ref(error_first_cause(cause));
     event->time_ns = time_ns;
+    if (event->user_link.data)
+        context_wake(event->context);
     queue_leave(&event->context->pending_user_events, &event->user_link);
     streams_wake(&event->streams);
     for (guint i = 0; event->tags && i < event->tags->len; i++)

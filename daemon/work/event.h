@@ -21,7 +21,7 @@ int event_create_for_command(struct context *context, uint64_t id, struct comman
                              struct kiln_failure *failure);
 /* One that is the end of a direct launch. Where that is NULL it has ended, with `cause` or well. */
 int event_create_after(struct context *context, uint64_t id, struct command *launch,
-                       struct error *cause, struct kiln_failure *failure);
+                       struct error *cause, uint64_t time_ns, struct kiln_failure *failure);
 int event_acquire(const struct context *context, uint64_t id, struct event **ret,
                   struct kiln_failure *failure);
 /* Accepts NULL. */

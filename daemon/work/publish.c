@@ -81,6 +81,10 @@ static void ask_for_notice(struct context *context, struct feed *feed)
 void publish_work(struct executor *executor)
 {
     struct context *context = executor->context;
+    bool awaits_host = context->pending_user_events.head;
+    if (context->ring->control.awaits_host != awaits_host)
+        context->ring->control.awaits_host = awaits_host;
+
     /* The cores come first, so that a gang never starts on a part of them. */
     struct demand demand = demand_of(executor);
     pool_demand(&context->server->pool, &context->lessee, &demand, begins_burst(context));

@@ -208,6 +208,8 @@ static bool run(struct runner *runner)
     if (job->checker)
         check_resume(job);
     bool has_ended = runner->inside ? runner_resume(runner) : shares_begin_shift(runner);
+    if (job->checker)
+        check_pause(job);
     release_claim(job->claim_to_run);
     if (!has_ended) {
         keep_paused(runner);

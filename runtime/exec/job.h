@@ -74,7 +74,7 @@ struct gang {
 };
 
 /* shares.c: which items are left. */
-struct tally {
+struct backlog {
     struct share *shares; /* One for each worker. */
     uint64_t lot_items;
     uint32_t first_chunk, max_chunk;
@@ -108,7 +108,8 @@ struct stall {
     uint64_t moved_ns, claimed; /* When a unit last returned or a block began, and how many had. */
     uint64_t added, most_added; /* Clusters that are live beyond one for each worker. */
     _Atomic bool may_add;
-    bool has_spoken;
+    uint64_t worked_ns;
+    _Atomic bool has_spoken;
     struct whereabouts where;
 };
 
@@ -140,7 +141,7 @@ struct job {
     struct team_layout layout;
     alignas(64) struct kiln_grid grid;
 
-    struct tally tally;
+    struct backlog backlog;
     alignas(64) struct stop stop;
     struct output output;
     struct stall stall;

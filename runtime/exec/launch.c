@@ -11,7 +11,7 @@
 /* A gang that does not poll never pauses, so two could each hold half of the workers. */
 static claim gang_claim;
 
-static bool equip_direct(struct runner *runner)
+static bool equip_blocks(struct runner *runner)
 {
     const struct job *job = runner->job;
     return runner_reserve_blocks(runner, job->entry.launch.shared_bytes,
@@ -30,7 +30,7 @@ static void call_units(struct kiln_unit *unit)
 }
 
 /* An item is a block. The simd engine takes all the blocks of one size in a row at once. */
-static void run_direct(struct runner *runner, uint64_t first, uint64_t count)
+static void run_blocks(struct runner *runner, uint64_t first, uint64_t count)
 {
     const struct job *job = runner->job;
     const struct kiln_grid *grid = &job->grid;
@@ -116,8 +116,6 @@ int launch_find(struct job *job, struct kiln_failure *failure)
 claim *launch_claim(const struct job *job)
 {
     const struct kiln_launch_entry *launch = &job->entry.launch;
-    if (job->variant->check)
-        return &job->variant->check_claim;
     bool is_gang = launch->placement != KILN_PLACE_FREELY && launch->workers > 1;
     return is_gang && !job_polls(job) ? &gang_claim : NULL;
 }
@@ -135,8 +133,8 @@ void launch_plan(struct job *job)
     } else {
         job->grid.services = &lone_services;
         plan->items = volume(job->grid.blocks);
-        plan->equip = equip_direct;
-        plan->run = run_direct;
+        plan->equip = equip_blocks;
+        plan->run = run_blocks;
     }
     if (job->variant->check)
         check_plan(job);
@@ -148,6 +146,8 @@ void launch_plan(struct job *job)
 void launch_end(struct job *job, uint64_t busy_ns, uint64_t elapsed_ns)
 {
     print_end(job);
+    if (job_polls(job))
+        stall_end(job);
     if (job->checker)
         check_end(job);
     busy_ns = job->plan.items == 1 ? elapsed_ns : busy_ns;

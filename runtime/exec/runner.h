@@ -33,6 +33,7 @@ struct runner {
     /* Of a job that polls. */
     bool has_moved;     /* A unit has returned since the runner last looked at the clock. */
     bool moved_in_turn; /* Likewise, since it was last paused. */
+    bool has_worked;    /* A block has done more between two polls than a wait would. */
     uint32_t polls;
     uint64_t quiet_ns, paused_ns, census;
     struct whereabouts polls_at;

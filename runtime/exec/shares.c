@@ -10,28 +10,28 @@
 enum { CHUNK_NS = 40000, CALL_HELP_NS = 20000, MIN_CHUNKS_PER_WORKER = 16 };
 
 /* In lots, so that one word holds both ends. A lot is one item unless there are billions. */
-struct span {
+struct lots {
     alignas(8) uint32_t begin;
     uint32_t end;
 };
 
 struct share {
-    alignas(64) _Atomic struct span span;
+    alignas(64) _Atomic struct lots span;
 };
 
 static void deal_ranges(struct job *job, const struct worker *driver, uint32_t count)
 {
-    struct tally *tally = &job->tally;
-    size_t bytes = executor.pool.workers * sizeof *tally->shares;
-    if (!tally->shares && (tally->shares = aligned_alloc(alignof(struct share), bytes)))
-        memset(tally->shares, 0, bytes);
-    if (!tally->shares)
+    struct backlog *backlog = &job->backlog;
+    size_t bytes = executor.pool.workers * sizeof *backlog->shares;
+    if (!backlog->shares && (backlog->shares = aligned_alloc(alignof(struct share), bytes)))
+        memset(backlog->shares, 0, bytes);
+    if (!backlog->shares)
         die("no memory to share out a command");
-    tally->lot_items = job->plan.items / UINT32_MAX + 1;
-    uint64_t lots = divide_up(job->plan.items, tally->lot_items);
-    tally->max_chunk = divide_up(lots, count == 1 ? 4 : count * MIN_CHUNKS_PER_WORKER);
+    backlog->lot_items = job->plan.items / UINT32_MAX + 1;
+    uint64_t lots = divide_up(job->plan.items, backlog->lot_items);
+    backlog->max_chunk = divide_up(lots, count == 1 ? 4 : count * MIN_CHUNKS_PER_WORKER);
     double fitting = job->plan.expected_ns ? CHUNK_NS * (double)lots / job->plan.expected_ns : 1;
-    tally->first_chunk = MAX(1, MIN(fitting, tally->max_chunk));
+    backlog->first_chunk = MAX(1, MIN(fitting, backlog->max_chunk));
 
     uint32_t members[KILN_MAX_WORKERS], dealt = 0, others = count - 1;
     for (uint32_t i = 0; others && (i = workers_next_leased(i)) < executor.pool.workers; i++)
@@ -45,8 +45,8 @@ static void deal_ranges(struct job *job, const struct worker *driver, uint32_t c
     members[place] = driver->index;
 
     for (uint32_t i = 0; i < dealt; i++) {
-        struct span span = { lots * i / dealt, lots * (i + 1) / dealt };
-        atomic_store_explicit(&tally->shares[members[i]].span, span, memory_order_relaxed);
+        struct lots span = { lots * i / dealt, lots * (i + 1) / dealt };
+        atomic_store_explicit(&backlog->shares[members[i]].span, span, memory_order_relaxed);
     }
 }
 
@@ -55,8 +55,8 @@ void shares_deal(struct job *job, const struct worker *driver, uint32_t count)
     struct plan *plan = &job->plan;
     if (plan->items == 1 && plan->sharing == SHARE_RANGES)
         plan->sharing = SHARE_IN_ORDER;
-    atomic_store_explicit(&job->tally.next_item, 0, memory_order_relaxed);
-    atomic_store_explicit(&job->tally.unfinished, plan->items, memory_order_relaxed);
+    atomic_store_explicit(&job->backlog.next_item, 0, memory_order_relaxed);
+    atomic_store_explicit(&job->backlog.unfinished, plan->items, memory_order_relaxed);
     atomic_store_explicit(&job->is_gang, plan->sharing == SHARE_SEATS, memory_order_relaxed);
     atomic_store_explicit(&job->items_in_order, plan->sharing == SHARE_RANGES ? 0 : plan->items,
                           memory_order_relaxed);
@@ -64,27 +64,27 @@ void shares_deal(struct job *job, const struct worker *driver, uint32_t count)
         deal_ranges(job, driver, count);
 }
 
-static bool take_front(struct share *share, uint32_t chunk, struct span *ret)
+static bool take_front(struct share *share, uint32_t chunk, struct lots *ret)
 {
-    struct span span = share->span, rest;
+    struct lots span = share->span, rest;
     do {
         if (span.begin == span.end)
             return false;
-        rest = (struct span){ span.begin + MIN(chunk, span.end - span.begin), span.end };
+        rest = (struct lots){ span.begin + MIN(chunk, span.end - span.begin), span.end };
     } while (!atomic_compare_exchange_weak(&share->span, &span, rest));
-    *ret = (struct span){ span.begin, rest.begin };
+    *ret = (struct lots){ span.begin, rest.begin };
     return true;
 }
 
 static bool steal(struct share *shares, uint32_t thief)
 {
     for (uint32_t step = 1; step < executor.pool.workers; step++) {
-        _Atomic struct span *victim = &shares[(thief + step) % executor.pool.workers].span;
-        for (struct span span = *victim; span.begin < span.end;) {
+        _Atomic struct lots *victim = &shares[(thief + step) % executor.pool.workers].span;
+        for (struct lots span = *victim; span.begin < span.end;) {
             uint32_t middle = span.begin + (span.end - span.begin) / 2;
             if (atomic_compare_exchange_weak(victim, &span,
-                                             ((struct span){ span.begin, middle }))) {
-                shares[thief].span = (struct span){ middle, span.end };
+                                             ((struct lots){ span.begin, middle }))) {
+                shares[thief].span = (struct lots){ middle, span.end };
                 return true;
             }
         }
@@ -95,20 +95,20 @@ static bool steal(struct share *shares, uint32_t thief)
 static bool claim_items(const struct runner *runner, uint32_t chunk, uint64_t *ret_first,
                         uint64_t *ret_count)
 {
-    struct tally *tally = &runner->job->tally;
+    struct backlog *backlog = &runner->job->backlog;
     const struct plan *plan = &runner->job->plan;
     if (plan->sharing != SHARE_RANGES) {
         uint64_t wanted = runner->added ?: 1;
-        *ret_first = atomic_fetch_add(&tally->next_item, wanted);
+        *ret_first = atomic_fetch_add(&backlog->next_item, wanted);
         *ret_count = MIN(wanted, plan->items - *ret_first);
         return *ret_first < plan->items;
     }
-    struct span span;
-    while (!take_front(&tally->shares[runner->worker->index], chunk, &span))
-        if (!steal(tally->shares, runner->worker->index))
+    struct lots span;
+    while (!take_front(&backlog->shares[runner->worker->index], chunk, &span))
+        if (!steal(backlog->shares, runner->worker->index))
             return false;
-    *ret_first = span.begin * tally->lot_items;
-    *ret_count = MIN(span.end * tally->lot_items, plan->items) - *ret_first;
+    *ret_first = span.begin * backlog->lot_items;
+    *ret_count = MIN(span.end * backlog->lot_items, plan->items) - *ret_first;
     return true;
 }
 
@@ -126,7 +126,7 @@ static void work_shift(struct runner *runner)
     struct job *job = runner->job;
     struct worker *worker = runner->worker;
     const struct plan *plan = &job->plan;
-    uint32_t chunk = job->tally.first_chunk;
+    uint32_t chunk = job->backlog.first_chunk;
     uint64_t first, count, before = runner->is_alone ? job->started_ns : now_ns();
     while (worker_is_leased(worker) && !job_is_stopped(job)) {
         if (!claim_items(runner, chunk, &first, &count)) {
@@ -141,7 +141,7 @@ static void work_shift(struct runner *runner)
             return;
 
         uint64_t after = now_ns();
-        chunk = resize_chunk(chunk, job->tally.max_chunk, after - before);
+        chunk = resize_chunk(chunk, job->backlog.max_chunk, after - before);
         runner->busy_ns += after - before;
         before = after;
         if (runner->finished == plan->items)
@@ -169,24 +169,24 @@ bool shares_begin_shift(struct runner *runner)
 bool shares_end_shift(struct runner *runner)
 {
     struct job *job = runner->job;
-    job->tally.unfinished -= runner->finished;
+    job->backlog.unfinished -= runner->finished;
     if (runner->busy_ns)
-        job->tally.busy_ns += runner->busy_ns;
+        job->backlog.busy_ns += runner->busy_ns;
     return runner->is_drained || runner->finished == job->plan.items || job_is_stopped(job);
 }
 
 bool shares_are_done(const struct job *job)
 {
-    return job->tally.unfinished == 0;
+    return job->backlog.unfinished == 0;
 }
 
 uint64_t shares_close(struct job *job)
 {
-    struct tally *tally = &job->tally;
-    if (tally->unfinished) {
-        tally->unfinished = 0;
-        for (uint32_t i = 0; tally->shares && i < executor.pool.workers; i++)
-            tally->shares[i].span = (struct span){ 0 };
+    struct backlog *backlog = &job->backlog;
+    if (backlog->unfinished) {
+        backlog->unfinished = 0;
+        for (uint32_t i = 0; backlog->shares && i < executor.pool.workers; i++)
+            backlog->shares[i].span = (struct lots){ 0 };
     }
-    return tally->busy_ns ? atomic_exchange(&tally->busy_ns, 0) : 0;
+    return backlog->busy_ns ? atomic_exchange(&backlog->busy_ns, 0) : 0;
 }

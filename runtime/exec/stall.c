@@ -1,5 +1,6 @@
 #include "runtime/exec/stall.h"
 
+#include "proto/cleanup.h"
 #include "proto/range.h"
 #include "runtime/exec/stop.h"
 
@@ -9,6 +10,8 @@
 enum {
     /* Waits for a running block are over long before, and added blocks cost memory. */
     CENSUS_NS = 1000000,
+    /* A loop that also works more likely ends by itself, and added blocks slow it down. */
+    WORKING_CENSUS_NS = 100000000,
     /* At the resident limit only the host can still help, and it seldom takes longer. */
     CROWDED_SECONDS = 3,
     PATIENCE_SECONDS = 10,
@@ -36,8 +39,13 @@ void stall_begin(struct job *job)
     stall->most_added = can_add ? clusters - MIN(clusters, executor.pool.workers) : 0;
     stall->added = stall->claimed = stall->where.site = 0;
     stall->may_add = stall->has_spoken = false;
-    stall->moved_ns = job->started_ns;
+    stall->moved_ns = stall->worked_ns = job->started_ns;
     begin_census(stall, job->started_ns);
+}
+
+void stall_end(struct job *job)
+{
+    job->stall.has_spoken = false;
 }
 
 static void speak(struct job *job, const char *sentence)
@@ -48,28 +56,30 @@ static void speak(struct job *job, const char *sentence)
 }
 
 /* The blocks that it waits for may be among those that cannot start. */
-static void judge_crowd(struct job *job, uint64_t seconds, bool has_company)
+static void judge_crowd(struct job *job, uint64_t seconds, bool is_hopeless)
 {
     struct fault fault = { .where = job->stall.where };
     KILN_FAIL(&fault.failure, PLACEMENT,
               "all live blocks have only polled for %" PRIu64 " s, and no more can start: the grid "
               "has %" PRIu64 " blocks, and the resident limit is %" PRIu64,
               seconds, volume(job->entry.launch.blocks), resident_limit(job));
-    if (seconds >= PATIENCE_SECONDS && !has_company)
+    if (seconds >= PATIENCE_SECONDS && is_hopeless)
         stop_job(job, &fault);
-    else if (seconds >= CROWDED_SECONDS && !job->stall.has_spoken)
+    else if (!job->stall.has_spoken)
         speak(job, fault.failure.sentence);
 }
 
 static void judge(struct job *job, uint64_t now, bool has_company)
 {
     struct stall *stall = &job->stall;
-    uint64_t seconds = (now - stall->moved_ns) / NS_PER_SECOND;
+    uint64_t seconds = (now - MIN(now, stall->moved_ns)) / NS_PER_SECOND;
     bool blocks_wait = job->plan.sharing == SHARE_IN_ORDER && stall->claimed < job->plan.items;
+    uint64_t idle_ns = now - MIN(now, MAX(stall->moved_ns, stall->worked_ns));
+    uint64_t idle_seconds = job->variant->manifest->polls_at_work ? 0 : idle_ns / NS_PER_SECOND;
     if (blocks_wait && stall->added < stall->most_added) {
         stall->may_add = true;
-    } else if (blocks_wait) {
-        judge_crowd(job, seconds, has_company);
+    } else if (blocks_wait && idle_seconds >= CROWDED_SECONDS) {
+        judge_crowd(job, idle_seconds, !has_company && !executor.control->awaits_host);
     } else if (seconds >= PATIENCE_SECONDS && !stall->has_spoken) {
         char sentence[96];
         (void)snprintf(sentence, sizeof sentence,
@@ -85,7 +95,7 @@ void stall_note_pause(struct runner *runner, uint32_t runners, bool has_company)
     struct stall *stall = &job->stall;
     uint64_t now = runner->paused_ns;
     pthread_mutex_lock(&stall->lock);
-    uint64_t claimed = MIN(job->tally.next_item, job->plan.items);
+    uint64_t claimed = MIN(job->backlog.next_item, job->plan.items);
     if (runner->moved_in_turn || claimed != stall->claimed) {
         runner->moved_in_turn = false;
         stall->claimed = claimed;
@@ -93,11 +103,14 @@ void stall_note_pause(struct runner *runner, uint32_t runners, bool has_company)
         stall->may_add = false;
         begin_census(stall, now);
     }
+    if (KILN_EXCHANGE(runner->has_worked, false))
+        stall->worked_ns = now;
     if (runner->polls_at.site)
         stall->where = runner->polls_at;
     stall->answers += runner->census != stall->census;
     runner->census = stall->census;
-    if (stall->answers >= runners && now >= stall->census_ns + CENSUS_NS) {
+    uint64_t period_ns = job->variant->manifest->polls_at_work ? WORKING_CENSUS_NS : CENSUS_NS;
+    if (stall->answers >= runners && now >= stall->census_ns + period_ns) {
         judge(job, now, has_company);
         begin_census(stall, now);
     }

@@ -6,6 +6,7 @@
 
 /* For a launch that polls, once it is planned. */
 void stall_begin(struct job *job);
+void stall_end(struct job *job);
 
 /* A runner has paused, one of so many in the job. With `has_company`, another stream has work that
  * may end the wait. */

@@ -1,5 +1,6 @@
 #include "runtime/exec/team.h"
 
+#include "proto/cleanup.h"
 #include "runtime/exec/divergence.h"
 #include "runtime/exec/gang.h"
 #include "runtime/exec/geometry.h"
@@ -67,6 +68,7 @@ static void add_block(struct team *team, struct cluster *cluster, const uint32_t
     block->fiber_count = job->variant->simd ? 1 : volume(block->abi.size);
     block->barrier = (struct barrier){ .live = block->fiber_count };
     block->held.first = NULL;
+    block->calm_barriers = 0;
     cluster->barrier.live += block->fiber_count;
     team->grid.live += block->fiber_count;
     add_fibers(team, block);
@@ -232,8 +234,11 @@ void team_wait(struct team *team, struct fiber *fiber)
 
 void team_yield(struct kiln_unit *unit, uint32_t site)
 {
-    runner_poll(this_runner, unit, site);
+    enum { BARRIERS_IN_A_WAIT = 4 };
     struct fiber *fiber = fiber_of(unit);
+    if (KILN_EXCHANGE(block_of(fiber)->calm_barriers, 0) > BARRIERS_IN_A_WAIT)
+        this_runner->has_worked = true;
+    runner_poll(this_runner, unit, site);
     struct team *team = wait_begin(fiber, WAIT_TURN, site);
     warp_of(fiber)->polled = true;
     queue_push(&team->yielded, fiber);

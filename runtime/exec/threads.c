@@ -17,7 +17,6 @@ enum {
     SPIN_NS = 100000,
     KEEP_MEMORY_SECONDS = 1,
     THREAD_STACK_BYTES = 1 << 20,
-    STARTER = KILN_MAX_WORKERS,
 };
 
 static void release_runners(struct worker *worker)
@@ -108,14 +107,14 @@ static void *start_leased_workers(void *data)
     (void)data;
     bool started[KILN_MAX_WORKERS] = { 0 };
     for (;;) {
-        uint32_t rings = *doorbell(STARTER);
+        uint32_t rings = *doorbell(KILN_STARTER);
         for (uint32_t i = 0; (i = workers_next_leased(i)) < executor.pool.workers; i++)
             if (!started[i]) {
                 started[i] = true;
                 workers[i].index = i;
                 start_thread(work, &workers[i]);
             }
-        futex_wait(doorbell(STARTER), rings, NULL);
+        futex_wait(doorbell(KILN_STARTER), rings, NULL);
     }
     return NULL;
 }

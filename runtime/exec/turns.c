@@ -35,11 +35,12 @@ static bool wants_worker(const struct job *job, const struct worker *worker)
 {
     uint32_t state = job->gate;
     if (state == GATE_IDLE)
-        return turns_has_entry(job) && !is_taken(job->awaited_claim);
+        return turns_has_entry(job) &&
+               (!is_taken(job->awaited_claim) || job->stop.abort_until > job->queue->completed);
     if (!gate_admits(state) || is_taken(job->claim_to_run))
         return false;
     uint64_t items = job->items_in_order;
-    return (items == 0 || job->tally.next_item < items) &&
+    return (items == 0 || job->backlog.next_item < items) &&
            (job->stall.may_add || !worker_has_paused_in(worker, job));
 }
 
@@ -136,7 +137,8 @@ void turns_call_helpers(struct job *job, const struct worker *driver)
 bool turns_has_company(const struct job *job)
 {
     FOR_EACH_OPEN_JOB (other)
-        if (other != job && other->queue->submitted > other->queue->completed)
+        if (other != job && other->queue->submitted > other->queue->completed &&
+            !other->stall.has_spoken)
             return true;
     return false;
 }

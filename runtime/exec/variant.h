@@ -23,7 +23,6 @@ struct variant {
     void *library;
     kiln_entry_function *entry;
     struct kiln_check *check; /* NULL unless it is instrumented. */
-    claim check_claim;        /* That state serves one launch. */
     uintptr_t base, code_start, code_end;
     Kiln__SourceMap *map;
 

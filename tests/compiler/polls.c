@@ -101,6 +101,22 @@ Test(polls, a_loop_polls_if_its_exit_waits_for_another_unit)
     }
 }
 
+Test(polls, only_a_loop_that_leaves_nothing_behind_can_be_hopeless)
+{
+    g_autoptr(kiln_module) module = compile((kiln_source){
+        .text =
+            "kernel void reads(volatile global int *v) { while (*v < 5) {} }\n"
+            "kernel void locks(global int *p) { while (atomic_cmpxchg(p, 0, 1)) {} }\n"
+            "kernel void counts(volatile global int *v) { for (int i = 0; i < 99 && !*v;) i++; }\n"
+            "kernel void stores(volatile global int *v) { while (!*v) v[1]++; }\n" });
+    const char *names[] = { "reads", "locks", "counts", "stores" };
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        Kiln__Manifest *manifest = manifest_of(module, names[i]);
+        cr_expect(manifest->polls && manifest->polls_at_work == (i >= 2), "%s", names[i]);
+        kiln__manifest__free_unpacked(manifest, NULL);
+    }
+}
+
 Test(polls, a_unit_can_wait_for_a_later_one_and_simd_says_why_it_cannot)
 {
     g_autoptr(kiln_module) module = compile((kiln_source){

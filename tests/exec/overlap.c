@@ -18,6 +18,11 @@ static const char source[] =
     "    if (get_local_id(0) == 0) atomic_inc(count);\n"
     "    while (*count < get_num_groups(0)) ;\n"
     "}\n"
+    "kernel void meet(global uint *count, uint all)\n"
+    "{\n"
+    "    atomic_inc(count);\n"
+    "    while (atomic_add(count, 0) < all) ;\n"
+    "}\n"
     "kernel void take_ticket(global uint *next, global uint *last) { *last = atomic_inc(next); }\n";
 
 static kiln_kernel *kernel_named(const char *name)
@@ -62,6 +67,35 @@ Test(overlap, a_kernel_that_polls_on_every_worker_holds_up_no_stream, .init = fi
         assert_ok(kiln_stream_sync(fixture.stream));
         assert_ok(kiln_stream_sync(other));
     }
+}
+
+Test(overlap, checked_launches_of_one_kernel_can_wait_for_each_other, .init = fixture_start)
+{
+    kiln_kernel *kernel = kernel_named("meet");
+    kiln_stream *streams[] = { fixture.stream, open_stream() };
+    kiln_buffer *count = make_buffer(NULL, sizeof(uint32_t));
+    for (int i = 0; i < 2; i++)
+        launch_on(streams[i], kernel,
+                  (kiln_launch_options){ .grid = EXTENTS(3),
+                                         .flags = KILN_LAUNCH_CHECK,
+                                         ARGUMENTS(BUFFER(count), VALUE(uint32_t, 6)) });
+    for (int i = 0; i < 2; i++)
+        assert_ok(kiln_stream_sync(streams[i]));
+    cr_assert_eq(kiln_context_finding_count(fixture.context), 0);
+}
+
+Test(overlap, as_many_streams_as_on_a_gpu_can_wait_for_each_other, .init = fixture_start)
+{
+    enum { STREAMS = 128 };
+    kiln_kernel *kernel = kernel_named("meet");
+    kiln_buffer *count = make_buffer(NULL, sizeof(uint32_t));
+    for (int i = 1; i <= STREAMS; i++)
+        launch_on(i == STREAMS ? fixture.stream : open_stream(), kernel,
+                  (kiln_launch_options){ .grid = EXTENTS(1),
+                                         ARGUMENTS(BUFFER(count), VALUE(uint32_t, STREAMS)) });
+    uint32_t arrived;
+    read_buffer(count, &arrived, sizeof arrived);
+    cr_assert_eq(arrived, STREAMS);
 }
 
 static uint64_t resident_limit(kiln_kernel *kernel, kiln_launch_options options)

@@ -54,6 +54,16 @@ static void free_flags(volatile uint32_t *flags)
     kiln_buffer_free(kiln_buffer_at(fixture.context, (uintptr_t)flags));
 }
 
+static struct kiln_ring *find_ring(void)
+{
+    g_autofree char *maps = NULL;
+    g_file_get_contents("/proc/self/maps", &maps, NULL, NULL);
+    const char *line = strstr(maps, "kiln-ring");
+    while (line > maps && line[-1] != '\n')
+        line--;
+    return (struct kiln_ring *)strtoull(line, NULL, 16);
+}
+
 static kiln_event *record(void)
 {
     kiln_event *event;
@@ -103,6 +113,67 @@ Test(direct, a_fault_skips_what_follows_and_spoils_its_buffers)
     assert_fails(kiln_read(open_stream(), buffer, 0, &word, sizeof word), KILN_ERROR_MEMORY_FAULT);
     warm_up("add", ONE_UNIT(BUFFER(buffer), VALUE(uint32_t, 0)));
     cr_assert_eq(first_word(fixture.stream, buffer), 0);
+}
+
+static void *sync_stream(void *unused)
+{
+    kiln_stream_sync(fixture.stream);
+    return unused;
+}
+
+Test(direct, a_drain_that_returns_between_two_posts_ends_no_halt)
+{
+    kiln_kernel *store = test_kernel("store"), *add = test_kernel("add");
+    for (int round = 0; round < 10; round++) {
+        kiln_buffer *buffer = warm_up_add();
+        warm_up("store", ONE_UNIT(BUFFER(buffer), VALUE(uint32_t, 0)));
+        volatile uint32_t *flags = post_endless_kernel(0);
+        pthread_t waiter;
+        cr_assert_eq(pthread_create(&waiter, NULL, sync_stream, NULL), 0);
+        /* The sync goes through the socket once its patience is over. */
+        for (json_int_t queued = 1; queued < 2; usleep(2000)) {
+            json_auto_t *status = daemon_status();
+            queued = json_integer_value(json_at(status, "clients.0.queued"));
+        }
+        const struct kiln_stream_progress *progress = &find_ring()->progress.streams[1];
+        uint64_t settled = progress->settled;
+        flags[0] = 1;
+        while (progress->settled == settled)
+            continue;
+        launch(store, ONE_UNIT(BUFFER(NULL), VALUE(uint32_t, 0)));
+        pthread_join(waiter, NULL);
+        launch(add, ONE_UNIT(BUFFER(buffer), VALUE(uint32_t, 1)));
+        assert_fails(kiln_stream_sync(fixture.stream), KILN_ERROR_MEMORY_FAULT);
+        cr_assert_eq(*(uint32_t *)kiln_buffer_address(buffer), 7);
+        kiln_buffer_free(buffer);
+    }
+}
+
+Test(direct, an_event_has_the_time_of_its_launch_however_late_the_daemon_hears)
+{
+    for (int is_posted = 0; is_posted < 2; is_posted++) {
+        kiln_buffer *buffer = warm_up_add();
+        volatile uint32_t *flags =
+            is_posted ? post_endless_kernel(0) : start_endless_kernel(fixture.stream);
+        cr_assert_eq(kill(fixture.daemon, is_posted ? SIGSTOP : SIGCONT), 0);
+        kiln_event *end = record();
+        if (is_posted)
+            assert_ok(kiln_access(fixture.stream, buffer, 0, 4, KILN_ACCESS_READ, false));
+        else
+            assert_ok(kiln_event_is_pending(end, &(bool){ false }));
+        const struct kiln_stream_progress *progress = &find_ring()->progress.streams[1];
+        uint64_t executed = progress->executed, end_ns;
+        flags[0] = 1;
+        if (is_posted)
+            AWAIT(progress->executed > executed);
+        else
+            assert_ok(kiln_event_wait(end));
+        uint64_t seen_us = g_get_monotonic_time();
+        cr_assert_eq(kill(fixture.daemon, SIGCONT), 0);
+        add_to(fixture.stream, buffer, 1);
+        assert_ok(kiln_event_time(end, &end_ns));
+        cr_assert_leq(end_ns / 1000, seen_us);
+    }
 }
 
 Test(direct, status_cancel_and_timeouts_see_a_posted_launch)
@@ -191,16 +262,6 @@ Test(direct, a_trace_has_launches_that_would_have_been_posted)
         is_seen = strstr(json, "\"add\"");
         free(json);
     }
-}
-
-static struct kiln_ring *find_ring(void)
-{
-    g_autofree char *maps = NULL;
-    g_file_get_contents("/proc/self/maps", &maps, NULL, NULL);
-    const char *line = strstr(maps, "kiln-ring");
-    while (line > maps && line[-1] != '\n')
-        line--;
-    return (struct kiln_ring *)strtoull(line, NULL, 16);
 }
 
 static void scribble(struct kiln_ring *ring, GRand *random)

@@ -62,7 +62,7 @@ void check_plan(struct job *job)
     own->job = job;
     own->serial = ++serial;
     own->state = job->variant->check;
-    *own->state = (struct kiln_check){ .services = &check_services };
+    own->paused_state = (struct kiln_check){ .services = &check_services };
     if (job->plan.has_fibers) {
         own->services = team_services;
         meetings_watch(&own->services);
@@ -82,8 +82,14 @@ void check_plan(struct job *job)
 void check_resume(struct job *job)
 {
     checker = job->checker;
+    *checker->state = checker->paused_state;
     /* Another launch may have changed the list since. */
     checker->objects.last_buffer = NULL;
+}
+
+void check_pause(struct job *job)
+{
+    job->checker->paused_state = *job->checker->state;
 }
 
 void check_end(struct job *job)

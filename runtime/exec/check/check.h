@@ -16,6 +16,7 @@ void check_plan(struct job *job);
 
 /* Comes before a runner of the job starts or goes on. */
 void check_resume(struct job *job);
+void check_pause(struct job *job);
 
 /* Reports the findings. */
 void check_end(struct job *job);

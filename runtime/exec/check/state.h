@@ -39,7 +39,8 @@ struct checker {
     struct plan unchecked;
     struct kiln_services services;
 
-    struct kiln_check *state;
+    struct kiln_check *state; /* In the variant, which other launches share. */
+    struct kiln_check paused_state;
     struct kiln_check_tables tables;
     struct timeline timeline;
     struct order order;

@@ -7,9 +7,31 @@
 
 #include <llvm-c/DebugInfo.h>
 
+static bool feeds_itself(const struct poll_cycle *cycle, LLVMValueRef phi)
+{
+    g_auto(poll_spread) spread = poll_spread_new(cycle);
+    poll_mark(&spread, phi);
+    poll_spread_through_data(&spread);
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+        if (g_hash_table_contains(spread.marked, LLVMGetIncomingValue(phi, i)))
+            return true;
+    return false;
+}
+
+/* Whether a trip may leave something behind, even if no other unit writes. */
+static bool does_work(const struct poll_cycle *cycle)
+{
+    FOR_EACH_VALUE (value, cycle->instructions)
+        if (LLVMIsAStoreInst(value) || LLVMIsAMemIntrinsic(value) || poll_calls_function(value) ||
+            (poll_is_atomic_update(value) && !LLVMGetFirstUse(value)) ||
+            (LLVMIsAPHINode(value) && feeds_itself(cycle, value)))
+            return true;
+    return false;
+}
+
 /* The instruction at which it polls, or NULL. */
-static LLVMValueRef find_poll(const struct kiln_loop *loop, const GPtrArray *all_loops,
-                              GPtrArray *recursions)
+static LLVMValueRef find_poll(const struct kiln_variant *variant, const struct kiln_loop *loop,
+                              const GPtrArray *all_loops, GPtrArray *recursions)
 {
     g_autoptr(GPtrArray) instructions = g_ptr_array_new();
     g_autoptr(GPtrArray) accesses = g_ptr_array_new();
@@ -23,7 +45,9 @@ static LLVMValueRef find_poll(const struct kiln_loop *loop, const GPtrArray *all
                 g_ptr_array_add(accesses, instruction);
         }
     }
-    return accesses->len ? poll_find_fresh(&cycle) ?: poll_find_plain(&cycle) : NULL;
+    LLVMValueRef poll = accesses->len ? poll_find_fresh(&cycle) ?: poll_find_plain(&cycle) : NULL;
+    variant->manifest->polls_at_work |= poll && does_work(&cycle);
+    return poll;
 }
 
 static void yield_before(LLVMBuilderRef builder, LLVMValueRef instruction, LLVMValueRef poll)
@@ -33,10 +57,10 @@ static void yield_before(LLVMBuilderRef builder, LLVMValueRef instruction, LLVMV
     kiln_build_dialect_op(builder, KILN_OP_YIELD, NULL);
 }
 
-static bool visit_loop(const struct kiln_loop *loop, const GPtrArray *all_loops,
-                       LLVMBuilderRef builder)
+static bool visit_loop(const struct kiln_variant *variant, const struct kiln_loop *loop,
+                       const GPtrArray *all_loops, LLVMBuilderRef builder)
 {
-    LLVMValueRef poll = find_poll(loop, all_loops, NULL);
+    LLVMValueRef poll = find_poll(variant, loop, all_loops, NULL);
     FOR_EACH_USE (use, LLVMBasicBlockAsValue(loop->header))
         if (poll && builder && kiln_loop_has(loop, LLVMGetInstructionParent(LLVMGetUser(use))))
             yield_before(builder, LLVMGetUser(use), poll);
@@ -49,8 +73,8 @@ static bool leads_to(LLVMValueRef call, LLVMValueRef function)
     return g_ptr_array_find(calls.functions, function, NULL);
 }
 
-static bool visit_recursion(LLVMValueRef function, const GPtrArray *all_loops,
-                            LLVMBuilderRef builder)
+static bool visit_recursion(const struct kiln_variant *variant, LLVMValueRef function,
+                            const GPtrArray *all_loops, LLVMBuilderRef builder)
 {
     g_autoptr(GPtrArray) recursions = g_ptr_array_new();
     FOR_EACH_IN_FUNCTION (call, function)
@@ -66,7 +90,7 @@ static bool visit_recursion(LLVMValueRef function, const GPtrArray *all_loops,
         g_ptr_array_add(blocks, block);
     }
     struct kiln_loop body = { LLVMGetEntryBasicBlock(function), blocks, places };
-    LLVMValueRef poll = find_poll(&body, all_loops, recursions);
+    LLVMValueRef poll = find_poll(variant, &body, all_loops, recursions);
     FOR_EACH_VALUE (call, recursions)
         if (poll && builder)
             yield_before(builder, call, poll);
@@ -82,9 +106,9 @@ static bool visit_polls(const struct kiln_variant *variant, LLVMBuilderRef build
             continue;
         g_autoptr(GPtrArray) loops = kiln_find_loops(function);
         for (unsigned i = 0; i < loops->len; i++)
-            any |= visit_loop(loops->pdata[i], loops, builder);
+            any |= visit_loop(variant, loops->pdata[i], loops, builder);
         if (variant->deep_stack && function != variant->kernel)
-            any |= visit_recursion(function, loops, builder);
+            any |= visit_recursion(variant, function, loops, builder);
     }
     return any;
 }
