@@ -17,7 +17,9 @@ static const char *detect(void)
               HAS(SSE4_2) && HAS(SSSE3);
     bool v3 = v2 && HAS(AVX) && HAS(AVX2) && HAS(BMI1) && HAS(BMI2) && HAS(F16C) && HAS(FMA) &&
               HAS(LZCNT) && HAS(MOVBE);
-    if (v3 && HAS(AVX512F) && HAS(AVX512BW) && HAS(AVX512CD) && HAS(AVX512DQ) && HAS(AVX512VL))
+    /* For AVX512VL, glibc's macro shifts into the sign bit. */
+    if (v3 && HAS(AVX512F) && HAS(AVX512BW) && HAS(AVX512CD) && HAS(AVX512DQ) &&
+        __builtin_cpu_supports("avx512vl"))
         return "x86-64-v4";
     if (v3)
         return "x86-64-v3";
