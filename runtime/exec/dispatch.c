@@ -35,7 +35,7 @@ bool dispatch_has_work(struct worker *worker)
 
 static void complete(struct job *job, bool success, uint64_t ended_ns)
 {
-    struct kiln_queue *queue = job->queue;
+    struct kiln_queue *queue = queue_of(job);
     struct kiln_stream_progress *progress = &executor.ring->progress.streams[job->entry.stream];
     queue->times[kiln_slot_of(job->sequence)].ended_ns = ended_ns;
     atomic_store_explicit(&job->served_ns, ended_ns, memory_order_relaxed);
@@ -102,12 +102,12 @@ static void tell_of_direct_work(struct worker *worker, const struct job *job, bo
 
 static void load_entry(struct job *job)
 {
-    struct kiln_queue *queue = job->queue;
+    struct kiln_queue *queue = queue_of(job);
     job->sequence = queue->completed + 1;
     job->entry = queue->slots[kiln_slot_of(job->sequence)].entry;
     /* The client must not lead the executor anywhere else. */
     if (job_is_direct(job)) {
-        job->entry.stream = job->index + 1;
+        job->entry.stream = job_index(job) + 1;
         job->entry.kind = KILN_ENTRY_LAUNCH;
     }
     job->payload = queue->payload + job->entry.payload_offset % KILN_QUEUE_PAYLOAD_BYTES;
@@ -162,7 +162,7 @@ static enum beginning begin_job(struct worker *worker, struct job *job)
         job->awaited_claim = NULL;
     job->held_claim = is_aborted ? NULL : wanted;
 
-    atomic_store_explicit(&job->queue->started, job->sequence, memory_order_release);
+    atomic_store_explicit(&queue_of(job)->started, job->sequence, memory_order_release);
     executor_follow_memory();
     stop_watch_job(job);
     if (is_refused)

@@ -40,7 +40,7 @@ void send_error(const struct job *job, Kiln__Report__KindCase kind, const struct
     error.count = told->count;
 
     Kiln__Report report = KILN__REPORT__INIT;
-    report.queue = job->index;
+    report.queue = job_index(job);
     report.sequence = job->sequence;
     report.kind_case = kind;
     report.fault = &error; /* The other kinds are in the same union. */

@@ -114,10 +114,6 @@ struct stall {
 };
 
 struct job {
-    /* These never change. */
-    uint32_t index;
-    struct kiln_queue *queue;
-
     /* dispatch.c */
     alignas(64) _Atomic uint32_t gate;
     _Atomic uint64_t served_ns;
@@ -149,8 +145,18 @@ struct job {
     _Atomic(struct team *) spread_team;
 };
 
-/* By the index of their queue. */
+/* By the index of their queue. All zero at first, so that unused ones take no pages. */
 extern struct job jobs[KILN_QUEUES];
+
+static inline uint32_t job_index(const struct job *job)
+{
+    return job - jobs;
+}
+
+static inline struct kiln_queue *queue_of(const struct job *job)
+{
+    return &executor.ring->queues[job_index(job)];
+}
 
 static inline struct job *job_of(const struct kiln_unit *unit)
 {
@@ -164,7 +170,7 @@ static inline bool job_is_stopped(const struct job *job)
 
 static inline bool job_is_direct(const struct job *job)
 {
-    return job->index < KILN_DIRECT_QUEUES;
+    return job_index(job) < KILN_DIRECT_QUEUES;
 }
 
 static inline bool job_polls(const struct job *job)
@@ -185,5 +191,3 @@ static inline struct job *job_next_open(uint32_t index)
 
 #define FOR_EACH_OPEN_JOB(each)                                                                    \
     for (struct job *each = job_next_open(0); each; each = job_next_open(each - jobs + 1))
-
-void jobs_init(void);

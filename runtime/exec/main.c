@@ -36,7 +36,6 @@ int main(void)
 
     const Kiln__Start *start = orders_await_start();
     executor_start(start);
-    jobs_init();
     faults_install();
     int timer = stop_open_timer();
 

@@ -99,7 +99,7 @@ static void obey(const Kiln__Order *order)
     }
     executor.obeyed++;
     FOR_EACH_OPEN_JOB (job)
-        if (job->queue->submitted > job->queue->completed)
+        if (queue_of(job)->submitted > queue_of(job)->completed)
             workers_wake_for_work();
 }
 

@@ -210,7 +210,7 @@ static bool render(struct call *call)
 static void send_output(const struct job *job, const void *text, size_t length)
 {
     Kiln__Report report = KILN__REPORT__INIT;
-    report.queue = job->index;
+    report.queue = job_index(job);
     report.sequence = job->sequence;
     report.kind_case = KILN__REPORT__KIND_OUTPUT;
     report.output = (ProtobufCBinaryData){ length, (uint8_t *)text };

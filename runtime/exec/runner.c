@@ -14,7 +14,7 @@ _Thread_local struct runner *this_runner;
 struct runner *runner_take(struct worker *worker, struct job *job)
 {
     struct runner **link = &worker->spare;
-    while (*link && (*link)->kept_until && (*link)->kept_until > (*link)->job->queue->completed)
+    while (*link && (*link)->kept_until && (*link)->kept_until > queue_of((*link)->job)->completed)
         link = &(*link)->next;
     struct runner *runner = *link ?: calloc(1, sizeof *runner);
     if (!runner)

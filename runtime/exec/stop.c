@@ -111,7 +111,7 @@ void stop_if_overdue(void)
     uint64_t now = now_ns(), next = 0;
     FOR_EACH_OPEN_JOB (job) {
         struct stop *stop = &job->stop;
-        if (stop->timed_sequence <= job->queue->completed)
+        if (stop->timed_sequence <= queue_of(job)->completed)
             continue;
         if (now < stop->deadline) {
             next = MIN(next ?: UINT64_MAX, stop->deadline);

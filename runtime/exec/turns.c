@@ -17,7 +17,7 @@ enum urgency { URGENCY_NONE, URGENCY_GANG, URGENCY_STOP };
 
 bool turns_has_entry(const struct job *job)
 {
-    const struct kiln_queue *queue = job->queue;
+    const struct kiln_queue *queue = queue_of(job);
     uint64_t sequence = queue->completed + 1;
     if (sequence > queue->submitted)
         return false;
@@ -36,7 +36,7 @@ static bool wants_worker(const struct job *job, const struct worker *worker)
     uint32_t state = job->gate;
     if (state == GATE_IDLE)
         return turns_has_entry(job) &&
-               (!is_taken(job->awaited_claim) || job->stop.abort_until > job->queue->completed);
+               (!is_taken(job->awaited_claim) || job->stop.abort_until > queue_of(job)->completed);
     if (!gate_admits(state) || is_taken(job->claim_to_run))
         return false;
     uint64_t items = job->items_in_order;
@@ -46,7 +46,7 @@ static bool wants_worker(const struct job *job, const struct worker *worker)
 
 static enum urgency urgency_of(const struct job *job)
 {
-    uint64_t completed = job->queue->completed;
+    uint64_t completed = queue_of(job)->completed;
     if (job->stop.sequence > completed || job->stop.abort_until > completed)
         return URGENCY_STOP;
     return job->is_gang && job->gate != GATE_IDLE ? URGENCY_GANG : URGENCY_NONE;
@@ -56,8 +56,8 @@ static bool precedes(const struct job *a, const struct job *b)
 {
     if (urgency_of(a) != urgency_of(b))
         return urgency_of(a) > urgency_of(b);
-    if (a->queue->priority != b->queue->priority)
-        return a->queue->priority > b->queue->priority;
+    if (queue_of(a)->priority != queue_of(b)->priority)
+        return queue_of(a)->priority > queue_of(b)->priority;
     uint32_t a_runners = gate_runners(a->gate), b_runners = gate_runners(b->gate);
     return a_runners != b_runners ? a_runners < b_runners : a->served_ns < b->served_ns;
 }
@@ -106,8 +106,8 @@ bool turns_is_over(const struct worker *worker, const struct job *job, uint64_t 
     const struct job *rival = best_besides(worker, job);
     if (!rival || urgency_of(rival))
         return rival;
-    if (rival->queue->priority != job->queue->priority)
-        return rival->queue->priority > job->queue->priority;
+    if (queue_of(rival)->priority != queue_of(job)->priority)
+        return queue_of(rival)->priority > queue_of(job)->priority;
     uint32_t theirs = gate_runners(rival->gate);
     return theirs + 1 < gate_runners(job->gate) ||
            (theirs == 0 && now >= worker->turn_ns + SLICE_NS);
@@ -137,7 +137,7 @@ void turns_call_helpers(struct job *job, const struct worker *driver)
 bool turns_has_company(const struct job *job)
 {
     FOR_EACH_OPEN_JOB (other)
-        if (other != job && other->queue->submitted > other->queue->completed &&
+        if (other != job && queue_of(other)->submitted > queue_of(other)->completed &&
             !other->stall.has_spoken)
             return true;
     return false;
