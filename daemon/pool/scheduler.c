@@ -5,7 +5,7 @@
 /* A context whose work comes in bursts shorter than this is light. While one waits for its share to
  * catch up, plans are frequent. */
 #define LIGHT_BURST_NS UINT64_C(1000000)
-#define LIGHT_SLICE_NS UINT64_C(200000)
+#define LIGHT_SLICE_NS UINT64_C(150000)
 #define PATIENCE_NS (4 * SCHEDULER_SLICE_NS)
 
 void scheduler_init(struct scheduler *scheduler, unsigned core_count)

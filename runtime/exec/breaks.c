@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 enum {
-    RUN_NS = 230000, /* Just over the scheduler's shortest slice, at whose end the daemon wakes. */
+    RUN_NS = 180000, /* Just over the scheduler's shortest slice, at whose end the daemon wakes. */
     PAUSE_NS = 10000,
     SLACK_NS = 1000,
 };
