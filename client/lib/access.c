@@ -15,7 +15,6 @@ static Kiln__Access *declare(struct kiln_declared *room, const Kiln__Region *reg
     room->access.extent = &room->extent;
     room->access.reads = (uses & KILN_ACCESS_READ) != 0;
     room->access.writes = (uses & KILN_ACCESS_OVERWRITE) != 0;
-    room->access.is_padding = (uses & KILN_ACCESS_PADDING) != 0;
     return &room->access;
 }
 
@@ -84,7 +83,7 @@ kiln_code kiln_access(kiln_stream *stream, kiln_buffer *buffer, uint64_t offset,
 {
     KILN_REQUIRE(stream);
     KILN_REQUIRE(buffer);
-    if (uses & ~(KILN_ACCESS_READ | KILN_ACCESS_OVERWRITE | KILN_ACCESS_PADDING))
+    if (uses & ~(KILN_ACCESS_READ | KILN_ACCESS_OVERWRITE))
         return kiln_report_fail(KILN_ERROR_INVALID, "there are no access flags %#" PRIx32, uses);
     kiln_code code = blocking ? kiln_stream_prepare_drain(stream) : kiln_stream_prepare(stream);
     if (code)
@@ -98,8 +97,7 @@ kiln_code kiln_access(kiln_stream *stream, kiln_buffer *buffer, uint64_t offset,
     Kiln__Access *access = kiln_declare_range(&room, allocation, offset, size, uses);
     if (kiln_region_check(access->region, access->extent, allocation->size, "the range", &failure))
         return kiln_stream_refuse(stream, &failure, access, blocking);
-    if (uses != KILN_ACCESS_PADDING)
-        prepare_use(stream, &(struct kiln_side){ allocation, .offset = offset }, size, uses);
+    prepare_use(stream, &(struct kiln_side){ allocation, .offset = offset }, size, uses);
     if (blocking)
         return kiln_stream_drain(stream, access);
     kiln_submit_access(stream, access);

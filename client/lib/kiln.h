@@ -516,7 +516,6 @@ KILN_API kiln_code kiln_map(kiln_stream *stream, kiln_buffer *buffer, void **ret
 typedef enum kiln_access_flag {
     KILN_ACCESS_READ = 1,      /**< Fails if the bytes are spoiled. */
     KILN_ACCESS_OVERWRITE = 2, /**< Counts as a write of them all. */
-    KILN_ACCESS_PADDING = 4,   /**< They end the buffer, unused: their marks stop no launch. */
 } kiln_access_flag;
 
 /**

@@ -14,7 +14,6 @@ void context_report(cl_context context, const char *format, ...)
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
 
-    context->has_reported = true;
     const char *message = length < 0 ? "kiln: no memory to describe an error\n" : text;
     if (context->notify)
         context->notify(message, NULL, 0, context->notify_data);

@@ -166,7 +166,6 @@ struct _cl_context {
     void *notify_data;
     cl_context_properties properties[5];
     size_t properties_size;
-    atomic_bool has_reported; /* Something has failed. */
     atomic_uint pending_user_events;
     atomic_uint closing_count;
     pthread_mutex_t lock; /* For these lists, and for each buffer's. Taken after a queue's. */
@@ -330,7 +329,6 @@ struct _cl_mem {
     cl_mem parent;       /* Retained. */
     kiln_buffer *buffer; /* The parent's, in a sub-buffer. */
     size_t origin, size;
-    atomic_size_t used_bytes; /* How far the program has shown that it uses the buffer. */
     char *host; /* CL_MEM_USE_HOST_PTR: the memory that `buffer` wraps, from `origin` on. */
     bool has_property_list;
     cl_mem handle; /* Itself, as the key in the context's table. */
@@ -356,11 +354,6 @@ cl_int check_mem(cl_mem mem, cl_context context);
 bool context_has_mem(cl_context context, cl_mem mem);
 void mem_unwatch(cl_mem mem);
 void mapping_free(struct mapping *mapping);
-
-/* For each use of a part of a buffer, which ends at `end`. */
-void mem_note_use(cl_mem mem, size_t end);
-/* Likewise for a write, before it is submitted. */
-kiln_code mem_prepare_write(kiln_stream *stream, cl_mem mem, size_t end);
 
 static inline kiln_region mem_region(cl_mem mem, size_t offset)
 {

@@ -140,8 +140,6 @@ static cl_int set_buffer(cl_kernel kernel, cl_uint index, size_t size, const voi
         if (mem == kernel->slots[index].mem ? !is_valid(mem, KIND_MEM)
                                             : !context_has_mem(kernel->object.context, mem))
             return CL_INVALID_MEM_OBJECT;
-        if (mem->parent)
-            mem_note_use(mem, mem->size);
         argument = (kiln_argument){ KILN_ARGUMENT_RANGE, .size = mem->size, mem->buffer,
                                     .offset = mem->origin };
     }

@@ -80,13 +80,9 @@ static cl_int submit_in_place(struct command *command, cl_mem mem, const struct 
                               uint32_t uses)
 {
     TRY(command_begin(command));
-    kiln_code code = uses & KILN_ACCESS_OVERWRITE
-                         ? mem_prepare_write(command->stream, mem, mapping->offset + mapping->size)
-                         : KILN_OK;
-    return command_end(command, code
-                                    ?: kiln_access(command->stream, mem->buffer,
-                                                   mem->origin + mapping->offset, mapping->size,
-                                                   uses, command->blocking));
+    return command_end(command,
+                       kiln_access(command->stream, mem->buffer, mem->origin + mapping->offset,
+                                   mapping->size, uses, command->blocking));
 }
 
 static cl_int submit_copy(struct command *command, cl_mem mem, struct mapping *mapping)
@@ -111,7 +107,6 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem mem, cl_bool blocking, c
     status = check_map(&command, mem, flags, offset, size);
     if (status != CL_SUCCESS)
         return refused(command_refuse(&command, status, "a map"), errcode_ret);
-    mem_note_use(mem, offset + size);
     struct mapping *mapping = mapping_new(mem, flags, offset, size);
     if (!mapping)
         return refused(CL_OUT_OF_HOST_MEMORY, errcode_ret);
@@ -145,9 +140,9 @@ static kiln_code free_copy(void *mapping, __attribute__((unused)) bool skipped)
 static kiln_code write_back(kiln_stream *stream, cl_mem mem, const struct mapping *mapping)
 {
     kiln_code code = mapping->filled ? kiln_stream_wait_event(stream, mapping->filled) : KILN_OK;
-    return code ?: mem_prepare_write(stream, mem, mapping->offset + mapping->size)
-        ?: transfer_bytes(stream, mem_region(mem, mapping->offset),
-                              (kiln_region){ .host = mapping->pointer }, mapping->size, false);
+    return code
+               ?: transfer_bytes(stream, mem_region(mem, mapping->offset),
+                                 (kiln_region){ .host = mapping->pointer }, mapping->size, false);
 }
 
 static kiln_code return_copy(kiln_stream *stream, cl_mem mem, struct mapping *mapping)

@@ -6,7 +6,7 @@ opencl_exports = files('exports.map')
 opencl_driver = shared_library('kiln-opencl',
   files('absent.c', 'build.c', 'command.c', 'connection.c', 'context.c', 'device.c', 'dispatch.c',
         'ending.c', 'event.c', 'host_use.c', 'kernel.c', 'kernel_info.c', 'launch.c', 'map.c',
-        'memory.c', 'object.c', 'padding.c', 'platform.c', 'program.c', 'queue.c', 'teardown.c',
+        'memory.c', 'object.c', 'platform.c', 'program.c', 'queue.c', 'teardown.c',
         'transfer.c'),
   include_directories: root,
   dependencies: [libkiln_dep, opencl_headers, threads],

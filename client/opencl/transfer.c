@@ -117,14 +117,10 @@ static cl_int transfer(struct command *command, struct side to, struct side from
         return command_mark(command);
     kiln_region target = side_region(&to), source = side_region(&from);
     kiln_extent extent = { region[0], region[1], region[2] };
-    if (!from.is_host)
-        mem_note_use(from.mem, from.end);
     command->wraps_host = (to.mem && to.mem->host) || (from.mem && from.mem->host);
     TRY(command_begin(command));
-    kiln_code code = to.is_host ? KILN_OK : mem_prepare_write(command->stream, to.mem, to.end);
     return command_end(
-        command,
-        code ?: kiln_transfer(command->stream, &target, &source, &extent, command->blocking));
+        command, kiln_transfer(command->stream, &target, &source, &extent, command->blocking));
 }
 
 /* A plain range may be empty, but a rectangle may not. */
@@ -216,10 +212,8 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem mem, const void *patte
     command.wraps_host = mem->host;
     TRY(command_begin(&command));
     kiln_region target = mem_region(mem, offset);
-    return command_end(&command,
-                       mem_prepare_write(command.stream, mem, offset + size)
-                           ?: kiln_fill(command.stream, &target, &(kiln_extent){ size, 1, 1 },
-                                        pattern, pattern_size));
+    return command_end(&command, kiln_fill(command.stream, &target, &(kiln_extent){ size, 1, 1 },
+                                           pattern, pattern_size));
 }
 
 /* With one device, there is nowhere to move to. */

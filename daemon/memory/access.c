@@ -53,8 +53,7 @@ int accesses_add_declared(struct accesses *accesses, const struct memory *memory
     int code = 0;
     for (size_t i = 0; i < message->n_accesses; i++) {
         const Kiln__Access *access = message->accesses[i];
-        unsigned flags = (access->reads ? ACCESS_READS : 0) | (access->writes ? ACCESS_WRITES : 0) |
-                         (access->is_padding ? ACCESS_IS_PADDING : 0);
+        unsigned flags = (access->reads ? ACCESS_READS : 0) | (access->writes ? ACCESS_WRITES : 0);
         if (i >= 2 && access->extent && (access->extent->rows > 1 || access->extent->slices > 1))
             return KILN_FAIL(failure, INVALID, "only the first two accesses may be rectangles");
         code = accesses_add_region(accesses, memory, access->region, access->extent, flags,

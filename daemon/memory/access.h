@@ -8,8 +8,6 @@ enum access_flag {
     ACCESS_MAY_WRITE = 2, /* They are spoiled if it fails. */
     ACCESS_RENEWS = 4,    /* They are sound once it succeeds. */
     ACCESS_WRITES = ACCESS_MAY_WRITE | ACCESS_RENEWS,
-    ACCESS_IS_PADDING = 8,      /* As in the protocol's Access. */
-    ACCESS_SPARES_PADDING = 16, /* It is taken not to read such bytes. */
 };
 
 /* How the first row repeats. */

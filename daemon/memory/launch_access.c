@@ -24,7 +24,7 @@ static void add(struct accesses *accesses, const struct memory *memory, struct b
     unsigned flags = (memory->lasting_marks && reads != KILN__USE__USE_NEVER ? ACCESS_READS : 0) |
                      (writes != KILN__USE__USE_NEVER ? ACCESS_MAY_WRITE : 0) |
                      (writes == KILN__USE__USE_SEEN ? ACCESS_RENEWS : 0);
-    accesses_add(accesses, buffer, span, flags | ACCESS_SPARES_PADDING);
+    accesses_add(accesses, buffer, span, flags);
 }
 
 /* It may write any buffer that there is. */

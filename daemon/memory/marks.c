@@ -67,7 +67,6 @@ bool marks_cover(const struct marks *marks, struct span span, const struct error
 void marks_done(struct marks *marks)
 {
     g_clear_pointer(&marks->ranges, g_tree_unref);
-    marks->padding = 0;
 }
 
 static void drop_if_empty(struct marks *marks)
@@ -84,8 +83,6 @@ void marks_set(struct marks *marks, struct span span, struct error *cause)
         add(marks, mark->start, span.offset, mark->cause);
         add(marks, end, mark->end, mark->cause);
     }
-    if (cause && end > marks->padding)
-        marks->padding = 0;
     if (cause)
         add(marks, span.offset, end, cause);
     drop_if_empty(marks);

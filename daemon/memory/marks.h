@@ -6,8 +6,7 @@
 
 /* All zero has no mark. */
 struct marks {
-    GTree *ranges;    /* NULL while there is none. */
-    uint64_t padding; /* Unless it is zero, the marks from here on stop no launch. */
+    GTree *ranges; /* NULL while there is none. */
 };
 
 /* How many marks a user may have, beyond one for each buffer. */

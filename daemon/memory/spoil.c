@@ -14,8 +14,6 @@ static struct error *find_in(const struct access *access)
 {
     const struct marks *marks = &access->buffer->marks;
     struct span bounds = access_bounds(access);
-    if (access->flags & ACCESS_SPARES_PADDING && marks->padding > bounds.offset)
-        bounds.size = MIN(bounds.size, marks->padding - bounds.offset);
     struct error *cause = marks_find(marks, bounds);
     if (!cause || !access->rows || access_row_count(access) > KILN_MAX_MARKED_ROWS)
         return cause;
@@ -51,8 +49,7 @@ static void spoil(struct memory *memory, const struct access *access, struct err
 {
     struct buffer *buffer = access->buffer;
     struct access bounds = { buffer, access_bounds(access) };
-    if (bounds.span.size == 0 ||
-        (!buffer->marks.padding && marks_cover(&buffer->marks, bounds.span, cause)))
+    if (bounds.span.size == 0 || marks_cover(&buffer->marks, bounds.span, cause))
         return;
     /* A run of skipped rectangles has one cause, and would hold up the other clients. */
     if (access->rows && has_room(memory, access) && cause->marked_rows < KILN_MAX_MARKS) {
@@ -90,12 +87,7 @@ void spoil_outputs(struct memory *memory, const struct accesses *accesses, struc
 static void renew(struct memory *memory, const struct access *access)
 {
     struct buffer *buffer = access->buffer;
-    if (!marks_find(&buffer->marks, access_bounds(access)))
-        return;
-    if (access->flags & ACCESS_IS_PADDING)
-        buffer->marks.padding = access->span.offset;
-    /* What a command could read had no marks, except on its padding. */
-    if ((access->flags & (ACCESS_RENEWS | ACCESS_READS)) != ACCESS_RENEWS)
+    if (!(access->flags & ACCESS_RENEWS) || !marks_find(&buffer->marks, access_bounds(access)))
         return;
     bool splits_none = !access->rows && access->span.offset == 0;
     if (splits_none || has_room(memory, access))

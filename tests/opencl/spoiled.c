@@ -216,25 +216,17 @@ static void write_zeros(cl_mem buffer, size_t first, size_t count)
                                    count * sizeof *zeros, zeros, NO_EVENTS));
 }
 
-Test(spoiled, padding_that_was_never_used_stops_no_launch_but_still_a_read)
+Test(spoiled, an_end_that_only_kernels_have_used_still_stops_a_launch)
 {
-    static const struct {
-        size_t words, used, rewritten;
-        bool runs;
-    } cases[] = {
-        { 1024, 64, 64, true },  { 1008, 1001, 1001, true },  { 1024, 0, 64, true },
-        { 1024, 65, 64, false }, { 1024, 1024, 1023, false }, { 256, 64, 64, false },
-    };
+    enum { WORDS = 1024 };
     cl_kernel adding = adding_kernel(NULL, 1);
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        cl_mem buffer = new_buffer(NULL, cases[i].words * sizeof(cl_int));
+    for (size_t rewritten = WORDS - 1; rewritten <= WORDS; rewritten++) {
+        cl_mem buffer = new_buffer(NULL, WORDS * sizeof(cl_int));
         set_buffer(adding, 0, buffer);
-        write_zeros(buffer, 0, cases[i].used);
         skip(adding);
-        write_zeros(buffer, 0, cases[i].rewritten);
-        enqueue(adding, 1, NULL);
-        cr_expect_eq(try_read(buffer, 0, 1) == CL_SUCCESS, cases[i].runs, "case %zu", i);
-        assert_status(try_read(buffer, cases[i].words - 1, 1), FAILED);
+        write_zeros(buffer, 0, rewritten);
+        enqueue(adding, WORDS, NULL);
+        cr_expect_eq(try_read(buffer, 0, 1) == CL_SUCCESS, rewritten == WORDS);
     }
 }
 
