@@ -218,15 +218,15 @@ static void write_zeros(cl_mem buffer, size_t first, size_t count)
 
 Test(spoiled, an_end_that_only_kernels_have_used_still_stops_a_launch)
 {
-    enum { WORDS = 1024 };
+    enum { LENGTH = 1024 };
     cl_kernel adding = adding_kernel(NULL, 1);
-    for (size_t rewritten = WORDS - 1; rewritten <= WORDS; rewritten++) {
-        cl_mem buffer = new_buffer(NULL, WORDS * sizeof(cl_int));
+    for (size_t rewritten = LENGTH - 1; rewritten <= LENGTH; rewritten++) {
+        cl_mem buffer = new_buffer(NULL, LENGTH * sizeof(cl_int));
         set_buffer(adding, 0, buffer);
         skip(adding);
         write_zeros(buffer, 0, rewritten);
-        enqueue(adding, WORDS, NULL);
-        cr_expect_eq(try_read(buffer, 0, 1) == CL_SUCCESS, rewritten == WORDS);
+        enqueue(adding, LENGTH, NULL);
+        cr_expect_eq(try_read(buffer, 0, 1) == CL_SUCCESS, rewritten == LENGTH);
     }
 }
 
