@@ -22,14 +22,21 @@ int kiln_run_passes(LLVMModuleRef module, LLVMTargetMachineRef machine, const ch
     return code;
 }
 
+static bool is_listed(const char *word)
+{
+    g_auto(GStrv) words = g_strsplit(g_getenv("KILN_DEBUG") ?: "", ",", -1);
+    return g_strv_contains((const char *const *)words, word);
+}
+
 bool kiln_debugging(const char *word)
 {
-    const char *setting = g_getenv("KILN_DEBUG");
-    if (!setting)
-        return false;
-    g_auto(GStrv) words = g_strsplit(setting, ",", -1);
-    return g_strv_contains((const char *const *)words, word) ||
-           g_strv_contains((const char *const *)words, "all");
+    return is_listed(word) || is_listed("all");
+}
+
+bool kiln_skipping(const char *pass)
+{
+    g_autofree char *word = g_strconcat("no-", pass, NULL);
+    return is_listed(word);
 }
 
 void kiln_note_time(const char *step)

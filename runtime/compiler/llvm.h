@@ -62,6 +62,8 @@ int kiln_after_pass(LLVMModuleRef module, const char *pass, struct kiln_failure 
 /* With KILN_DEBUG=time, prints how far the process had got when `step` ended. */
 void kiln_note_time(const char *step);
 
+/* Whether KILN_DEBUG lists `pass` after "no-". */
+bool kiln_skipping(const char *pass);
 /* Whether KILN_DEBUG lists `word`, or "all". */
 bool kiln_debugging(const char *word);
 

@@ -20,6 +20,7 @@ static struct trial new_trial(void)
 
 Test(random_kernels, give_the_same_on_simd_as_on_fibers)
 {
+    g_setenv("KILN_DEBUG", "", true); /* Verifies the code after each pass. */
     struct trial trial = new_trial();
     cr_assert(trial_run(&trial, 1, QUICK_KERNELS), "%s", kiln_last_report()->text);
     cr_assert_eq(trial.compared, QUICK_KERNELS);

@@ -124,8 +124,10 @@ static kiln_buffer *random_words(void)
     return make_buffer(words, WORDS * sizeof(uint32_t));
 }
 
-static void run_file(const char *name)
+/* `debug` is for KILN_DEBUG, any value of which has the code verified after each pass. */
+static void run_file(const char *name, const char *debug)
 {
+    g_setenv("KILN_DEBUG", debug, true);
     g_autofree char *path = g_build_filename(source_path("tests/simd/cases"), name, NULL);
     g_autofree char *text = NULL;
     cr_assert(g_file_get_contents(path, &text, NULL, NULL), "%s", path);
@@ -137,7 +139,7 @@ static void run_file(const char *name)
                            .text = whole };
     struct suite suite = { .in = random_words(),
                            .checks_explanations =
-                               fixture.device->vector_bytes == EXPLAINED_VECTOR_BYTES };
+                               !*debug && fixture.device->vector_bytes == EXPLAINED_VECTOR_BYTES };
     assert_ok(kiln_module_compile(&source, &suite.module));
     assert_ok(kiln_program_load(fixture.context, suite.module, &suite.program));
 
@@ -158,14 +160,14 @@ static void run_file(const char *name)
 /* A machine with AVX-512 also runs the code for AVX2, which most others get. */
 static void run_file_at_both_widths(const char *name)
 {
-    run_file(name);
+    run_file(name, "");
     if (fixture.device->vector_bytes <= EXPLAINED_VECTOR_BYTES)
         return;
     fixture_stop();
     g_setenv("KILN_CPU", "x86-64-v3", true);
     fixture_start();
     cr_assert_eq(fixture.device->vector_bytes, EXPLAINED_VECTOR_BYTES);
-    run_file(name);
+    run_file(name, "");
 }
 
 TestSuite(simd, .fini = fixture_stop, .timeout = 200);
@@ -182,11 +184,33 @@ AGREES(control_flow, "control.cl")
 AGREES(types, "types.cl")
 AGREES(warps, "warps.cu")
 
+Test(simd, agrees_with_fibers_without_its_optional_passes, .init = fixture_start)
+{
+    const char *files[] = { "addresses.cl", "barriers.cl", "control.cl", "types.cl", "warps.cu" };
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        run_file(files[i], "no-optional");
+}
+
+Test(simd, skips_only_a_pass_that_is_optional, .init = fixture_start)
+{
+    g_autofree char *path = g_build_filename(fixture.folder, "k.cl", NULL);
+    cr_assert(g_file_set_contents(path, "kernel void k(global int *p) { *p = 1; }", -1, NULL));
+    const char *build[] = {
+        installed_path("bin/kctl"), "build", path, "--block", "8", "--explain", NULL
+    };
+    g_setenv("KILN_DEBUG", "time,no-simd-merge", true);
+    struct run_result result = run_program(build);
+    cr_assert(strstr(result.err, "simd-narrow") && !strstr(result.err, "simd-merge"), "%s",
+              result.err);
+    g_setenv("KILN_DEBUG", "no-simd-phases", true);
+    cr_assert_not_null(strstr(run_program(build).err, "simd-phases cannot be skipped"));
+}
+
 #ifdef __x86_64__
 Test(simd, agrees_with_fibers_without_gathers_or_masked_accesses)
 {
     g_setenv("KILN_CPU", "x86-64", true);
     fixture_start();
-    run_file("addresses.cl");
+    run_file("addresses.cl", "");
 }
 #endif

@@ -8,7 +8,7 @@
 enum { WORD = 4, MOST_WORDS = 16 };
 enum { TO, FROM, BYTES, IS_VOLATILE };
 
-void simd_expand_copies(const struct simd_plan *plan)
+void simd_expand_copies(struct simd_plan *plan)
 {
     g_autoptr(GPtrArray) instructions = simd_instructions(plan->task->kernel);
     FOR_EACH (LLVMValueRef, copy, instructions) {

@@ -54,7 +54,7 @@ static bool only_counts_after_barrier(const struct node *node)
     return node->predecessors->len == 1 && only_counts_after_barrier(node->predecessors->pdata[0]);
 }
 
-void simd_cut_loop_heads(const struct simd_plan *plan)
+void simd_cut_loop_heads(struct simd_plan *plan)
 {
     struct flow *flow = flow_new(plan->task->kernel);
     FOR_EACH (const struct node *, head, flow->nodes) {

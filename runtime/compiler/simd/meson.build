@@ -1,7 +1,7 @@
 simd_sources = files(
   'checks.c', 'conditions.c', 'copies.c', 'cost.c', 'direction.c', 'divergence.c', 'explain.c',
-  'flow.c', 'guards.c', 'ids.c', 'ir.c', 'kinds.c', 'layout.c', 'loop_heads.c', 'narrow.c',
-  'once.c', 'parts.c', 'permutes.c', 'pins.c', 'privates.c', 'phases.c', 'scalarize.c',
+  'finish.c', 'flow.c', 'guards.c', 'ids.c', 'ir.c', 'kinds.c', 'layout.c', 'loop_heads.c', 'narrow.c',
+  'once.c', 'parts.c', 'permutes.c', 'pins.c', 'privates.c', 'passes.c', 'phases.c', 'scalarize.c',
   'shape_rules.c', 'shapes.c', 'simd.c', 'spaces.c', 'traps.c', 'warps.c', 'wide_masks.c',
   'width.c', 'emit/access.c', 'emit/arrival.c', 'emit/atomic.c', 'emit/chunks.c', 'emit/control.c',
   'emit/entry.c', 'emit/instruction.c', 'emit/lanewise.c', 'emit/load.c', 'emit/markers.c',

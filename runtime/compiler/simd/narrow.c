@@ -36,7 +36,7 @@ static LLVMValueRef upper_half(LLVMBuilderRef builder, LLVMValueRef value, unsig
                : NULL;
 }
 
-void simd_narrow_indices(const struct simd_plan *plan)
+void simd_narrow_indices(struct simd_plan *plan)
 {
     LLVMTypeRef wide = LLVMInt64TypeInContext(plan->context);
     FOR_EACH_IN_FUNCTION (shift, plan->task->kernel) {

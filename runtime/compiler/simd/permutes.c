@@ -34,8 +34,9 @@ static LLVMValueRef in_register(const struct simd_plan *plan, LLVMBuilderRef bui
     return simd_compose(builder, LLVMTypeOf(values), lanes);
 }
 
-void simd_lower_permutes(const struct simd_plan *plan, LLVMValueRef entry)
+void simd_lower_permutes(struct simd_plan *plan)
 {
+    LLVMValueRef entry = plan->entry;
     LLVMValueRef table = NULL;
     FOR_EACH_IN_FUNCTION (call, entry) {
         if (simd_marker_of(call) != MARKER_PERMUTE)

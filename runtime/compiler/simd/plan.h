@@ -1,4 +1,4 @@
-/* What the vectoriser has decided about a kernel, and the passes that decide it, in their order. */
+/* What the vectoriser has decided about a kernel, and the passes that decide it. */
 #pragma once
 
 #include "runtime/compiler/simd/flow.h"
@@ -56,6 +56,7 @@ struct simd_plan {
     const struct kiln_simd_task *task;
     LLVMModuleRef module;
     LLVMContextRef context;
+    LLVMValueRef entry; /* Once it has been emitted. */
     unsigned register_bytes, registers;
     unsigned step_bytes; /* Done at once: CPUs run AVX-512 in halves, or on fewer ports. */
     bool has_mask_registers, has_gather;
@@ -78,20 +79,22 @@ struct simd_bound {
     bool is_signed, is_upper;
 };
 
+int simd_run_passes(struct simd_plan *plan, struct kiln_failure *failure);
+
 void simd_survey(struct simd_plan *plan);
 int simd_check_operations(struct simd_plan *plan, struct kiln_failure *failure);
 int simd_outline_once(struct simd_plan *plan, struct kiln_failure *failure);
 void simd_choose_layout(struct simd_plan *plan);
 void simd_lower_ids(struct simd_plan *plan);
 void simd_mark_arguments(struct simd_plan *plan);
-void simd_tag_spaces(const struct simd_plan *plan);
-void simd_narrow_indices(const struct simd_plan *plan);
+void simd_tag_spaces(struct simd_plan *plan);
+void simd_narrow_indices(struct simd_plan *plan);
 void simd_fit_width(struct simd_plan *plan);
 void simd_place_privates(struct simd_plan *plan);
-void simd_expand_copies(const struct simd_plan *plan);
+void simd_expand_copies(struct simd_plan *plan);
 int simd_scalarize(struct simd_plan *plan, struct kiln_failure *failure);
-void simd_separate_traps(const struct simd_plan *plan);
-void simd_cut_loop_heads(const struct simd_plan *plan);
+void simd_separate_traps(struct simd_plan *plan);
+void simd_cut_loop_heads(struct simd_plan *plan);
 int simd_cut_phases(struct simd_plan *plan, struct kiln_failure *failure);
 void simd_pin_columns(const struct simd_layout *layout, const struct flow *flow);
 void simd_find_shapes(struct simd_plan *plan);
@@ -102,8 +105,11 @@ int simd_check_warps(const struct simd_plan *plan, struct simd_phase *phase,
 void simd_find_guards(const struct simd_plan *plan, struct simd_phase *phase);
 void simd_choose_parts(const struct simd_plan *plan, struct simd_phase *phase);
 LLVMValueRef simd_emit_entry(struct simd_plan *plan);
-void simd_lower_permutes(const struct simd_plan *plan, LLVMValueRef entry);
-void simd_widen_masks(LLVMValueRef entry);
+void simd_replace_kernel(struct simd_plan *plan);
+int simd_optimise_helpers(struct simd_plan *plan, struct kiln_failure *failure);
+void simd_locate_accesses(struct simd_plan *plan);
+void simd_lower_permutes(struct simd_plan *plan);
+void simd_widen_masks(struct simd_plan *plan);
 
 /* A guess, from 0 to 1, at how many accesses are gathers along x or y, or later along a row. */
 double simd_scattered_share(const struct simd_plan *plan, const struct flow *flow,

@@ -33,7 +33,7 @@ static LLVMValueRef access_tag(LLVMContextRef context, const char *name)
         context, LLVMMDNodeInContext2(context, (LLVMMetadataRef[]){ type, type, zero }, 3));
 }
 
-void simd_tag_spaces(const struct simd_plan *plan)
+void simd_tag_spaces(struct simd_plan *plan)
 {
     unsigned kind = LLVMGetMDKindIDInContext(plan->context, "tbaa", strlen("tbaa"));
     LLVMValueRef shared = access_tag(plan->context, "shared");

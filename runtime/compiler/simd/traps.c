@@ -29,7 +29,7 @@ static LLVMBasicBlockRef copy_block(LLVMBasicBlockRef block)
     return copy;
 }
 
-void simd_separate_traps(const struct simd_plan *plan)
+void simd_separate_traps(struct simd_plan *plan)
 {
     FOR_EACH_BLOCK (block, plan->task->kernel) {
         if (!is_small_trap(block))

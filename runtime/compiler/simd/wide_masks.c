@@ -71,8 +71,9 @@ static LLVMValueRef widen(GHashTable *wide, LLVMValueRef mask)
     return result;
 }
 
-void simd_widen_masks(LLVMValueRef entry)
+void simd_widen_masks(struct simd_plan *plan)
 {
+    LLVMValueRef entry = plan->entry;
     g_autoptr(GHashTable) wide = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) instructions = simd_instructions(entry);
     FOR_EACH (LLVMValueRef, user, instructions) {

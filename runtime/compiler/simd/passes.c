@@ -1,0 +1,163 @@
+/* The vectoriser's passes, in their order. docs/vectoriser.md says what each does. */
+#include "runtime/compiler/simd/plan.h"
+
+#include <llvm-c/Support.h>
+
+#define COMBINE "instcombine<no-verify-fixpoint>"
+
+/* It has one of `run`, `attempt` and `llvm`. */
+struct pass {
+    const char *name;
+    void (*run)(struct simd_plan *plan);
+    int (*attempt)(struct simd_plan *plan,
+                   struct kiln_failure *failure);  /* May refuse the kernel. */
+    const char *llvm;                              /* A pipeline. */
+    bool (*applies)(const struct simd_plan *plan); /* NULL: always. */
+    bool is_optional;                              /* It only gains speed. */
+};
+
+static bool has_lanes(const struct simd_plan *plan)
+{
+    return plan->layout.lanes > 1;
+}
+
+static bool has_only_block_barriers(const struct simd_plan *plan)
+{
+    return plan->has_barriers && !plan->has_warp_operations;
+}
+
+static bool lacks_mask_registers(const struct simd_plan *plan)
+{
+    return has_lanes(plan) && !plan->has_mask_registers;
+}
+
+/* Such options hold for the whole process, which builds just this variant. */
+static void set_llvm_option(const char *option)
+{
+    LLVMParseCommandLineOptions(2, (const char *[]){ "kiln-compile", option }, NULL);
+}
+
+static void begin(struct simd_plan *plan)
+{
+    /* Sinking work into a branch would put it under a mask. */
+    set_llvm_option("-instcombine-code-sinking=false");
+    simd_survey(plan);
+}
+
+static void choose_layout(struct simd_plan *plan)
+{
+    simd_survey(plan);
+    simd_choose_layout(plan);
+}
+
+static int check_operations(struct simd_plan *plan, struct kiln_failure *failure)
+{
+    int code = simd_check_operations(plan, failure);
+    if (!code)
+        simd_survey(plan);
+    return code;
+}
+
+static void find_shapes(struct simd_plan *plan)
+{
+    simd_find_shapes(plan);
+    FOR_EACH (struct simd_phase *, phase, plan->phases)
+        FOR_EACH_IN_FUNCTION (instruction, phase->function)
+            plan->size++;
+}
+
+static void fall_back_to_one_lane(struct simd_plan *plan)
+{
+    simd_set_lanes(&plan->layout, 1);
+    simd_find_shapes(plan);
+}
+
+static void find_guards(struct simd_plan *plan)
+{
+    FOR_EACH (struct simd_phase *, phase, plan->phases)
+        simd_find_guards(plan, phase);
+}
+
+static void choose_parts(struct simd_plan *plan)
+{
+    FOR_EACH (struct simd_phase *, phase, plan->phases) {
+        simd_choose_parts(plan, phase);
+        simd_explain_phase(plan, phase);
+    }
+}
+
+static void emit(struct simd_plan *plan)
+{
+    /* To save registers, LLVM would finish one part's chain before it starts the next. */
+    set_llvm_option("-enable-misched=false");
+    set_llvm_option("-pre-RA-sched=source");
+    simd_replace_kernel(plan);
+}
+
+static const struct pass passes[] = {
+    { "survey", begin },
+    { "cleanup", .llvm = "function(sroa,early-cse," COMBINE ",simplifycfg)" },
+    { "once", .attempt = simd_outline_once },
+    { "layout", choose_layout },
+    { "ids", simd_lower_ids },
+    { "arguments", simd_mark_arguments },
+    { "spaces", simd_tag_spaces, .is_optional = true },
+    /* Nothing here may widen an index or make a library call of a loop: either hides shapes. */
+    { "scalar", .llvm = "ipsccp,function(" COMBINE ",simplifycfg,loop-mssa(loop-rotate,licm),"
+                        "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa,"
+                        "early-cse<memssa>," COMBINE ",simplifycfg,adce)" },
+    { "checks", .attempt = check_operations },
+    { "narrow", simd_narrow_indices, .is_optional = true },
+    { "width", simd_fit_width, .is_optional = true },
+    { "privates", simd_place_privates },
+    { "copies", simd_expand_copies, .applies = has_lanes, .is_optional = true },
+    { "merge", .llvm = "function(load-store-vectorizer)", .applies = has_lanes,
+      .is_optional = true },
+    { "scalarize", .attempt = simd_scalarize, .applies = has_lanes },
+    { "split", .llvm = "function(instsimplify,adce)", .applies = has_lanes },
+
+    { "traps", simd_separate_traps, .is_optional = true },
+    { "loop-heads", simd_cut_loop_heads, .applies = has_only_block_barriers, .is_optional = true },
+    { "phases", .attempt = simd_cut_phases },
+    /* These keep the names of a phase's last blocks. */
+    { "canonical", .llvm = "function(mem2reg,lower-switch,fix-irreducible,loop-simplify,lcssa)" },
+    { "shapes", find_shapes },
+    { "one-lane", fall_back_to_one_lane, .applies = simd_prefers_one_lane, .is_optional = true },
+    { "convergence", .attempt = simd_check_convergence },
+    { "guards", find_guards, .is_optional = true },
+    { "parts", choose_parts },
+
+    { "emit", emit },
+    { "vector", .llvm = "globaldce,function(simplifycfg,sroa,adce,early-cse," COMBINE
+                        ",simplifycfg,loop-mssa(licm),early-cse<memssa>," COMBINE ",simplifycfg)" },
+    { "helpers", .attempt = simd_optimise_helpers, .is_optional = true },
+    { "permutes", simd_lower_permutes },
+    { "lines", simd_locate_accesses },
+    { "masks", simd_widen_masks, .applies = lacks_mask_registers, .is_optional = true },
+    { "dead", .llvm = "function(adce)" },
+};
+
+static int run(const struct pass *pass, struct simd_plan *plan, struct kiln_failure *failure)
+{
+    if (pass->llvm)
+        return kiln_run_passes(plan->module, plan->task->machine, pass->llvm, failure);
+    if (pass->attempt)
+        return pass->attempt(plan, failure);
+    pass->run(plan);
+    return 0;
+}
+
+int simd_run_passes(struct simd_plan *plan, struct kiln_failure *failure)
+{
+    for (const struct pass *pass = passes; pass < passes + G_N_ELEMENTS(passes); pass++) {
+        g_autofree char *name = g_strconcat("simd-", pass->name, NULL);
+        if (kiln_skipping(name) && !pass->is_optional)
+            return KILN_FAIL(failure, BUILD, "the pass %s cannot be skipped", name);
+        if ((pass->is_optional && (kiln_skipping(name) || kiln_skipping("optional"))) ||
+            (pass->applies && !pass->applies(plan)))
+            continue;
+        if (run(pass, plan, failure) || kiln_after_pass(plan->module, name, failure))
+            return failure->code;
+    }
+    return 0;
+}
