@@ -2,22 +2,19 @@ subdir('check')
 subdir('simd')
 
 compiler_sources = files(
-  'build.c', 'calls.c', 'llvm.c', 'location.c', 'ops.c', 'shared.c', 'tool.c',
-  'front/clang.c', 'front/dependencies.c', 'front/file_tag.c', 'front/lines.c',
-  'front/options.c', 'front/signature.c', 'front/types.c',
-  'module/builtins.c', 'module/fast_math.c', 'module/function_pointers.c', 'module/globals.c',
-  'module/library_calls.c', 'module/measure.c', 'module/module.c',
-  'ptx/exit.c', 'ptx/instruction.c', 'ptx/operands.c', 'ptx/translate.c',
-  'variant/access.c',
-  'variant/alignment.c', 'variant/components.c', 'variant/arithmetic.c', 'variant/entry.c', 'variant/inline.c',
-  'variant/line_table.c', 'variant/load.c', 'variant/lockstep.c', 'variant/loops.c',
-  'variant/lower_ops.c', 'variant/manifest.c', 'variant/number_sites.c', 'variant/overflow.c',
-  'variant/pass_unit.c',
-  'variant/polls/accesses.c', 'variant/polls/fresh.c', 'variant/polls/idle.c',
-  'variant/polls/outcomes.c',
-  'variant/polls/plain.c', 'variant/polls/polls.c', 'variant/polls/spread.c',
-  'variant/sites.c', 'variant/target.c', 'variant/unset.c',
-  'variant/variables.c', 'variant/variant.c', 'variant/whole.c',
+  'build.c', 'calls.c', 'llvm.c', 'location.c', 'ops.c', 'shared.c', 'tool.c', 'front/clang.c',
+  'front/dependencies.c', 'front/file_tag.c', 'front/lines.c', 'front/options.c',
+  'front/signature.c', 'front/types.c', 'module/builtins.c', 'module/fast_math.c',
+  'module/function_pointers.c', 'module/globals.c', 'module/library_calls.c', 'module/measure.c',
+  'module/module.c', 'ptx/exit.c', 'ptx/instruction.c', 'ptx/operands.c', 'ptx/translate.c',
+  'variant/access.c', 'variant/alignment.c', 'variant/arithmetic.c', 'variant/components.c',
+  'variant/entry.c', 'variant/inline.c', 'variant/line_table.c', 'variant/load.c',
+  'variant/lockstep.c', 'variant/loops.c', 'variant/lower_ops.c', 'variant/manifest.c',
+  'variant/number_sites.c', 'variant/overflow.c', 'variant/pass_unit.c', 'variant/sites.c',
+  'variant/target.c', 'variant/unset.c', 'variant/variables.c', 'variant/variant.c',
+  'variant/whole.c', 'variant/polls/accesses.c', 'variant/polls/fresh.c', 'variant/polls/idle.c',
+  'variant/polls/outcomes.c', 'variant/polls/plain.c', 'variant/polls/polls.c',
+  'variant/polls/progress.c', 'variant/polls/spread.c',
 )
 
 # Loading the shared LLVM takes as long as building a small kernel, and a cold build does it twice.

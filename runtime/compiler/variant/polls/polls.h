@@ -78,6 +78,9 @@ bool poll_is_fresh_read(LLVMValueRef instruction);
 /* The instruction at which the cycle waits for such a read, or NULL. */
 LLVMValueRef poll_find_fresh(const struct poll_cycle *cycle);
 
+/* progress.c */
+bool poll_load_brings_progress(const struct poll_cycle *cycle, LLVMValueRef read);
+
 /* idle.c */
 /* A test of what the loop reads that can make it repeat a trip for ever, or NULL. */
 LLVMValueRef poll_find_idle_trip(const struct poll_cycle *cycle);
