@@ -57,6 +57,12 @@ static int64_t stride_of(LLVMValueRef value, unsigned dimension, GHashTable *kno
     return *stride;
 }
 
+int64_t simd_stride_in_row(LLVMValueRef value)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    return stride_of(value, 0, known, 0);
+}
+
 double simd_scattered_share(const struct simd_plan *plan, const struct flow *flow,
                             unsigned dimension)
 {

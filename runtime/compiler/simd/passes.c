@@ -111,6 +111,7 @@ static const struct pass passes[] = {
     { "width", simd_fit_width, .is_optional = true },
     { "privates", simd_place_privates },
     { "copies", simd_expand_copies, .applies = has_lanes, .is_optional = true },
+    { "rows", .attempt = simd_unroll_rows, .applies = has_lanes, .is_optional = true },
     { "merge", .llvm = "function(load-store-vectorizer)", .applies = has_lanes,
       .is_optional = true },
     { "scalarize", .attempt = simd_scalarize, .applies = has_lanes },

@@ -91,6 +91,7 @@ void simd_tag_spaces(struct simd_plan *plan);
 void simd_narrow_indices(struct simd_plan *plan);
 void simd_fit_width(struct simd_plan *plan);
 void simd_place_privates(struct simd_plan *plan);
+int simd_unroll_rows(struct simd_plan *plan, struct kiln_failure *failure);
 void simd_expand_copies(struct simd_plan *plan);
 int simd_scalarize(struct simd_plan *plan, struct kiln_failure *failure);
 void simd_separate_traps(struct simd_plan *plan);
@@ -114,6 +115,8 @@ void simd_widen_masks(struct simd_plan *plan);
 /* A guess, from 0 to 1, at how many accesses are gathers along x or y, or later along a row. */
 double simd_scattered_share(const struct simd_plan *plan, const struct flow *flow,
                             unsigned dimension);
+/* Likewise, how far a value moves from one unit to the next, once ids have been lowered. */
+int64_t simd_stride_in_row(LLVMValueRef value);
 bool simd_runs_along_y(const struct simd_plan *plan, const struct flow *flow);
 /* Whether `value` is CUDA's `blockIdx.x * blockDim.x + threadIdx.x`. */
 bool simd_is_index_in_grid(const struct simd_plan *plan, LLVMValueRef value);

@@ -115,3 +115,67 @@ KERNEL(rows_run_on_through_blocks)
 {
     out[get_global_id(1) * 10 * n + gid] = in[gid] + in[lid] * get_group_id(0);
 }
+
+// launch: 64 of 32
+// launch: 50 of 32 at 3
+// says: reads along rows
+KERNEL(a_row_for_each_unit)
+{
+    unsigned sum = 0;
+    for (int length = 1; length < 3 * n; length++)
+        for (int j = 0; j < length; j++)
+            sum = sum * 3 + in[gid * 3 * n + j] * in[j];
+    out[gid] = sum;
+}
+
+// launch: 64 of 32
+// launch: 50 of 32
+// never: gather
+KERNEL(neighbouring_pixels)
+{
+    global const uchar4 *pixels = (global const uchar4 *)in;
+    uint4 sum = 0;
+    for (int d = 0; d < 5; d++)
+        sum += convert_uint4(pixels[gid + d]) * (d + 1);
+    out[gid] = sum.x ^ sum.y << 8 ^ sum.z << 16 ^ sum.w << 20;
+}
+
+// launch: 64 of 32
+// launch: 50 of 32
+// says: reads along rows
+KERNEL(rows_by_pointer_and_by_unsigned_index)
+{
+    GLOBAL const unsigned *at = in + in[gid] % 999;
+    unsigned sum = 0, row = (unsigned)gid * n * 7;
+    if (in[gid] & 3)
+        for (unsigned j = 1; j < 7u * n; j++)
+            sum = sum * 5 + *at++ + (in[row + j] ^ in[row + j + 1] << 1);
+    out[gid] = sum + 1;
+}
+
+// launch: 64 of 32
+// never: reads along rows
+KERNEL(short_rows_that_were_not_to_be_unrolled)
+{
+    unsigned sum = 0;
+    for (int row = 0; row < 2; row++) {
+#pragma nounroll
+        for (int j = 0; j < 2; j++)
+            sum = sum * 3 + in[gid * 3 * n + row * n + j];
+#pragma nounroll
+        for (int j = 0; j < 8; j++)
+            sum = sum * 3 + in[gid * 9 * n + row * n + j];
+    }
+    out[gid] = sum;
+}
+
+// launch: 64 of 32
+// never: reads along rows
+KERNEL(a_row_whose_short_index_wraps)
+{
+    unsigned sum = 0;
+    unsigned char j = 250;
+    for (int trip = 0; trip < 4 * n; trip++, j++)
+        sum = sum * 3 + in[gid * 3 * n + j];
+    out[gid] = sum;
+}

@@ -133,6 +133,27 @@ static LLVMValueRef load_shared_by_lanes(struct emitter *e, const struct access 
     return load;
 }
 
+/* Neighbours that LLVM has merged overlap between lanes. Where each is a word of smaller parts,
+ * such as a pixel, they are loaded as they were written. Returns their bytes, or zero. */
+static unsigned load_overlapping_words(struct emitter *e, struct access access,
+                                       LLVMValueRef *ret_words)
+{
+    uint64_t bytes = access_bytes(e, &access);
+    if (e->keeps_whole || LLVMGetTypeKind(access.type) != LLVMVectorTypeKind || bytes % 4 != 0 ||
+        bytes <= 4 || bytes / 4 > MOST_WORDS || !shape_has_offsets(access.shape))
+        return 0;
+    uint64_t each = simd_size_of(e->plan->module, LLVMGetElementType(access.type));
+    if (each > 2 || each * LLVMGetVectorSize(access.type) != bytes)
+        return 0;
+    struct window window;
+    access.type = LLVMInt32TypeInContext(e->plan->context);
+    if (!access_window(e, &access, &window) || window.length > e->lanes)
+        return 0;
+    for (unsigned word = 0; word < bytes / 4; word++, access.offset += 4)
+        ret_words[word] = load_element(e, &access);
+    return bytes;
+}
+
 static void load_words(struct emitter *e, struct access access, unsigned bytes,
                        LLVMValueRef *ret_words)
 {
@@ -157,10 +178,11 @@ void emit_load(struct emitter *e, const struct piece *piece)
     LLVMTypeRef type = LLVMTypeOf(piece->instruction);
     struct access whole = access_of(e, piece, LLVMGetOperand(piece->instruction, 0), type);
     bool is_shared = shape_is_scalar(whole.shape);
-    unsigned count = simd_component_count(type), bytes = is_shared ? 0 : words_bytes(e, &whole);
+    unsigned count = simd_component_count(type);
     LLVMValueRef words[MOST_WORDS];
     access_prefetch(e, &whole);
-    if (bytes)
+    unsigned bytes = is_shared ? 0 : load_overlapping_words(e, whole, words);
+    if (!is_shared && !bytes && (bytes = words_bytes(e, &whole)))
         load_words(e, whole, bytes, words);
     for (unsigned i = 0; i < MAX(count, 1); i++) {
         struct access access = count ? access_component(e, &whole, i) : whole;
