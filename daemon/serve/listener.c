@@ -4,10 +4,11 @@
 #include "proto/cleanup.h"
 #include "proto/paths.h"
 
+#include <poll.h>
 #include <sys/stat.h>
 #include <systemd/sd-daemon.h>
 
-enum { PAUSE_MS = 200 };
+enum { PAUSE_MS = 200, LINGER_MS = 2000 };
 
 static int inherit_socket(struct listener *listener, int count, struct kiln_failure *failure)
 {
@@ -21,6 +22,16 @@ static int inherit_socket(struct listener *listener, int count, struct kiln_fail
     return 0;
 }
 
+/* A daemon that was killed may leave its socket to a child that has not reached exec() yet. */
+static bool was_left_behind(int probe)
+{
+    struct ucred owner;
+    if (getsockopt(probe, SOL_SOCKET, SO_PEERCRED, &owner, &(socklen_t){ sizeof owner }) < 0 ||
+        kill(owner.pid, 0) == 0 || errno != ESRCH)
+        return false;
+    return poll(&(struct pollfd){ .fd = probe }, 1, LINGER_MS) > 0;
+}
+
 static int remove_stale_socket(const struct sockaddr_un *address, struct kiln_failure *failure)
 {
     const char *path = address->sun_path;
@@ -30,9 +41,11 @@ static int remove_stale_socket(const struct sockaddr_un *address, struct kiln_fa
     if (!S_ISSOCK(status.st_mode))
         return KILN_FAIL(failure, SYSTEM, "'%s' exists and is not a socket", path);
     KILN_AUTO_CLOSE int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (connect(probe, (const struct sockaddr *)address, sizeof *address) == 0 || errno == EAGAIN)
+    bool answers = connect(probe, (const struct sockaddr *)address, sizeof *address) == 0;
+    if (answers ? !was_left_behind(probe) : errno == EAGAIN)
         return KILN_FAIL(failure, SYSTEM, "another daemon listens on '%s'", path);
-    if (errno != ENOENT && (errno != ECONNREFUSED || unlink(path) < 0))
+    bool is_stale = answers || errno == ECONNREFUSED;
+    if (is_stale ? unlink(path) < 0 : errno != ENOENT)
         return KILN_FAIL(failure, SYSTEM, "cannot replace the socket '%s': %m", path);
     return 0;
 }

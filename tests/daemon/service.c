@@ -3,6 +3,7 @@
 
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -47,6 +48,24 @@ Test(service, only_a_stale_socket_is_replaced)
     assert_works(peer_open());
     cr_assert_eq(fixture_kill_daemon(SIGTERM), 0);
     cr_assert_not(g_file_test(fixture.socket, G_FILE_TEST_EXISTS));
+}
+
+Test(service, a_socket_that_a_dead_daemons_child_still_holds_is_replaced)
+{
+    struct sockaddr_un address = { .sun_family = AF_UNIX };
+    g_strlcpy(address.sun_path, fixture.socket, sizeof address.sun_path);
+    pid_t owner = fork();
+    if (owner == 0) {
+        int fd = socket(AF_UNIX, SOCK_STREAM, 0);
+        if (bind(fd, (struct sockaddr *)&address, sizeof address) < 0 || listen(fd, 1) < 0)
+            _exit(1);
+        if (fork() == 0)
+            poll(&(struct pollfd){ fd, POLLIN }, 1, 60000);
+        _exit(0);
+    }
+    cr_assert_eq(wait_for_exit(owner), 0);
+    start_daemon();
+    assert_works(peer_open());
 }
 
 /* Returns once the socket listens. The daemon starts at the first connection. The caller closes

@@ -187,6 +187,8 @@ Test(before_a_context, a_missing_daemon_is_named, .init = session_find_device, .
 {
     cr_redirect_stderr();
     fixture_kill_daemon(SIGKILL);
+    /* An executor that is just starting holds the socket for a moment more. */
+    cr_assert_eq(unlink(fixture.socket), 0);
     assert_status(STATUS_OF(clCreateContext, NULL, 1, &session.device, NULL, NULL),
                   CL_DEVICE_NOT_AVAILABLE);
     assert_first_error_line_has(fixture.socket);
