@@ -33,9 +33,11 @@ void lease_wake_all(struct lease *lease)
 
 bool lease_enrol(struct lease *lease, uint32_t worker, uint32_t thread)
 {
-    if (worker >= lease->machine->workers || lease->threads[worker] ||
-        tgkill(lease->pid, thread, 0) < 0)
+    if (worker >= lease->machine->workers || lease->threads[worker])
         return false;
+    /* The executor may have died since it wrote, and then its exit tells why. */
+    if (tgkill(lease->pid, thread, 0) < 0)
+        return true;
     lease->threads[worker] = thread;
     /* If the CPU has gone offline, the worker runs on any other. */
     machine_pin(lease->machine, thread, worker, 1);
