@@ -106,6 +106,28 @@ const char *kiln_name_of(LLVMValueRef value)
     return length ? name : "";
 }
 
+static unsigned declared_constant_kind(LLVMValueRef variable)
+{
+    return kiln_metadata_kind(LLVMGetTypeContext(LLVMTypeOf(variable)), "kiln.constant");
+}
+
+void kiln_mark_declared_constant(LLVMValueRef variable)
+{
+    LLVMGlobalSetMetadata(variable, declared_constant_kind(variable),
+                          LLVMMDNodeInContext2(LLVMGetTypeContext(LLVMTypeOf(variable)), NULL, 0));
+}
+
+bool kiln_is_declared_constant(LLVMValueRef variable)
+{
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(variable, &count);
+    bool found = false;
+    for (unsigned i = 0; i < count; i++)
+        found |= LLVMValueMetadataEntriesGetKind(entries, i) == declared_constant_kind(variable);
+    LLVMDisposeValueMetadataEntries(entries);
+    return found;
+}
+
 unsigned kiln_space_of(LLVMValueRef pointer)
 {
     return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));

@@ -75,6 +75,10 @@ LLVMValueRef kiln_function_of(LLVMValueRef instruction);
 const char *kiln_name_of(LLVMValueRef value);
 unsigned kiln_space_of(LLVMValueRef pointer);
 
+/* CUDA's __constant__. The variable's space does not tell, since a `const` one has the same. */
+void kiln_mark_declared_constant(LLVMValueRef variable);
+bool kiln_is_declared_constant(LLVMValueRef variable);
+
 /* The direct calls of `function`, which may be NULL. */
 GPtrArray *kiln_calls_of(LLVMValueRef function);
 

@@ -34,11 +34,13 @@
     X(DYNAMIC_SHARED_BYTES, "dynamic_shared_bytes", "i", PURE, QUERY, NONE,                        \
       GRID(dynamic_shared_bytes))                                                                  \
     X(LAUNCH_SLOT, "launch_slot", "i", PURE, QUERY, NONE, GRID(slot))                              \
-    /* These four bound the context's and the block's memory. */                                   \
+    /* These six bound the context's memory, the block's, and the code. */                         \
     X(MEMORY_START, "memory_start", "l", PURE, QUERY, NONE, GRID(memory))                          \
     X(MEMORY_BYTES, "memory_bytes", "l", PURE, QUERY, NONE, GRID(memory_bytes))                    \
     X(SHARED_START, "shared_start", "l", PURE, QUERY, NONE, BLOCK(shared))                         \
     X(SHARED_BYTES, "shared_bytes", "l", PURE, QUERY, NONE, GRID(shared_bytes))                    \
+    X(CODE_START, "code_start", "l", PURE, QUERY, NONE, COMPUTED)                                  \
+    X(CODE_END, "code_end", "l", PURE, QUERY, NONE, COMPUTED)                                      \
     /* The module's variables, and shared memory for a function that is not inlined. */            \
     X(GLOBALS, "globals", "p", PURE, QUERY, NONE, GRID(globals))                                   \
     X(SHARED, "shared", "p", PURE, CALL, NONE, BLOCK(shared))                                      \

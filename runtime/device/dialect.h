@@ -40,8 +40,11 @@ KILN_QUERY KILN_SHARED_SPACE void *__kiln_warp_memory(void);
 
 /* 1 for the context's memory, 3 for the block's shared memory, and 0 for any other. */
 KILN_QUERY unsigned __kiln_space_of(const void *pointer);
-/* Slower, and knows the module's variables: 4 for a constant, and 1 for any other. */
-KILN_QUERY unsigned __kiln_declared_space_of(const void *pointer);
+/* Whether it points into one of the module's __constant__ variables. */
+KILN_QUERY unsigned __kiln_is_constant(const void *pointer);
+/* The kernel's native code, which also holds its literals and read-only variables. */
+KILN_QUERY unsigned long __kiln_code_start(void);
+KILN_QUERY unsigned long __kiln_code_end(void);
 KILN_QUERY unsigned long __kiln_shared_start(void);
 KILN_QUERY unsigned long __kiln_shared_bytes(void);
 

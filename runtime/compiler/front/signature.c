@@ -215,28 +215,36 @@ static void read_target_annotations(LLVMModuleRef module, GHashTable *signatures
     }
 }
 
-/* clang ignores __cluster_dims__, so Kiln's header makes it an annotation. */
-static void read_cluster_sizes(LLVMValueRef annotations, GHashTable *signatures)
+/* clang ignores __cluster_dims__. */
+static void read_cluster_size(Kiln__Signature *signature, LLVMValueRef sizes)
+{
+    signature->n_required_cluster = 3;
+    signature->required_cluster = g_new(uint32_t, 3);
+    for (unsigned d = 0; d < 3; d++) {
+        LLVMValueRef size =
+            LLVMIsAConstantInt(LLVMGetAggregateElement(LLVMGetInitializer(sizes), d));
+        signature->required_cluster[d] = size ? LLVMConstIntGetZExtValue(size) : 1;
+    }
+}
+
+/* Those that host_defines.h makes of CUDA's qualifiers. */
+static void read_annotations(LLVMValueRef annotations, GHashTable *signatures)
 {
     enum { SUBJECT, NAME, ARGUMENTS = 4 };
     LLVMValueRef list = LLVMGetInitializer(annotations);
     for (int i = 0; i < LLVMGetNumOperands(list); i++) {
         LLVMValueRef entry = LLVMGetOperand(list, i);
-        Kiln__Signature *signature =
-            g_hash_table_lookup(signatures, LLVMGetOperand(entry, SUBJECT));
-        LLVMValueRef name = LLVMGetInitializer(kiln_pointer_root(LLVMGetOperand(entry, NAME)));
-        LLVMValueRef sizes =
+        LLVMValueRef subject = kiln_pointer_root(LLVMGetOperand(entry, SUBJECT));
+        Kiln__Signature *signature = g_hash_table_lookup(signatures, subject);
+        LLVMValueRef text = LLVMGetInitializer(kiln_pointer_root(LLVMGetOperand(entry, NAME)));
+        const char *name =
+            LLVMIsAConstantDataArray(text) ? LLVMGetAsString(text, &(size_t){ 0 }) : "";
+        LLVMValueRef arguments =
             LLVMIsAGlobalVariable(kiln_pointer_root(LLVMGetOperand(entry, ARGUMENTS)));
-        if (!signature || !sizes || !LLVMIsAConstantDataArray(name) ||
-            !g_str_equal(LLVMGetAsString(name, &(size_t){ 0 }), "kiln.cluster_dims"))
-            continue;
-        signature->n_required_cluster = 3;
-        signature->required_cluster = g_new(uint32_t, 3);
-        for (unsigned d = 0; d < 3; d++) {
-            LLVMValueRef size =
-                LLVMIsAConstantInt(LLVMGetAggregateElement(LLVMGetInitializer(sizes), d));
-            signature->required_cluster[d] = size ? LLVMConstIntGetZExtValue(size) : 1;
-        }
+        if (signature && arguments && g_str_equal(name, "kiln.cluster_dims"))
+            read_cluster_size(signature, arguments);
+        if (LLVMIsAGlobalVariable(subject) && g_str_equal(name, "kiln.constant"))
+            kiln_mark_declared_constant(subject);
     }
 }
 
@@ -260,7 +268,7 @@ void kiln_read_signatures(LLVMModuleRef module, Kiln__Module *message)
     read_target_annotations(module, signatures);
     LLVMValueRef annotations = LLVMGetNamedGlobal(module, "llvm.global.annotations");
     if (annotations) {
-        read_cluster_sizes(annotations, signatures);
+        read_annotations(annotations, signatures);
         LLVMDeleteGlobal(annotations);
     }
     export_used(LLVMGetNamedGlobal(module, "llvm.used"));

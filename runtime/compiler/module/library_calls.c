@@ -119,33 +119,22 @@ static LLVMValueRef build_space(LLVMBuilderRef builder, LLVMValueRef call)
     return LLVMBuildSelect(builder, global, kiln_constant(type, KILN_SPACE_GLOBAL), other, "");
 }
 
-/* A constant that is a pointer may lead to shared memory, which it would bring into the kernel. */
-static bool is_read_only_data(LLVMValueRef variable)
-{
-    return LLVMIsGlobalConstant(variable) &&
-           LLVMGetTypeKind(LLVMGlobalGetValueType(variable)) != LLVMPointerTypeKind;
-}
-
-/* Where a variable lies does not tell its space: __constant__ ones are in the context's memory, and
- * read-only ones in the code. So the pointer is compared with each of these. */
-static LLVMValueRef lower_declared_space(LLVMBuilderRef builder, LLVMValueRef call)
+/* __constant__ variables lie among the others, so the pointer is compared with each. */
+static LLVMValueRef lower_is_constant(LLVMBuilderRef builder, LLVMValueRef call)
 {
     LLVMModuleRef module = kiln_builder_module(builder);
     LLVMTypeRef word = LLVMInt64TypeInContext(LLVMGetModuleContext(module));
     LLVMValueRef address = LLVMBuildPtrToInt(builder, LLVMGetOperand(call, 0), word, "");
-    LLVMValueRef space = build_space(builder, call);
+    LLVMValueRef found = LLVMConstNull(LLVMInt1TypeInContext(LLVMGetModuleContext(module)));
     FOR_EACH_GLOBAL (variable, module) {
-        unsigned declared = kiln_space_of(variable);
-        bool is_constant = declared == KILN_SPACE_CONSTANT;
-        if (!(is_constant && LLVMIsExternallyInitialized(variable)) &&
-            !((is_constant || declared == KILN_SPACE_GLOBAL) && is_read_only_data(variable)))
+        if (!kiln_is_declared_constant(variable))
             continue;
         LLVMValueRef offset = LLVMBuildSub(builder, address, LLVMConstPtrToInt(variable, word), "");
         LLVMValueRef bytes = LLVMConstInt(word, kiln_variable_bytes(module, variable), false);
-        space = LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntULT, offset, bytes, ""),
-                                kiln_constant(LLVMTypeOf(space), declared), space, "");
+        found =
+            LLVMBuildOr(builder, found, LLVMBuildICmp(builder, LLVMIntULT, offset, bytes, ""), "");
     }
-    return space;
+    return LLVMBuildZExt(builder, found, LLVMTypeOf(call), "");
 }
 
 /* OpenCL's to_global and its siblings give the pointer in the space of their result, or null. */
@@ -191,7 +180,7 @@ static const struct {
     { "__kiln_collective_memory", 0, lower_collective_memory },
     { "__kiln_warp_memory", 0, lower_warp_memory },
     { "__kiln_space_of", 1, build_space },
-    { "__kiln_declared_space_of", 1, lower_declared_space },
+    { "__kiln_is_constant", 1, lower_is_constant },
     { "__kiln_load_whole", 1, lower_whole_load },
     { "__kiln_store_whole", 2, lower_whole_store },
     { "__to_global", 1, lower_to_space },

@@ -302,23 +302,46 @@ CASE(wide_atomics)
 }
 
 __constant__ int changeable_constant[4];
+static __constant__ int own_constant[4];
+__constant__ const int fixed_constant[4] = { 1, 2, 3, 4 };
 __device__ const int read_only[4] = { 1, 2, 3, 4 };
+extern __device__ const int exported_read_only[4] = { 1, 2, 3, 4 };
+__device__ int changeable[4];
+
+enum { GLOBAL = 1, SHARED = 2, CLUSTER = 4, CONSTANT = 8, LOCAL = 16 };
 
 static __device__ unsigned spaces_of(const void *pointer)
 {
-    return __isGlobal(pointer) | __isShared(pointer) << 1 | __isClusterShared(pointer) << 2 |
-           __isConstant(pointer) << 3;
+    unsigned by_ptx;
+    asm("{ .reg .pred p; isspacep.global p, %1; selp.u32 %0, 1, 0, p;"
+        "isspacep.shared p, %1; @p or.b32 %0, %0, 2;"
+        "isspacep.shared::cluster p, %1; @p or.b32 %0, %0, 4;"
+        "isspacep.const p, %1; @p or.b32 %0, %0, 8;"
+        "isspacep.local p, %1; @p or.b32 %0, %0, 16; }"
+        : "=r"(by_ptx)
+        : "l"(pointer));
+    assert(by_ptx == (__isGlobal(pointer) | __isShared(pointer) << 1 |
+                      __isClusterShared(pointer) << 2 | __isConstant(pointer) << 3 |
+                      __isLocal(pointer) << 4));
+    return by_ptx;
 }
 
 CASE(address_spaces)
 {
     __shared__ int shared[4];
+    static const int table[4] = { 1, 2, 3, 4 };
+    const int own_table[4] = { 1, 2, 3, 4 };
     int own[4], i = threadIdx.x % 4, other = !__clusterRelativeBlockRank();
     void *remote = __cluster_map_shared_rank(shared + i, other);
-    assert(spaces_of(memory + i) == 1 && spaces_of(shared + i) == 6 && spaces_of(remote) == 4);
-    assert(spaces_of(changeable_constant + i) == 8 && spaces_of(own + i) == 0);
-    assert(spaces_of(read_only + i) == 1 || spaces_of(read_only + i) == 8);
-    assert(__isLocal(own + i) && !__isLocal(memory) && !__isLocal(shared) && !__isLocal(remote));
+    assert(spaces_of(shared + i) == (SHARED | CLUSTER) && spaces_of(remote) == CLUSTER);
+    assert(spaces_of(own + i) == LOCAL && spaces_of(own_table + i) == LOCAL);
+    const void *constants[] = { changeable_constant + i, own_constant + i, fixed_constant + i };
+    for (const void *pointer : constants)
+        assert(spaces_of(pointer) == CONSTANT);
+    const void *globals[] = { memory + i, changeable + i,         read_only + i,
+                              table + i,  exported_read_only + i, &"text"[i] };
+    for (const void *pointer : globals)
+        assert(spaces_of(pointer) == GLOBAL);
     assert(__cluster_query_shared_rank(remote) == other);
     unsigned bytes;
     asm("mov.u32 %0, %%total_smem_size;" : "=r"(bytes));

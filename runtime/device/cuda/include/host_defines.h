@@ -12,7 +12,8 @@
 #define __device__ __attribute__((device))
 #define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))
-#define __constant__ __attribute__((constant))
+/* clang puts every `const` variable in constant memory, and nvcc only these. */
+#define __constant__ __attribute__((constant, annotate("kiln.constant")))
 #define __managed__ __attribute__((device))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #define __cluster_dims__(...) __attribute__((annotate("kiln.cluster_dims", ##__VA_ARGS__)))

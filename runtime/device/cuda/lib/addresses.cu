@@ -23,16 +23,22 @@ __device__ void *__nv_associate_access_property(const void *pointer, unsigned lo
     return (void *)pointer;
 }
 
-enum { global_space = 1, shared_space = 3, constant_space = 4 };
+enum { global_space = 1, shared_space = 3 };
+
+static __device__ bool is_global_or_constant(const void *pointer)
+{
+    return __kiln_space_of(pointer) == global_space ||
+           (size_t)pointer - __kiln_code_start() < __kiln_code_end() - __kiln_code_start();
+}
 
 __device__ unsigned __isGlobal(const void *pointer)
 {
-    return __kiln_declared_space_of(pointer) == global_space;
+    return is_global_or_constant(pointer) && !__isConstant(pointer);
 }
 
 __device__ unsigned __isConstant(const void *pointer)
 {
-    return __kiln_declared_space_of(pointer) == constant_space;
+    return __kiln_is_constant(pointer);
 }
 
 __device__ unsigned __isShared(const void *pointer)
@@ -60,10 +66,9 @@ __device__ unsigned __cluster_query_shared_rank(const void *pointer)
     return offset_in_cluster(pointer) / shared_stride();
 }
 
-/* libcu++ asks this before each atomic operation, so it does not look at the variables. */
 __device__ unsigned __isLocal(const void *pointer)
 {
-    return __kiln_space_of(pointer) != global_space && !__isClusterShared(pointer);
+    return pointer && !is_global_or_constant(pointer) && !__isClusterShared(pointer);
 }
 
 /* Such a parameter is like any other here. */
