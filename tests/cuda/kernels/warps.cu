@@ -33,6 +33,11 @@ CASE(votes_in_partial_warps)
     assert(__reduce_add_sync(~0u, lane) == sum_of_range(0, __popc(lanes)));
     assert(__reduce_min_sync(lanes, -(int)lane) == 1 - __popc(lanes));
     assert(__reduce_or_sync(lanes, 1u << lane) == lanes);
+    if (lane == 1)
+        return;
+    unsigned matched;
+    asm volatile("match.all.sync.b64 %0, 7, -1;" : "=r"(matched));
+    assert(matched == (lanes & ~2) && __match_all_sync(~0u, 7, &all_equal) == matched && all_equal);
 }
 
 CASE(partial_masks)

@@ -86,7 +86,7 @@ static __device__ unsigned present(unsigned lanes)
     {                                                                                              \
         unsigned equal = match_any(lanes, value);                                                  \
         *all_equal = equal == present(lanes);                                                      \
-        return *all_equal ? lanes : 0;                                                             \
+        return *all_equal ? equal : 0;                                                             \
     }
 __KILN_FOR_EACH_WARP_TYPE(WARP_FUNCTIONS)
 

@@ -74,11 +74,14 @@ PTX("vote.sync.ballot.b32", u32, (pred vote, u32 lanes), __ballot_sync(lanes, vo
 PTX("vote.ballot.sync.b32", u32, (pred vote, u32 lanes), __ballot_sync(lanes, vote))
 PTX("match.any.sync.b32", u32, (b32 value, u32 lanes), match_any(lanes, value))
 PTX("match.any.sync.b64", u32, (b64 value, u32 lanes), match_any(lanes, value))
+template <class Bits> static __device__ u32 match_all(Bits value, u32 lanes)
+{
+    int all_equal;
+    return __match_all_sync(lanes, value, &all_equal);
+}
 #define MATCH_ALL(type)                                                                            \
-    PTX("match.all.sync." #type "|p", pred, (type value, u32 lanes),                               \
-        match_any(lanes, value) == __ballot_sync(lanes, true))                                     \
-    PTX("match.all.sync." #type, u32, (type value, u32 lanes),                                     \
-        match_any(lanes, value) == __ballot_sync(lanes, true) ? lanes : 0)
+    PTX("match.all.sync." #type "|p", pred, (type value, u32 lanes), match_all(value, lanes))      \
+    PTX("match.all.sync." #type, u32, (type value, u32 lanes), match_all(value, lanes))
 MATCH_ALL(b32)
 MATCH_ALL(b64)
 
