@@ -2,6 +2,8 @@
  * modifiers that mean nothing on a CPU. A modifier that is not known stays, so nothing is found. */
 #include "runtime/compiler/ptx/ptx.h"
 
+#include <llvm-c/Target.h>
+
 #define ACCESSES                                                                                   \
     "ld ldu st atom red prefetch prefetchu cp mbarrier discard applypriority ldmatrix stmatrix"
 #define SHARED_SPACES "shared shared::cta shared::cluster"
@@ -159,6 +161,32 @@ static LLVMValueRef carry_for(struct ptx *ptx, GStrv words)
     return ptx->carry;
 }
 
+/* How many registers stand for a value of `type`. Only `mov` leaves a choice. */
+static unsigned registers_needed(const struct ptx *ptx, GStrv words, LLVMTypeRef type,
+                                 unsigned given)
+{
+    if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
+        return 1;
+    if (ptx_is_listed(words[0], PTX_MATRIX_INSTRUCTIONS))
+        return LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(ptx->library), type) /
+               (has_word(words, "f64") ? 64 : 32);
+    for (GStrv word = words; *word; word++)
+        if (ptx_is_listed(*word, "v2 v4 v8"))
+            return (*word)[1] - '0';
+    return !g_str_equal(words[0], "mov") ? 1 : given > 2 ? 4 : given;
+}
+
+/* A list shares out a value's bits among any number of registers, so a wrong one would pass. */
+static void check_registers(struct ptx *ptx, const char *mnemonic, GStrv words, const char *operand,
+                            LLVMTypeRef type)
+{
+    unsigned given = MAX(ptx_list_length(operand), 1);
+    unsigned needed = registers_needed(ptx, words, type, given);
+    if (given != needed && !g_str_equal(operand, "_"))
+        ptx_fail(ptx, "the PTX instruction '%s' with %u register%s in place of %u", mnemonic, given,
+                 given == 1 ? "" : "s", needed);
+}
+
 /* Of two addresses, the first is the one in shared memory. */
 static void read_arguments(struct ptx *ptx, LLVMValueRef function, GStrv sources,
                            bool addresses_shared, GPtrArray *arguments)
@@ -216,6 +244,11 @@ void ptx_build_instruction(struct ptx *ptx, const char *mnemonic, const char *op
     unsigned targets = LLVMGetTypeKind(result_type) != LLVMVoidTypeKind;
     if (count + arguments->len != targets + LLVMCountParams(function))
         return ptx_fail(ptx, "the PTX instruction '%s' with %u operands", mnemonic, count);
+    for (unsigned i = 0; i < count; i++)
+        check_registers(ptx, mnemonic, words, operands[i],
+                        i < targets
+                            ? result_type
+                            : LLVMTypeOf(LLVMGetParam(function, arguments->len + i - targets)));
     read_arguments(ptx, function, operands + targets, form.addresses_shared, arguments);
 
     for (unsigned i = 0; flush && i < arguments->len; i++)

@@ -20,7 +20,7 @@ static unsigned place_of(const char *modifier)
 GStrv ptx_split_mnemonic(const char *mnemonic)
 {
     g_auto(GStrv) words = g_strsplit(mnemonic, ".", -1);
-    if (!ptx_is_listed(words[0], "mma ldmatrix stmatrix movmatrix"))
+    if (!ptx_is_listed(words[0], PTX_MATRIX_INSTRUCTIONS))
         return g_steal_pointer(&words);
     g_autoptr(GStrvBuilder) ordered = g_strv_builder_new();
     g_strv_builder_add(ordered, words[0]);

@@ -86,6 +86,15 @@ static bool is_list(const char *operand)
     return g_regex_match_simple("^\\{\\s*[^\\s{}][^{}]*\\}$", operand, G_REGEX_RAW, 0);
 }
 
+unsigned ptx_list_length(const char *operand)
+{
+    if (!is_list(operand))
+        return 0;
+    g_autofree char *inside = inside_of(operand);
+    g_auto(GStrv) parts = ptx_split_operands(inside);
+    return g_strv_length(parts);
+}
+
 static LLVMValueRef read_list(struct ptx *ptx, const char *operand, LLVMTypeRef type)
 {
     g_autofree char *inside = inside_of(operand);

@@ -41,6 +41,8 @@ __attribute__((format(printf, 2, 3))) void ptx_fail(struct ptx *ptx, const char 
 /* Whether `word` is among those that single spaces part in `list`. */
 bool ptx_is_listed(const char *word, const char *list);
 
+#define PTX_MATRIX_INSTRUCTIONS "mma ldmatrix stmatrix movmatrix"
+
 /* Cuts at the dots. A matrix instruction's modifiers come in the library's order. */
 GStrv ptx_split_mnemonic(const char *mnemonic);
 
@@ -57,6 +59,9 @@ enum { PTX_SLOT_BYTES = 16 };
 void ptx_declare(struct ptx *ptx, const char *name, LLVMTypeRef type, bool lasts);
 
 bool ptx_is_predicate(const struct ptx *ptx, const char *operand);
+
+/* How many registers a {list} has; zero for any other operand. */
+unsigned ptx_list_length(const char *operand);
 
 /* Registers hold bits, so these two cut or extend them to fit. `type` is a pointer for an address
  * in brackets. */
