@@ -3,6 +3,9 @@
 #include "runtime/compiler/mend/mend.h"
 
 #define BRACKETS "(?<brackets>\\s*\\[(?:[^][]++|(?&brackets))*+\\])"
+#define DIAGNOSTIC(words) " _Pragma(\"clang diagnostic " words "\") "
+#define IN_ANY_STANDARD(code)                                                                      \
+    DIAGNOSTIC("push") DIAGNOSTIC("ignored \\\"-Weverything\\\"") code DIAGNOSTIC("pop")
 
 static const char *text_at(const struct mend_place *place)
 {
@@ -59,10 +62,11 @@ static void mend_extern_shared(const struct mend_place *places, size_t count)
  *
  *   before:  __shared__ Best best[32];
  *   after:   struct T { Best best[32]; };
- *            union alignas(T) U { decltype(T::best) it; U() {} ~U() {} };
+ *            union alignas(T) U { struct { decltype(T::best) it; } one; U() {} ~U() {} };
  *            __shared__ U renamed_best;
- *            static constexpr auto &best = renamed_best.it;
+ *            static auto &[best] = renamed_best.one;
  *
+ * Unlike a reference, a structured binding has the member's own type for decltype.
  * extern_shared.c gives the variable its own symbol back, which other files may name. */
 static void mend_shared_constructor(const struct mend_place *places, size_t count)
 {
@@ -94,8 +98,9 @@ static void mend_shared_constructor(const struct mend_place *places, size_t coun
         g_autofree char *variable = g_strconcat(KILN_RENAMED_PREFIX, name, NULL);
         g_string_append_printf(
             mended,
-            " union alignas(%s) %s { decltype(%s::%s) it; __device__ %s() {} __device__ ~%s() {} };"
-            " %s__shared__ %s %s; static constexpr auto &%s = %s.it;",
+            " union alignas(%s) %s { struct { decltype(%s::%s) it; } one;"
+            " __device__ %s() {} __device__ ~%s() {} }; %s__shared__ %s %s; " IN_ANY_STANDARD(
+                "static __attribute__((unused)) auto &[%s] = %s.one;"),
             all, type, all, name, type, type, storage, type, variable, name, variable);
     }
     mend_edit(file, start - text, end, "%s", mended->str);

@@ -62,6 +62,9 @@ template <class Score> __global__ void reverse_bests(int *out)
     // Not used; it has the other order of words
     Best<int> __shared__ last;
     __shared__ alignas(double) char raw[8];
+    static_assert(__is_same(decltype(bests), Best<Score>[2][16]), "it has its declared type");
+    static_assert(__is_same(decltype(chosen), Best<Score> *), "likewise");
+    static_assert(__is_same(decltype((first)), Best<Score> &), "it is an lvalue");
     bests[threadIdx.x / 16][threadIdx.x % 16] = { 0, int(threadIdx.x + 100 * blockIdx.x) };
     if (threadIdx.x == 0)
         first.at = (size_t)bests % 64 + (size_t)raw % 8 + !__isShared(bests);
