@@ -300,12 +300,16 @@ Test(kcc, files_share_a_shared_variable_that_has_a_constructor)
 {
     write_file("c.h", "struct C { int a = 1; };\n");
     write_file("a.cu", "__shared__ C x, y; namespace n2 { __shared__ C z; }\n"
-                       "__device__ void set() { x.a = 3; y.a = 4; n2::z.a = 5; }\n");
+                       "__device__ void set() { x.a = 3; y.a = 4; n2::z.a = 5; }\n"
+                       "static_assert(__is_same(decltype(n2::z), C), \"no reference\");\n");
     write_file("b.cu", "extern __shared__ C y;\nnamespace n2 { extern __shared__ C z; }\n"
                        "__device__ void set();\n"
                        "__global__ void show() { set(); printf(\"%d %d\", y.a, n2::z.a); }\n"
                        "int main() { show<<<1, 1>>>(); return cudaDeviceSynchronize(); }\n");
-    cr_assert_str_eq(succeed("kcc -rdc=true -include c.h a.cu b.cu --run").out, "4 5");
+    cr_assert_str_eq(
+        succeed("kcc -std=c++14 -Xcompiler -Wall,-Werror -rdc=true -include c.h a.cu b.cu --run")
+            .out,
+        "4 5");
 }
 
 Test(kcc, tells_a_build_script_which_compiler_the_host_has)
@@ -368,6 +372,22 @@ Test(kcc, names_an_error_on_the_hosts_side_of_what_looks_like_a_device_function)
                        "    return 0; }\n"
                        "int main() { return value(); }\n");
     expect_once(shell("kcc -c a.cu").err, "undeclared identifier 'misspelt'");
+}
+
+Test(kcc, warns_of_a_missing_return_only_on_a_side_that_has_the_function)
+{
+    write_file("a.cu", "#ifdef __CUDA_ARCH__\n"
+                       "#define ON_DEVICE(code) code\n"
+                       "#else\n"
+                       "#define ON_DEVICE(code)\n"
+                       "#endif\n"
+                       "__device__ int whole(int x) { ON_DEVICE(return x;) }\n"
+                       "__device__ int lacking(int x) { if (x) return 1; }\n"
+                       "__host__ __device__ int both(int x) { ON_DEVICE(return x;) }\n");
+    const char *messages = succeed("kcc -c a.cu").err;
+    cr_expect(!strstr(messages, "a.cu:6:"), "%s", messages);
+    expect_once(messages, "a.cu:7:");
+    expect_once(messages, "a.cu:8:");
 }
 
 Test(kcc, builds_anew_when_a_file_that_was_mended_changes)

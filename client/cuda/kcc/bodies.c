@@ -8,6 +8,10 @@
     "R\"(\\w*)\\((?s:.*?)\\)\\1\"|\"(?:[^\"\\\\\\n]++|\\\\(?s:.))*+\"|\\b\\d[\\w']*|"              \
     "'(?:[^'\\\\\\n]|\\\\.)*+'"
 
+/* In clang's messages. */
+#define PLACE "^(?:\\e\\[\\d*m)*(.+?):(\\d+):(\\d+): "
+#define NO_RETURN "does not return a value\\N*-Wreturn-type]"
+
 /* Only a device function may call it, so a body that was taken for one in error does not build. */
 #define NEW_BODY_CALLS "__kiln_emptied_body"
 #define NEW_BODY NEW_BODY_CALLS "();"
@@ -99,35 +103,70 @@ static char *without_body(const char *text, size_t open, size_t close)
     return g_strdup_printf("%.*s%s" NEW_BODY "%s", (int)open + 1, text, kept, text + close);
 }
 
-static bool drop_body_at(const char *path, size_t line, size_t column, GHashTable *mended)
+/* The new text of a file, in whose `function` a message points at `offset`; or NULL. */
+typedef char *body_change(const char *text, size_t offset, const struct function *function);
+
+static char *dropped(const char *text, size_t offset, const struct function *function)
 {
+    (void)offset;
+    return function->is_needed ? for_both_sides(text, function->qualifier)
+                               : without_body(text, function->open, function->close);
+}
+
+static char *closed(const char *text, size_t offset, const struct function *function)
+{
+    (void)function;
+    if (text[offset] != '}')
+        return NULL;
+    return g_strdup_printf("%.*s__builtin_unreachable();%s", (int)offset, text, text + offset);
+}
+
+/* `place` is a match of PLACE. */
+static bool change_body_at(const GMatchInfo *place, body_change *change, GHashTable *mended)
+{
+    g_auto(GStrv) parts = g_match_info_fetch_all(place);
+    g_autofree char *path = realpath(parts[1], NULL);
+    if (!path)
+        return false;
     g_autofree char *text = g_strdup(g_hash_table_lookup(mended, path));
     if (!text && (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
                   !g_file_get_contents(path, &text, NULL, NULL)))
         return false;
     size_t offset = 0;
-    for (; line > 1 && text[offset]; offset++)
+    for (size_t line = strtoul(parts[2], NULL, 10); line > 1 && text[offset]; offset++)
         line -= text[offset] == '\n';
+    offset += strtoul(parts[3], NULL, 10) - 1;
     g_autofree char *code = code_of(text);
     struct function function = { 0 };
-    if (!find_function(code, offset + column - 1, &function))
-        return false;
-    char *changed = function.is_needed ? for_both_sides(text, function.qualifier)
-                                       : without_body(text, function.open, function.close);
+    char *changed = find_function(code, offset, &function) ? change(text, offset, &function) : NULL;
     if (changed)
-        g_hash_table_insert(mended, g_strdup(path), changed);
+        g_hash_table_insert(mended, g_steal_pointer(&path), changed);
     return changed;
 }
 
 bool drop_device_bodies(const char *messages, GHashTable *mended)
 {
     bool changed = false;
-    FOR_EACH_MATCH (match, "^(?:\\e\\[\\d*m)*(.+?):(\\d+):(\\d+): \\S*(?:error|note): ", messages) {
-        g_auto(GStrv) parts = g_match_info_fetch_all(match);
-        g_autofree char *path = realpath(parts[1], NULL);
-        changed |= path && drop_body_at(path, strtoul(parts[2], NULL, 10),
-                                        strtoul(parts[3], NULL, 10), mended);
-    }
+    FOR_EACH_MATCH (match, PLACE "\\S*(?:error|note): ", messages)
+        changed |= change_body_at(match, dropped, mended);
+    return changed;
+}
+
+/* The two sides may name a file's folder differently. */
+static bool has_message_on_line(const char *messages, const GMatchInfo *place)
+{
+    g_auto(GStrv) parts = g_match_info_fetch_all(place);
+    g_autofree char *name = g_path_get_basename(parts[1]);
+    g_autofree char *start = g_strdup_printf("%s:%s:", name, parts[2]);
+    return strstr(messages, start);
+}
+
+bool close_device_bodies(const char *messages, const char *device_messages, GHashTable *mended)
+{
+    bool changed = false;
+    FOR_EACH_MATCH (match, PLACE "\\N*" NO_RETURN, messages)
+        if (!has_message_on_line(device_messages, match))
+            changed |= change_body_at(match, closed, mended);
     return changed;
 }
 

@@ -157,6 +157,9 @@ static bool compile_both_sides(struct source *source, const char *output)
         bool compiled = compile_around_module(source, module, output);
         g_autofree char *messages = take_messages(&held);
         bool is_misled = !compiled && earlier && misses_a_body(messages);
+        if (module &&
+            close_device_bodies(messages, kiln_module_describe(module)->log, source->mended))
+            continue;
         if (compiled || is_misled || !drop_device_bodies(messages, source->mended)) {
             (void)fputs(is_misled ? earlier : messages, stderr);
             return compiled;

@@ -52,11 +52,12 @@ static void add_preprocessor_flags(GPtrArray *flags, const struct source *source
     add_folders_of(flags, "CPLUS_INCLUDE_PATH", "-isystem");
 }
 
-/* The host side reads the whole file too, and gives its warnings. */
+/* The host side reads the whole file too, and gives its warnings. bodies.h says why one is wanted.
+ */
 void add_device_flags(GPtrArray *flags, const struct source *source)
 {
     const struct invocation *invocation = source->build->invocation;
-    add_word(flags, "-w");
+    add_words(flags, "-Wno-everything", "-Werror=non-pod-varargs", "-Wreturn-type", NULL);
     g_ptr_array_add(flags, g_strdup_printf("-arch=sm_%u", invocation->architecture));
     add_preprocessor_flags(flags, source);
     add_list(flags, invocation->device_flags);
