@@ -232,3 +232,23 @@ skipped:
         sum = sum * 3 + shared[i];
     out[gid] = sum;
 }
+
+// Some lanes, all and none copy; and no copy may pass a store to its source.
+// launch: 192 of 64
+KERNEL(vectors_copied_under_a_mask)
+{
+    global const uint4 *from = (global const uint4 *)in;
+    global uint4 *to = (global uint4 *)out;
+    if (in[gid] % 3)
+        to[gid] = from[in[gid + 1] % 999];
+    if (gid / 32 % 3 == 0 || in[gid] % 64 == 0)
+        to[200 + gid] = from[gid + n];
+    if (in[gid] & 8)
+        vstore8(vload8(gid * 3, in), 600 - gid, out);
+    if (in[gid] & 16) {
+        uint4 old = to[gid];
+        out[4 * gid + in[gid] % 4] = 7;
+        to[2000 + gid] = old;
+        to[2200 + gid] = from[gid].wzyx;
+    }
+}

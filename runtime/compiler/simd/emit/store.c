@@ -1,6 +1,8 @@
 /* Stores: one scalar, a plain, blended or masked vector, or a scalar for each lane. */
 #include "runtime/compiler/simd/emit/access.h"
 
+#include <llvm-c/DebugInfo.h>
+
 /* With more, visiting the idle lanes too costs more than a loop over the others. */
 enum { MOST_UNROLLED_LANES = 8 };
 
@@ -149,6 +151,78 @@ static void store_components(struct emitter *e, const struct access *whole, LLVM
         }
 }
 
+/* The vector of which `whole` has each component in its place, or else `whole`. */
+static LLVMValueRef origin_of(LLVMValueRef whole)
+{
+    LLVMValueRef origin = NULL;
+    for (unsigned i = 0; i < simd_component_count(LLVMTypeOf(whole)); i++) {
+        LLVMValueRef part = LLVMIsAExtractElementInst(simd_inserted(whole, i));
+        if (!part || simd_literal(part, 1) != i || (origin && origin != LLVMGetOperand(part, 0)))
+            return whole;
+        origin = LLVMGetOperand(part, 0);
+    }
+    return origin && LLVMTypeOf(origin) == LLVMTypeOf(whole) ? origin : whole;
+}
+
+/* The load whose value it stores, if that can as well be done at the store; else NULL. */
+static LLVMValueRef copied_load(LLVMValueRef store)
+{
+    LLVMValueRef load = LLVMIsALoadInst(origin_of(LLVMGetOperand(store, 0)));
+    if (!load || LLVMGetVolatile(load) || LLVMGetVolatile(store))
+        return NULL;
+    for (LLVMValueRef at = load; at && !simd_has_effect(at);)
+        if ((at = LLVMGetNextInstruction(at)) == store)
+            return load;
+    return NULL;
+}
+
+/* A fault in it is to name the load's line. */
+static LLVMValueRef load_again(struct emitter *e, LLVMValueRef load, LLVMTypeRef type,
+                               LLVMValueRef address)
+{
+    LLVMValueRef again = access_load(e, type, address);
+    LLVMInstructionSetDebugLoc(again, LLVMInstructionGetDebugLoc(load));
+    return again;
+}
+
+/* Goes on where the lanes are not all there and dense. Returns the block where the two ways meet.
+ */
+static LLVMBasicBlockRef copy_dense(struct emitter *e, LLVMValueRef load, const struct access *from,
+                                    const struct access *to)
+{
+    struct run source, target;
+    LLVMValueRef holds = mask_all(e, to->piece->mask);
+    holds = LLVMBuildAnd(e->builder, holds, access_find_runs(e, from, 1, &source), "");
+    holds = LLVMBuildAnd(e->builder, holds, access_find_runs(e, to, 1, &target), "");
+    LLVMBasicBlockRef otherwise = emit_if_likely(e, holds);
+    LLVMTypeRef all =
+        LLVMVectorType(LLVMGetElementType(to->type), LLVMGetVectorSize(to->type) * e->lanes);
+    access_store(e, load_again(e, load, all, source.start), target.start);
+    return emit_else(e, otherwise);
+}
+
+/* Where some lanes may sit out, the others copy a vector that has just been loaded in a loop, and
+ * the load is left with no use. Apart, each of the two takes several instructions for every lane,
+ * and dozens of unrolled copies would cost seconds in the code generator. */
+static bool copy_in_turns(struct emitter *e, const struct access *to)
+{
+    const struct piece *piece = to->piece;
+    bool suits = piece->mask != e->all_lanes && words_bytes(e, to) > sizeof(uint64_t);
+    LLVMValueRef load = suits ? copied_load(piece->instruction) : NULL;
+    if (!load)
+        return false;
+    struct access from = access_of(e, piece, kiln_address_of(load), to->type);
+    LLVMBasicBlockRef end =
+        dense_suits(e, &from) && dense_suits(e, to) ? copy_dense(e, load, &from, to) : NULL;
+    LLVMValueRef lane = emit_turns(e, piece->mask);
+    LLVMValueRef value = load_again(e, load, to->type, access_lane(e, &from, lane));
+    access_store(e, value, access_lane(e, to, lane));
+    emit_turns_end(e);
+    if (end)
+        emit_enter(e, end);
+    return true;
+}
+
 void emit_store(struct emitter *e, const struct piece *piece)
 {
     LLVMValueRef value = LLVMGetOperand(piece->instruction, 0);
@@ -164,6 +238,8 @@ void emit_store(struct emitter *e, const struct piece *piece)
     }
 
     access_prefetch(e, &whole);
+    if (copy_in_turns(e, &whole))
+        return;
     if (!dense_suits(e, &whole)) {
         store_components(e, &whole, value);
         return;
