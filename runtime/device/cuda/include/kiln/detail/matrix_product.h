@@ -15,6 +15,7 @@ namespace __kiln
 typedef several<unsigned, 16> row_words;
 typedef several<float, 16> row_floats;
 typedef several<int, 16> row_pairs;
+typedef several<unsigned short, 16> row_halves;
 
 /* The formats of A and B. factor() takes one of so many `factors` out of each register. All reals
  * but doubles are floats exactly, and so are their products. */
@@ -25,11 +26,16 @@ template <int _Bits> struct packed_format {
     static constexpr bool is_real = true;
 };
 
+/* Its factors are made by left_factor() and unpack_tile(). */
 struct f16_format : packed_format<16> {
-    static __KILN_DEVICE row_floats factor(row_words words, int index)
+    static __KILN_DEVICE row_floats widened(row_halves bits)
     {
-        auto bits = __builtin_convertvector(words >> 16 * index, several<unsigned short, 16>);
         return __builtin_convertvector((several<_Float16, 16>)bits, row_floats);
+    }
+
+    static __KILN_DEVICE row_floats from_low_bits(row_words words)
+    {
+        return widened(__builtin_convertvector(words, row_halves));
     }
 };
 
@@ -59,7 +65,7 @@ struct tf32_format : packed_format<32> {
 struct e5m2_format : packed_format<8> {
     static __KILN_DEVICE row_floats factor(row_words words, int index)
     {
-        return f16_format::factor(words >> 8 * index << 8, 0);
+        return f16_format::from_low_bits(words >> 8 * index << 8);
     }
 };
 
@@ -68,7 +74,7 @@ struct e4m3_format : packed_format<8> {
     static __KILN_DEVICE row_floats factor(row_words words, int index)
     {
         row_words sign = words >> 8 * index & 0x80, size = words >> 8 * index & 0x7f;
-        return 256 * f16_format::factor(sign << 8 | (size | ((size + 1) & 0x80)) << 7, 0);
+        return 256 * f16_format::from_low_bits(sign << 8 | (size | ((size + 1) & 0x80)) << 7);
     }
 };
 
@@ -100,6 +106,67 @@ struct f64_format {
         return words;
     }
 };
+
+/* A factor of a band of A has four k for each row: one from each lane's register. */
+template <class _Format, class _Words>
+__KILN_DEVICE auto left_factor(_Format, _Words band, int index)
+    -> decltype(_Format::factor(band, 0))
+{
+    return _Format::factor(band, index);
+}
+
+/* The n-th tile across B gives each factor two vectors, of its even and its odd columns. Each has
+ * four columns for each of the same four k. */
+template <class _Format, class _Factor>
+__KILN_DEVICE void unpack_tile(_Format, _Factor *to, int n, const void *tile)
+{
+    typedef several<typename _Format::word, 16> words;
+    words low = read_as<words>(tile, 0), high = read_as<words>(tile, 1);
+    words even = picked<16, 4, 1, 8>(low, high), odd = picked<16, 4, 1, 8, 4>(low, high);
+#pragma unroll
+    for (int e = 0; e < _Format::factors; e++) {
+        write_as(to[e], 2 * n, _Format::factor(even, e));
+        write_as(to[e], 2 * n + 1, _Format::factor(odd, e));
+    }
+}
+
+/* CPUs widen halves that lie side by side, so here the four k are adjacent ones. */
+__KILN_DEVICE row_floats left_factor(f16_format, row_words band, int index)
+{
+    auto halves = (several<unsigned short, 32>)band;
+    return f16_format::widened(index ? picked<16, 4, 8, 1, 4>(halves, halves)
+                                     : picked<16, 4, 8, 1>(halves, halves));
+}
+
+template <int _Index> __KILN_DEVICE void unpack_halves(void *to, int n, const void *tile)
+{
+    row_halves even, odd;
+    if (__kiln_vector_bytes() >= 64) {
+        typedef several<unsigned short, 32> four_columns;
+        four_columns low = read_as<four_columns>(tile, 0), high = read_as<four_columns>(tile, 1);
+        even = picked<16, 4, 1, 16, 4 * _Index>(low, high);
+        odd = picked<16, 4, 1, 16, 4 * _Index + 8>(low, high);
+    } else { /* LLVM does not find these steps, and takes three times as many. */
+        typedef several<unsigned, 8> pairs;
+        pairs low =
+            (pairs)zipped<_Index>(read_as<row_halves>(tile, 0), read_as<row_halves>(tile, 1));
+        pairs high =
+            (pairs)zipped<_Index>(read_as<row_halves>(tile, 2), read_as<row_halves>(tile, 3));
+        row_halves first = (row_halves)zipped<0>(low, high),
+                   last = (row_halves)zipped<1>(low, high);
+        even = picked<16, 8, 16, 1>(first, last);
+        odd = picked<16, 8, 16, 1, 8>(first, last);
+    }
+    write_as(to, 2 * n, f16_format::widened(even));
+    write_as(to, 2 * n + 1, f16_format::widened(odd));
+}
+
+template <class _Factor>
+__KILN_DEVICE void unpack_tile(f16_format, _Factor *to, int n, const void *tile)
+{
+    unpack_halves<0>(to[0], n, tile);
+    unpack_halves<1>(to[1], n, tile);
+}
 
 /* A product that is exact needs no fused operation, which some CPUs lack. */
 __KILN_DEVICE row_floats multiply_add(row_floats a, row_floats b, row_floats sum)
@@ -179,14 +246,8 @@ template <class _Left, class _Right, int _Rows, int _Columns, int _Depth> struct
     {
 #pragma unroll
         for (int i = 0; i < deep * across; i++) {
-            int k = i / across, n = i % across, tile = n * deep + k;
-            words low = read_as<words>(right, 2 * tile), high = read_as<words>(right, 2 * tile + 1);
-            words even = picked<16, 4, 1, 8>(low, high), odd = picked<16, 4, 1, 8, 4>(low, high);
-#pragma unroll
-            for (int e = 0; e < factors; e++) {
-                write_as(to[k][e], 2 * n, _Right::factor(even, e));
-                write_as(to[k][e], 2 * n + 1, _Right::factor(odd, e));
-            }
+            int k = i / across, n = i % across;
+            __kiln::unpack_tile(_Right(), to[k], n, (const word *)right + 32 * (n * deep + k));
         }
     }
 
@@ -222,7 +283,8 @@ template <class _Left, class _Right, int _Rows, int _Columns, int _Depth> struct
             for (int e = 0; e < factors; e++) {
 #pragma unroll
                 for (int band = 0; band < _Bands; band++)
-                    left[band] = _Left::factor(read_as<words>(at.left, k * bands + top + band), e);
+                    left[band] = __kiln::left_factor(
+                        _Left(), read_as<words>(at.left, k * bands + top + band), e);
                 add_step<0>(sums, left, at.right[k][e]);
                 add_step<1>(sums, left, at.right[k][e]);
                 add_step<2>(sums, left, at.right[k][e]);

@@ -31,6 +31,14 @@ template <class _Index, _Index... _Indices> struct picker {
         return __builtin_shufflevector(
             a, b, (_First + _Indices / _Run * _Outer + _Indices % _Run * _Inner)...);
     }
+
+    template <int _Second, class _Vector> static __KILN_DEVICE _Vector zip(_Vector a, _Vector b)
+    {
+        constexpr int length = sizeof...(_Indices), half = length / 2;
+        return __builtin_shufflevector(a, b,
+                                       (_Indices / half * half + _Second * half / 2 +
+                                        _Indices % half / 2 + _Indices % 2 * length)...);
+    }
 };
 
 /* _Count elements of a and then b, in runs of _Run. Those of a run are _Inner apart, and the runs
@@ -41,6 +49,15 @@ __KILN_DEVICE several<_Element, _Count> picked(several<_Element, _Length> a,
 {
     return __make_integer_seq<picker, int, _Count>::template from<_Run, _Outer, _Inner, _First>(a,
                                                                                                 b);
+}
+
+/* Each half has elements of a and b in turns, from the first or second part of their same half.
+ * For 32 bytes, that is one quick instruction. */
+template <int _Second, class _Element, int _Length>
+__KILN_DEVICE several<_Element, _Length> zipped(several<_Element, _Length> a,
+                                                several<_Element, _Length> b)
+{
+    return __make_integer_seq<picker, int, _Length>::template zip<_Second>(a, b);
 }
 
 constexpr unsigned warp_memory_bytes = 5120; /* As the dialect promises. */
