@@ -36,6 +36,7 @@ TestSuite(narrow_matrices, .init = start_with_narrow_vectors, .fini = fixture_st
 CUDA_TEST(narrow_matrices, products_go_band_by_band)
 {
     assert_passes(MMA("integer_products", .block = { 32 }));
+    assert_passes(MMA("moves", .block = { 32 }));
     assert_passes(WMMA("arrays_of_fragments", .block = { 64 }));
 }
 #endif

@@ -38,6 +38,28 @@ template <class _Element> struct pitched_rows {
     }
 };
 
+/* _Rows rows of eight become eight of _Rows. */
+template <int _Rows, class _Element>
+__KILN_DEVICE several<_Element, 8 * _Rows> transposed(several<_Element, 8 * _Rows> whole)
+{
+    return picked<8 * _Rows, _Rows, 1, 8>(whole, whole);
+}
+
+template <> __KILN_DEVICE several<uint16_t, 64> transposed<8, uint16_t>(several<uint16_t, 64> whole)
+{
+    if (__kiln_vector_bytes() >= 64)
+        return picked<64, 8, 1, 8>(whole, whole);
+    row_halves rows[] = { picked<16, 8, 32, 1, 0>(whole, whole),
+                          picked<16, 8, 32, 1, 8>(whole, whole),
+                          picked<16, 8, 32, 1, 16>(whole, whole),
+                          picked<16, 8, 32, 1, 24>(whole, whole) };
+    auto left = picked<32, 1, 1, 0>(two_columns<0>(rows), two_columns<1>(rows));
+    auto right = picked<32, 1, 1, 0>(two_columns<2>(rows), two_columns<3>(rows));
+    typedef several<uint64_t, 8> fours;
+    return (several<uint16_t, 64>)__builtin_shufflevector((fours)left, (fours)right, 0, 2, 1, 3, 4,
+                                                          6, 5, 7, 8, 10, 9, 11, 12, 14, 13, 15);
+}
+
 /* A tile's rows have _Width elements. In memory they are rows too, or else columns. */
 template <class _Element, int _Width, bool _Transposed> struct tile_moves {
     typedef several<_Element, _Width> row;
@@ -46,7 +68,7 @@ template <class _Element, int _Width, bool _Transposed> struct tile_moves {
     {
         constexpr int rows = _Transposed ? _Width : 8, columns = _Transposed ? 8 : _Width;
         auto whole = joined_rows<_Element, rows, columns>::of(row_at);
-        return _Transposed ? picked<8 * _Width, _Width, 1, 8>(whole, whole) : whole;
+        return _Transposed ? transposed<_Width, _Element>(whole) : whole;
     }
 
     template <class _RowAt> static __KILN_DEVICE void store(_Element *tile, _RowAt row_at)

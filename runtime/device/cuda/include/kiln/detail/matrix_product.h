@@ -15,7 +15,6 @@ namespace __kiln
 typedef several<unsigned, 16> row_words;
 typedef several<float, 16> row_floats;
 typedef several<int, 16> row_pairs;
-typedef several<unsigned short, 16> row_halves;
 
 /* The formats of A and B. factor() takes one of so many `factors` out of each register. All reals
  * but doubles are floats exactly, and so are their products. */
@@ -146,14 +145,10 @@ template <int _Index> __KILN_DEVICE void unpack_halves(void *to, int n, const vo
         four_columns low = read_as<four_columns>(tile, 0), high = read_as<four_columns>(tile, 1);
         even = picked<16, 4, 1, 16, 4 * _Index>(low, high);
         odd = picked<16, 4, 1, 16, 4 * _Index + 8>(low, high);
-    } else { /* LLVM does not find these steps, and takes three times as many. */
-        typedef several<unsigned, 8> pairs;
-        pairs low =
-            (pairs)zipped<_Index>(read_as<row_halves>(tile, 0), read_as<row_halves>(tile, 1));
-        pairs high =
-            (pairs)zipped<_Index>(read_as<row_halves>(tile, 2), read_as<row_halves>(tile, 3));
-        row_halves first = (row_halves)zipped<0>(low, high),
-                   last = (row_halves)zipped<1>(low, high);
+    } else {
+        row_halves rows[] = { read_as<row_halves>(tile, 0), read_as<row_halves>(tile, 1),
+                              read_as<row_halves>(tile, 2), read_as<row_halves>(tile, 3) };
+        row_halves first = two_columns<2 * _Index>(rows), last = two_columns<2 * _Index + 1>(rows);
         even = picked<16, 8, 16, 1>(first, last);
         odd = picked<16, 8, 16, 1, 8>(first, last);
     }

@@ -60,6 +60,18 @@ __KILN_DEVICE several<_Element, _Length> zipped(several<_Element, _Length> a,
     return __make_integer_seq<picker, int, _Length>::template zip<_Second>(a, b);
 }
 
+typedef several<unsigned short, 16> row_halves;
+
+/* Of four vectors with two rows of eight, column 2 _Pair of their first rows and then the next
+ * column; and the same of their second rows. Without AVX-512, LLVM does not find these steps in a
+ * transposition, and takes three times as many. */
+template <int _Pair> __KILN_DEVICE row_halves two_columns(const row_halves (&rows)[4])
+{
+    typedef several<unsigned, 8> pairs;
+    return (row_halves)zipped<_Pair % 2>((pairs)zipped<_Pair / 2>(rows[0], rows[1]),
+                                         (pairs)zipped<_Pair / 2>(rows[2], rows[3]));
+}
+
 constexpr unsigned warp_memory_bytes = 5120; /* As the dialect promises. */
 
 __KILN_DEVICE void require_whole_warp()
