@@ -139,21 +139,27 @@ Test(polls, only_a_loop_that_leaves_nothing_behind_can_be_hopeless)
     }
 }
 
-Test(polls, a_unit_can_wait_for_a_later_one_and_simd_says_why_it_cannot)
+Test(polls, a_unit_can_wait_for_a_later_one)
 {
     g_autoptr(kiln_module) module = compile((kiln_source){
         .text = "kernel void k(volatile global int *out) { int i = get_local_id(0);\n"
                 "  while (i < 3 && !out[i + 1]) {}\n"
                 "  out[i] = i < 3 ? 2 * out[i + 1] : 1; }" });
     ASSERT_WRITES(kernel_of(module, "k"), 1, 4, 8, 4, 2, 1);
+}
 
+Test(polls, simd_says_why_it_cannot_run_a_sub_group_function_after_a_poll)
+{
+    g_autoptr(kiln_module) module = compile((kiln_source){
+        .text = "kernel void k(volatile global int *out) { while (!out[get_local_id(0)]) {}\n"
+                "  *out = sub_group_reduce_add(out[get_local_id(0)]); }" });
     g_autofree kiln_variant *variant = NULL;
     kiln_variant_options options = { .size = sizeof options, .engine = KILN_ENGINE_SIMD };
     cr_assert_eq(kiln_module_build_variant(module, 0, &options, &variant), KILN_ERROR_UNSUPPORTED);
     assert_ok(kiln_module_build_variant(module, 0, NULL, &variant));
     cr_assert_eq(variant->engine, KILN_ENGINE_FIBERS);
-    cr_assert(strstr(variant->explanation, "polls") && strstr(variant->explanation, "line 2"), "%s",
-              variant->explanation);
+    cr_assert(strstr(variant->explanation, "a poll") && strstr(variant->explanation, "line 2"),
+              "%s", variant->explanation);
 }
 
 static const char cuda_helpers[] =

@@ -37,37 +37,6 @@ CUDA_TEST(barriers, that_cannot_complete_are_errors_with_their_lines)
                  KILN_ERROR_DIVERGENCE, "");
 }
 
-CUDA_SUITE(polling);
-
-CUDA_TEST(polling, a_spin_lock_lets_every_unit_in)
-{
-    assert_passes(
-        BARRIERS("spin_lock", .grid = { 4 }, .block = { 128 }, .engines = FIBERS_WILL_DO));
-}
-
-CUDA_TEST(polling, a_unit_may_wait_for_a_later_one)
-{
-    assert_passes(BARRIERS("flag_from_a_later_unit", .block = { 100 }, .engines = FIBERS_WILL_DO));
-}
-
-CUDA_TEST(polling, a_loop_may_wait_for_the_size_of_its_next_step)
-{
-    assert_passes(BARRIERS("steps_from_a_later_unit", .block = { 100 }, .engines = FIBERS_WILL_DO));
-    assert_passes(BARRIERS("steps_that_do_not_wait", .block = { 100 }));
-}
-
-CUDA_TEST(polling, a_block_may_wait_for_the_one_before)
-{
-    assert_passes(
-        BARRIERS("single_pass_scan", .grid = { 500 }, .block = { 64 }, .engines = FIBERS_WILL_DO));
-}
-
-CUDA_TEST(polling, cooperative_blocks_may_wait_for_each_other)
-{
-    assert_passes(BARRIERS("hand_made_grid_barrier", .grid = { 8 }, .block = { 64 },
-                           .placement = KILN_PLACEMENT_COOPERATIVE, .engines = FIBERS_WILL_DO));
-}
-
 /* The grid barrier ----------------------------------------------------------------------------- */
 
 enum { UNITS = 256, BLOCKS = 64, ROUNDS = 1000, ROUNDS_ON_FIBERS = 40 };

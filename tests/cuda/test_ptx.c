@@ -64,12 +64,6 @@ CUDA_TEST(ptx, has_what_cccl_uses_at_compute_capability_9)
     assert_passes(PTX("split_barriers", .block = { 64 }, .engines = FIBERS_WILL_DO));
 }
 
-CUDA_TEST(ptx, the_look_back_of_cub_runs_on_simd)
-{
-    assert_passes(
-        (struct cuda_case){ "look_back.cu", "looks_back", .grid = { 16 }, .block = { 40 } });
-}
-
 CUDA_TEST(ptx, the_rest_is_an_error_at_its_line)
 {
     static const struct {

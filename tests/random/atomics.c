@@ -1,7 +1,9 @@
 /* Atomic operations whose order does not show in the result. */
 #include "tests/random/writer.h"
 
-enum { TOTALS_PER_ATOMIC = 8, TICKETS = ATOMICS * TOTALS_PER_ATOMIC, TURN = TOTAL_WORDS - 1 };
+enum { TOTALS_PER_ATOMIC = 8, TICKETS = ATOMICS * TOTALS_PER_ATOMIC };
+/* Each of the two locks has a word that it guards. */
+enum { LOCKS = TICKETS + TOTALS_PER_ATOMIC, GUARDED = LOCKS + 2, ZERO = GUARDED + 2, TURN };
 
 static const struct {
     const char *name, *before, *after; /* The new value has the old one between these. */
@@ -78,4 +80,24 @@ bool write_turn(struct writer *w)
     }
     line(w, "if (rank == 0) atomic_add(&totals[%u], 1u);", TURN);
     return true;
+}
+
+/* The swap loses its sum if two units are inside at once. */
+bool write_lock(struct writer *w)
+{
+    w->kernel->waits_for_blocks = true;
+    line(w, "{");
+    line(w, "uint x = %s;", expression(w, uint_type, false));
+    line(w, "uint which = %s;", index_below(w, 2));
+    line(w, "while (atomic_cmpxchg(&totals[%u + which], 0u, 1u)) {}", LOCKS);
+    line(w, "uint old = atomic_add(&totals[%u + which], 0u);", GUARDED);
+    line(w, "atomic_cmpxchg(&totals[%u + which], old, old + x);", GUARDED);
+    line(w, "atomic_and(&totals[%u + which], 0u);", LOCKS);
+    line(w, "}");
+    return true;
+}
+
+const char *polled_zero(struct writer *w)
+{
+    return text(w, "atomic_add(&totals[%u], 0u)", ZERO);
 }

@@ -76,6 +76,8 @@ static const char *open_loop(struct writer *w, const char *i, bool divergent, un
     const char *end = text(w, "%u", trips);
     if (chance(w, 75))
         end = text(w, "%s %% %u", expression(w, uint_type, !divergent || chance(w, 30)), trips + 1);
+    if (chance(w, 6))
+        end = text(w, "%s + %s", end, polled_zero(w));
     switch (choice) {
     case 0:
         line(w, "do {");
@@ -287,6 +289,7 @@ static const struct {
     { write_warp_branch, 8, true },
     { write_input_record, 5 },
     { write_turn, 3 },
+    { write_lock, 1 },
     { write_walk, 3 },
 };
 

@@ -5,7 +5,7 @@
  *   in       INPUT_WORDS random words, never written
  *   out      a word for each unit
  *   cells    memory that each block has a slice of
- *   totals   TOTAL_WORDS words for commutative atomics, and the last for whose turn it is
+ *   totals   TOTAL_WORDS words for commutative atomics, and the last few for polls
  *   none     the null pointer, used only where no unit goes
  *   n, n_too the same number twice, which no compiler can know
  *   k        a small number
@@ -18,7 +18,7 @@
 
 #include <glib.h>
 
-enum { INPUT_WORDS = 66000, TOTAL_WORDS = 65, NEVER = 5000, DEFAULT_SIZE = 20 };
+enum { INPUT_WORDS = 66000, TOTAL_WORDS = 70, NEVER = 5000, DEFAULT_SIZE = 20 };
 #define FAR_INDEX (UINT64_C(1) << 44)
 
 struct recipe {

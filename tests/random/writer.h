@@ -148,6 +148,9 @@ void write_atomic(struct writer *w, unsigned atomic, const char *space, const ch
                   bool in_block);
 bool write_global_access(struct writer *w);
 bool write_turn(struct writer *w);
+bool write_lock(struct writer *w);
+/* A loop whose end hangs on this counts as one that polls. */
+const char *polled_zero(struct writer *w);
 
 /* variables.c */
 void add_variable(struct writer *w, struct variable variable);

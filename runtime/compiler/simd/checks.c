@@ -1,9 +1,5 @@
-/* Finds what the kernel needs, and turns away one whose units must be able to overtake each other.
- */
-#include "runtime/compiler/location.h"
+/* Finds what the kernel needs, and turns away one that the vector code cannot run. */
 #include "runtime/compiler/simd/plan.h"
-
-#include <llvm-c/DebugInfo.h>
 
 static const char *obstacle(LLVMValueRef instruction, LLVMValueRef kernel)
 {
@@ -18,48 +14,6 @@ static const char *obstacle(LLVMValueRef instruction, LLVMValueRef kernel)
         !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)))
         return "a private array has no fixed size";
     return NULL;
-}
-
-static bool follows_barrier_in_trip(const struct node *node)
-{
-    for (const struct node *before = node; before && node->loop && flow_in_loop(before, node->loop);
-         before = before->dominator)
-        FOR_EACH_INSTRUCTION (instruction, before->block)
-            if (simd_is_barrier(instruction))
-                return true;
-    return false;
-}
-
-/* In CUB's decoupled look-back, on which its scans, selections and sorts are built, a block waits
- * only for earlier ones. That is the algorithm's promise, which its code alone does not show. */
-static bool looks_back(LLVMValueRef yield)
-{
-    for (LLVMMetadataRef location = LLVMInstructionGetDebugLoc(yield); location;
-         location = LLVMDILocationGetInlinedAt(location)) {
-        const char *file = kiln_location_file(location);
-        if (g_str_has_suffix(file, "cub/agent/single_pass_scan_operators.cuh") ||
-            g_str_has_suffix(file, "cub/agent/agent_radix_sort_onesweep.cuh"))
-            return true;
-        /* The user's own operator is inlined there too. */
-        if (!strstr(file, "cub/") && !strstr(file, "cuda/") && !kiln_is_library_file(file))
-            return false;
-    }
-    return false;
-}
-
-/* A unit that polls keeps the rest of its block from running, unless they all meet in each trip or
- * it looks back. Then only other blocks need a turn, and the block yields as a whole. */
-int simd_check_polls(struct simd_plan *plan, struct kiln_failure *failure)
-{
-    struct flow *flow = flow_new(plan->task->kernel);
-    LLVMValueRef poll = NULL;
-    FOR_EACH (const struct node *, node, flow->nodes)
-        FOR_EACH_INSTRUCTION (yield, node->block)
-            if (!poll && kiln_op_of(yield) == KILN_OP_YIELD && !follows_barrier_in_trip(node) &&
-                !looks_back(yield))
-                poll = yield;
-    flow_free(flow);
-    return poll ? simd_refuse(failure, poll, "a unit polls for what another writes") : 0;
 }
 
 /* Each copy would be a phase of its own. */
@@ -79,7 +33,7 @@ void simd_let_barriers_be_copied(const struct simd_plan *plan, bool lets)
 void simd_survey(struct simd_plan *plan)
 {
     plan->has_barriers = plan->has_warp_operations = plan->needs_whole_warps = plan->has_loops =
-        false;
+        plan->polls = false;
     struct flow *flow = flow_new(plan->task->kernel);
     FOR_EACH (struct node *, node, flow->nodes)
         plan->has_loops |= node->loop != NULL;
@@ -88,7 +42,8 @@ void simd_survey(struct simd_plan *plan)
         plan->has_warp_operations |= simd_is_warp_operation(instruction);
         plan->needs_whole_warps |=
             simd_is_warp_operation(instruction) && kiln_op_of(instruction) != KILN_OP_SUB_GROUP;
-        plan->has_barriers |= simd_is_barrier(instruction);
+        plan->polls |= kiln_op_of(instruction) == KILN_OP_YIELD;
+        plan->has_barriers |= simd_is_barrier(instruction) || plan->polls;
     }
     simd_let_barriers_be_copied(plan, false);
 }

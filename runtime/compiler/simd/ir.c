@@ -10,6 +10,7 @@ static const char *const marker_names[] = {
     [MARKER_COLUMN] = "column.",     [MARKER_ROW] = "row.",         [MARKER_FIRST_ID] = "first_id.",
     [MARKER_ARGUMENT] = "argument.", [MARKER_PRIVATE] = "private.", [MARKER_RESTORE] = "restore.",
     [MARKER_SAVE] = "save.",         [MARKER_LEAVE] = "leave.",     [MARKER_PERMUTE] = "permute.",
+    [MARKER_HOLD] = "hold.",         [MARKER_ROUND] = "round.",     [MARKER_ALWAYS] = "always.",
 };
 
 static const char *callee_name(LLVMValueRef value)
@@ -245,6 +246,13 @@ void simd_move(LLVMValueRef instruction, LLVMBuilderRef builder)
     LLVMInstructionSetDebugLoc(instruction, location);
 }
 
+void simd_redirect(LLVMValueRef jump, LLVMBasicBlockRef from, LLVMBasicBlockRef to)
+{
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++)
+        if (LLVMGetSuccessor(jump, i) == from)
+            LLVMSetSuccessor(jump, i, to);
+}
+
 LLVMBasicBlockRef simd_split_before(LLVMValueRef instruction)
 {
     LLVMBasicBlockRef back = LLVMGetInstructionParent(instruction);
@@ -252,12 +260,8 @@ LLVMBasicBlockRef simd_split_before(LLVMValueRef instruction)
     LLVMBasicBlockRef front = LLVMInsertBasicBlockInContext(context, back, "");
 
     /* Replacing all uses would also rewrite the phis that follow, which must keep `back`. */
-    for (LLVMUseRef use; (use = LLVMGetFirstUse(LLVMBasicBlockAsValue(back)));) {
-        LLVMValueRef jump = LLVMGetUser(use);
-        for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++)
-            if (LLVMGetSuccessor(jump, i) == back)
-                LLVMSetSuccessor(jump, i, front);
-    }
+    for (LLVMUseRef use; (use = LLVMGetFirstUse(LLVMBasicBlockAsValue(back)));)
+        simd_redirect(LLVMGetUser(use), back, front);
 
     g_auto(LLVMBuilderRef) builder = simd_builder_before(instruction);
     LLVMPositionBuilderAtEnd(builder, front);

@@ -28,6 +28,9 @@ enum simd_marker {
     MARKER_SAVE,     /* void (slot, T) */
     MARKER_LEAVE,    /* void (exit): the unit leaves the phase. */
     MARKER_PERMUTE,  /* <N x i32> (values, source lanes) */
+    MARKER_HOLD,     /* void (): the unit has more to do before its own next barrier. */
+    MARKER_ROUND,    /* i64 (): how many phases in a row have ended with a unit held. */
+    MARKER_ALWAYS,   /* i1 (): true, which the shapes do not know. */
 };
 
 enum simd_marker simd_marker_of(LLVMValueRef value);
@@ -77,6 +80,9 @@ GPtrArray *simd_instructions(LLVMValueRef function);
 /* Replaces each operand that has an entry in `copies`. */
 void simd_remap_operands(LLVMValueRef instruction, GHashTable *copies);
 void simd_move(LLVMValueRef instruction, LLVMBuilderRef builder);
+
+/* Makes `jump` go to `to` where it went to `from`. No phi changes. */
+void simd_redirect(LLVMValueRef jump, LLVMBasicBlockRef from, LLVMBasicBlockRef to);
 
 /* Moves what precedes `instruction` into a new block, which takes over the predecessors and
  * branches to the rest. Returns the new block. */

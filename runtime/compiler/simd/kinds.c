@@ -11,6 +11,16 @@ bool simd_is_warp_operation(LLVMValueRef instruction)
     return kiln_kind_of(instruction) == KILN_KIND_WARP;
 }
 
+bool simd_names_whole_warp(LLVMValueRef instruction)
+{
+    enum kiln_op op = kiln_op_of(instruction);
+    if (!simd_is_warp_operation(instruction) || op == KILN_OP_WARP_ACTIVE ||
+        op == KILN_OP_SUB_GROUP)
+        return false;
+    LLVMValueRef mask = LLVMGetOperand(instruction, 0);
+    return mask == LLVMConstAllOnes(LLVMTypeOf(mask));
+}
+
 bool simd_is_query(LLVMValueRef instruction)
 {
     enum kiln_op_kind kind = kiln_kind_of(instruction);

@@ -18,9 +18,14 @@ static bool has_lanes(const struct simd_plan *plan)
     return plan->layout.lanes > 1;
 }
 
-static bool has_only_block_barriers(const struct simd_plan *plan)
+static bool waits_only_at_barriers(const struct simd_plan *plan)
 {
-    return plan->has_barriers && !plan->has_warp_operations;
+    return plan->has_barriers && !plan->has_warp_operations && !plan->polls;
+}
+
+static bool needs_whole_warps(const struct simd_plan *plan)
+{
+    return plan->needs_whole_warps;
 }
 
 static bool lacks_mask_registers(const struct simd_plan *plan)
@@ -91,7 +96,6 @@ static void emit(struct simd_plan *plan)
 
 static const struct pass passes[] = {
     { "survey", begin, .sets_up = true },
-    { "polls", .attempt = simd_check_polls },
     { "cleanup", .llvm = "function(sroa,early-cse," SIMD_COMBINE ",simplifycfg)" },
     { "once", .attempt = simd_outline_once },
     { "arguments", .attempt = replace_arguments },
@@ -113,7 +117,9 @@ static const struct pass passes[] = {
     { "split", .llvm = "function(instsimplify,adce)", .applies = has_lanes },
 
     { "traps", simd_separate_traps, .is_optional = true },
-    { "loop-heads", simd_cut_loop_heads, .applies = has_only_block_barriers, .is_optional = true },
+    { "joins", simd_separate_joins, .applies = needs_whole_warps, .is_optional = true },
+    { "loop-heads", simd_cut_loop_heads, .applies = waits_only_at_barriers, .is_optional = true },
+    { "polls", .attempt = simd_hold_polls, .sets_up = true },
     { "phases", .attempt = simd_cut_phases, .sets_up = true },
     /* These keep the names of a phase's last blocks. */
     { "canonical", .llvm = "function(mem2reg,lower-switch,fix-irreducible,loop-simplify,lcssa)",

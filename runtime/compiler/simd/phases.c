@@ -49,6 +49,8 @@ static void add_phase(struct cutter *cutter, LLVMValueRef barrier)
     struct simd_phase *phase = g_new0(struct simd_phase, 1);
     phase->barrier = barrier;
     phase->exits = g_ptr_array_new();
+    FOR_EACH_INSTRUCTION (instruction, start_of(cutter->plan, phase))
+        phase->is_round |= simd_marker_of(instruction) == MARKER_ROUND;
     g_ptr_array_add(cutter->plan->phases, phase);
     g_hash_table_insert(cutter->phase_at, start_of(cutter->plan, phase), phase);
     g_hash_table_insert(cutter->live, phase, g_ptr_array_new());
@@ -69,6 +71,11 @@ static bool is_recomputed(LLVMValueRef value, int *budget)
         if (!is_recomputed(LLVMGetOperand(value, i), budget))
             return false;
     return true;
+}
+
+bool simd_is_recomputed(LLVMValueRef value)
+{
+    return is_recomputed(value, &(int){ RECOMPUTED_INSTRUCTIONS });
 }
 
 /* Walks back from each use to the definition, and lists the barriers on the way. */
@@ -135,7 +142,7 @@ static void find_live_values(struct cutter *cutter)
     FOR_EACH (LLVMValueRef, value, instructions) {
         g_ptr_array_set_size(crossed, 0);
         find_crossings(cutter, value, seen, crossed);
-        if (crossed->len && !is_recomputed(value, &(int){ RECOMPUTED_INSTRUCTIONS }))
+        if (crossed->len && !simd_is_recomputed(value))
             g_hash_table_insert(cutter->slot_of, value,
                                 GUINT_TO_POINTER(choose_slot(cutter, value, crossed)));
         FOR_EACH (struct simd_phase *, phase, crossed)

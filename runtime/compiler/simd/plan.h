@@ -52,6 +52,7 @@ struct simd_phase {
     bool notes_live_units; /* It must record which units have not returned. */
     bool may_miss_lanes;   /* A warp operation may name lanes that are elsewhere. */
     bool has_guards;
+    bool is_round;  /* It resumes the units that polls.c holds. */
     bool runs_once; /* It only works out what the whole block does next. */
 };
 
@@ -61,7 +62,8 @@ struct simd_plan {
     LLVMContextRef context;
     LLVMValueRef entry; /* Once it has been emitted. */
     struct simd_target target;
-    bool has_barriers, has_warp_operations, has_loops;
+    bool has_barriers; /* Or it will, once its polls are held. */
+    bool has_warp_operations, has_loops, polls;
     bool needs_whole_warps; /* Not all of those operations are of sub-groups. */
     bool units_leave;       /* Some may return while others go on to a barrier. */
     struct simd_layout layout;
@@ -88,7 +90,6 @@ void simd_describe_plan(const struct simd_plan *plan, GString *text);
 
 void simd_survey(struct simd_plan *plan);
 void simd_let_barriers_be_copied(const struct simd_plan *plan, bool lets);
-int simd_check_polls(struct simd_plan *plan, struct kiln_failure *failure);
 int simd_check_operations(struct simd_plan *plan, struct kiln_failure *failure);
 int simd_outline_once(struct simd_plan *plan, struct kiln_failure *failure);
 int simd_replace_arguments(struct simd_plan *plan, struct kiln_failure *failure);
@@ -106,7 +107,9 @@ void simd_expand_copies(struct simd_plan *plan);
 int simd_merge_accesses(struct simd_plan *plan, struct kiln_failure *failure);
 int simd_scalarize(struct simd_plan *plan, struct kiln_failure *failure);
 void simd_separate_traps(struct simd_plan *plan);
+void simd_separate_joins(struct simd_plan *plan);
 void simd_cut_loop_heads(struct simd_plan *plan);
+int simd_hold_polls(struct simd_plan *plan, struct kiln_failure *failure);
 int simd_cut_phases(struct simd_plan *plan, struct kiln_failure *failure);
 void simd_pin_columns(const struct simd_layout *layout, const struct flow *flow);
 void simd_find_shapes(struct simd_plan *plan);
@@ -125,6 +128,8 @@ void simd_locate_accesses(struct simd_plan *plan);
 void simd_lower_permutes(struct simd_plan *plan);
 void simd_widen_masks(struct simd_plan *plan);
 
+/* Whether every lane of a warp comes to the node, as far as the shapes are known. */
+bool simd_warp_is_whole(const struct simd_plan *plan, const struct node *node);
 /* Of a sub-group's exchange, once its operands have shapes. */
 bool simd_lanes_get_one_result(const struct simd_plan *plan, LLVMValueRef exchange);
 
@@ -156,12 +161,15 @@ bool simd_is_guard(const struct simd_plan *plan, const struct node *node,
 /* Kinds of instruction. */
 bool simd_is_barrier(LLVMValueRef instruction);
 bool simd_is_warp_operation(LLVMValueRef instruction);
+bool simd_names_whole_warp(LLVMValueRef instruction); /* A warp operation with a full mask. */
 bool simd_is_query(LLVMValueRef instruction);
 bool simd_is_once_call(LLVMValueRef instruction);
 bool simd_is_hint(LLVMValueRef instruction);     /* It has no meaning that the code must keep. */
 bool simd_is_division(LLVMValueRef instruction); /* Of integers, by what may be zero. */
 bool simd_is_lanewise(LLVMValueRef instruction); /* Pure, and has a vector form. */
 bool simd_has_effect(LLVMValueRef instruction);
+/* Whether it follows so cheaply from ids and arguments that each phase computes it again. */
+bool simd_is_recomputed(LLVMValueRef value);
 /* For a lanewise intrinsic: whether this operand stays a scalar in the vector form. */
 bool simd_keeps_scalar(LLVMValueRef call, unsigned operand);
 

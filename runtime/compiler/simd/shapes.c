@@ -120,6 +120,8 @@ static struct shape marker_shape(const struct simd_plan *plan, LLVMValueRef mark
     }
     case MARKER_RESTORE:
         return slot_of(plan, marker)->shape;
+    case MARKER_ALWAYS:
+        return shape_scalar(marker, BY_COLUMN | BY_ROW);
     default:
         return shape;
     }
@@ -176,6 +178,13 @@ static struct shape derive(const struct simd_plan *plan, const struct node *node
                         ? 0
                         : simd_shape(plan, LLVMGetOperand(instruction, 0))->variation;
         return varying(plan, instruction, variation | BY_COLUMN | BY_ROW);
+    case KILN_OP_WARP_SHUFFLE:
+        /* A lane gets its own value back if the source is absent. */
+        if (simd_names_whole_warp(instruction) &&
+            shape_is_scalar(simd_shape(plan, LLVMGetOperand(instruction, 2))) &&
+            simd_warp_is_whole(plan, node))
+            return varying(plan, instruction, BY_COLUMN | BY_ROW);
+        break;
     case KILN_OP_SUB_GROUP:
         if (simd_lanes_get_one_result(plan, instruction))
             return varying(plan, instruction, BY_COLUMN | BY_ROW);

@@ -96,7 +96,8 @@ static int check_side(const struct simd_plan *plan, struct simd_phase *phase,
             if (!waits_for_lanes(operation))
                 continue;
             phase->may_miss_lanes = true;
-            if (!plan->task->forced && !follows_full_vote(phase->flow, node) &&
+            /* The phase before a round has the same code, with the kernel's own branches. */
+            if (!plan->task->forced && !phase->is_round && !follows_full_vote(phase->flow, node) &&
                 may_join_later(other, node, operation))
                 return simd_refuse(failure, operation,
                                    "a warp operation may wait for lanes that took another branch");
@@ -112,4 +113,26 @@ int simd_check_warps(const struct simd_plan *plan, struct simd_phase *phase,
             if (check_side(plan, phase, branch, side, failure))
                 return failure->code;
     return 0;
+}
+
+static bool keeps_lanes_together(const struct node *node)
+{
+    for (const struct node *above = node; above; above = above->parent)
+        if ((above->partial & BY_LANE) || ((above->uneven & BY_LANE) && flow_in_loop(node, above)))
+            return false;
+    return true;
+}
+
+bool simd_warp_is_whole(const struct simd_plan *plan, const struct node *node)
+{
+    if (plan->task->key->partial_blocks || plan->layout.columns % plan->layout.lanes)
+        return false;
+    const struct simd_phase *first = plan->phases->pdata[0];
+    if (LLVMGetBasicBlockParent(node->block) != first->function)
+        FOR_EACH (const struct simd_phase *, phase, plan->phases) {
+            const struct node *waiting = flow_named(phase->flow, FLOW_WAITING);
+            if (waiting && !keeps_lanes_together(waiting))
+                return false;
+        }
+    return keeps_lanes_together(node);
 }

@@ -51,3 +51,36 @@ KERNEL(short_blocks_share_vectors)
 {
     out[gid] = in[gid] + blockIdx.x;
 }
+
+// A warp takes its lanes' work in turn. All that it branches on was sent to every lane.
+// launch: 128 of 64
+// never: cannot run
+KERNEL(branches_on_broadcasts)
+{
+    unsigned v = in[gid], sum = 0;
+    for (unsigned left = __ballot_sync(ALL, v & 1); left; left &= left - 1) {
+        unsigned work = __shfl_sync(ALL, v, __ffs(left) - 1);
+        if (work & 2) {
+            sum = __shfl_sync(ALL, sum + v, 3);
+            if (lid % 32 == 1)
+                out[gid] += work;
+            continue;
+        }
+        if (sum & 4)
+            sum += __shfl_sync(ALL, v, 7);
+    }
+    out[gid] += sum;
+}
+
+// The source is absent from some warps, whose lanes each get their own value.
+// launch: 128 of 64
+// launch: 40 of 40
+KERNEL(broadcasts_from_absent_lanes)
+{
+    out[gid] = __shfl_sync(ALL, in[gid], 20);
+    if (in[gid] & 1)
+        return;
+    out[gid] += __shfl_sync(ALL, in[gid], 5);
+    __syncthreads();
+    out[gid] += __shfl_sync(ALL, in[gid], 6);
+}

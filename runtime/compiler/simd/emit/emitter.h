@@ -32,7 +32,8 @@ struct emitter {
     LLVMValueRef parameters[KERNEL_PARAMETERS], scratch, block_x;
     LLVMValueRef reached; /* A variable with a bit for each exit that units took. */
     LLVMValueRef once_done;
-    GPtrArray *restored; /* By slot: the block's one value when the phase began. */
+    LLVMValueRef holds, round; /* Variables for MARKER_HOLD and MARKER_ROUND. */
+    GPtrArray *restored;       /* By slot: the block's one value when the phase began. */
 
     /* The chunk. */
     const struct simd_phase *phase;

@@ -152,6 +152,12 @@ static void emit_stage(const struct driver *driver, const struct simd_phase *pha
         LLVMValueRef variable = g_array_index(e->plan->slots, struct simd_slot, i).variable;
         e->restored->pdata[i] = variable ? emit_get(e, variable) : NULL;
     }
+    LLVMValueRef round = simd_i64(e->builder, 0);
+    if (phase->is_round)
+        round = LLVMBuildSelect(e->builder, emit_get(e, e->holds),
+                                emit_plus(e, emit_get(e, e->round), 1), round, "");
+    emit_set(e, e->round, round);
+    emit_set(e, e->holds, simd_bool(e->builder, false));
     emit_set(e, e->reached, simd_i64(e->builder, 0));
     emit_set(e, e->once_done, simd_bool(e->builder, false));
     emit_chunks(e, phase, driver->columns, driver->rows);
@@ -231,6 +237,8 @@ LLVMValueRef simd_emit_entry(struct simd_plan *plan)
     LLVMPositionBuilderAtEnd(builder, start);
     e.reached = emit_variable(&e, LLVMInt64TypeInContext(plan->context));
     e.once_done = emit_variable(&e, bit);
+    e.holds = emit_variable(&e, bit);
+    e.round = emit_variable(&e, LLVMInt64TypeInContext(plan->context));
     e.missed_site = emit_variable(&e, LLVMInt32TypeInContext(plan->context));
 
     struct driver driver = { .e = &e, .starts = starts };

@@ -53,6 +53,10 @@ static LLVMValueRef base_of(struct emitter *e, LLVMValueRef marker, unsigned par
         return row_of(e, part);
     case MARKER_FIRST_ID:
         return first_id(e, LLVMGetOperand(marker, 0));
+    case MARKER_ROUND:
+        return emit_get(e, e->round);
+    case MARKER_ALWAYS:
+        return simd_bool(e->builder, true);
     case MARKER_ARGUMENT: {
         LLVMValueRef at = kiln_build_offset(e->prologue, e->parameters[KERNEL_ARGUMENTS],
                                             simd_literal(marker, 0));
@@ -139,6 +143,18 @@ static void leave(struct emitter *e, unsigned exit)
     }
 }
 
+/* A warp operation that went ahead without these lanes may yet see them return. */
+static void hold(struct emitter *e)
+{
+    emit_set(e, e->holds, simd_bool(e->builder, true));
+    for (unsigned part = 0; e->phase->may_miss_lanes && part < e->parts; part++) {
+        LLVMValueRef held = mask_bits(e, scope_piece(e, e->scope, NULL, part, BY_UNIT).mask);
+        emit_set(e, e->missed[part],
+                 LLVMBuildAnd(e->builder, emit_get(e, e->missed[part]),
+                              LLVMBuildNot(e->builder, held, ""), ""));
+    }
+}
+
 void emit_marker(struct emitter *e, LLVMValueRef marker)
 {
     switch (simd_marker_of(marker)) {
@@ -147,6 +163,9 @@ void emit_marker(struct emitter *e, LLVMValueRef marker)
         break;
     case MARKER_SAVE:
         save(e, marker);
+        break;
+    case MARKER_HOLD:
+        hold(e);
         break;
     case MARKER_LEAVE:
         leave(e, simd_literal(marker, 0));

@@ -31,7 +31,10 @@ static LLVMValueRef shuffle(struct emitter *e, const struct piece *piece)
     LLVMValueRef moved;
     if (shape_is_scalar(emit_shape(e, source))) {
         LLVMValueRef lane = LLVMBuildAnd(e->builder, emit_base(e, source, piece->part), last, "");
-        moved = emit_splat(e, LLVMBuildExtractElement(e->builder, values, lane, ""));
+        moved = LLVMBuildExtractElement(e->builder, values, lane, "");
+        if (shape_is_scalar(emit_shape(e, piece->instruction)))
+            return moved;
+        moved = emit_splat(e, moved);
     } else {
         moved = simd_build_marker(e->builder, MARKER_PERMUTE, LLVMTypeOf(values),
                                   (LLVMValueRef[]){ values, sources }, 2);

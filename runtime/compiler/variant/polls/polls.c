@@ -118,9 +118,10 @@ int kiln_yield_in_polls(struct kiln_variant *variant)
 {
     if (!visit_polls(variant, NULL))
         return 0;
-    /* A back edge gets a block of its own, so a unit that need not wait does not yield. */
-    KILN_TRY(kiln_run_passes(variant->module, variant->machine, "function(break-crit-edges)",
-                             &variant->build->failure));
+    /* A loop gets one back edge, so that lanes come together before they yield. That edge gets a
+     * block of its own, so a unit that need not wait does not yield. */
+    KILN_TRY(kiln_run_passes(variant->module, variant->machine,
+                             "function(loop-simplify,break-crit-edges)", &variant->build->failure));
     g_auto(LLVMBuilderRef) builder = kiln_new_builder(variant->module);
     visit_polls(variant, builder);
     return 0;
