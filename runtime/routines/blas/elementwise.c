@@ -48,6 +48,42 @@ void add_matrices(const struct tile *tile)
                                      MIN(box.columns - j, SQUARE_SIDE) });
 }
 
+#define SCALE_PARTS(type)                                                                          \
+    type factor[2];                                                                                \
+    memcpy(factor, tile->alpha, sizeof factor);                                                    \
+    for (int i = 0; i < tile->box.columns; i++) {                                                  \
+        type *number = (type *)x.data + (int64_t)i * x.step * parts, real = number[0];             \
+        if (has_complex_factor) {                                                                  \
+            number[0] = factor[0] * real - factor[1] * number[1];                                  \
+            number[1] = factor[0] * number[1] + factor[1] * real;                                  \
+        } else {                                                                                   \
+            for (int part = 0; part < parts; part++)                                               \
+                number[part] *= factor[0];                                                         \
+        }                                                                                          \
+    }
+
+/* OpenBLAS 0.3.21 leaves out the products with a part of the factor that is zero, and so loses NaNs
+ * and signs. */
+void scale_vector(const struct tile *tile, struct view x)
+{
+    enum kiln_blas_type real_work = real_type(tile->type);
+    struct tile of_reals = { .type = real_work };
+    const int parts = is_complex(tile->type) ? 2 : 1;
+    bool has_complex_factor = is_complex(tile->request->alpha.type);
+    const void *imaginary = (const char *)tile->alpha + KILN_BLAS_BYTES(real_work);
+    bool has_zero =
+        is_zero(&of_reals, tile->alpha) || (has_complex_factor && is_zero(&of_reals, imaginary));
+    if (!has_zero && (parts == 1 || has_complex_factor)) {
+        CALL(tile->type, scal, &tile->box.columns, tile->alpha, VIEW(x));
+    } else if (!has_zero && x.step == 1) {
+        CALL_REAL(real_work, scal, INT(2 * tile->box.columns), tile->alpha, x.data, INT(1));
+    } else if (real_work == KILN_BLAS_S) {
+        SCALE_PARTS(float)
+    } else {
+        SCALE_PARTS(double)
+    }
+}
+
 #define SCALE_COLUMN(type)                                                                         \
     for (int64_t i = 0; i < rows; i++)                                                             \
         ((type *)c)[i] = ((const type *)a)[i] * ((const type *)x)[i * step];                       \

@@ -4,4 +4,5 @@
 #include "runtime/routines/blas/tile.h"
 
 void add_matrices(const struct tile *tile);
+void scale_vector(const struct tile *tile, struct view x);
 void scale_by_diagonal(const struct tile *tile);

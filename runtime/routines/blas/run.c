@@ -33,7 +33,7 @@ static void update_vectors(const struct tile *tile)
         CALL(tile->type, copy, n, VIEW(x), VIEW(y));
         break;
     case KILN_BLAS_scal:
-        CALL(tile->type, scal, n, tile->alpha, VIEW(y));
+        scale_vector(tile, y);
         break;
     case KILN_BLAS_swap:
         CALL(tile->type, swap, n, VIEW(x), VIEW(y));

@@ -347,6 +347,61 @@ TYPED_CASE(products)
     HOLDS(y, alpha_value * op(T, a * DENSE(9, 1, a(i, 0))));
 }
 
+TYPED_CASE(scaling_by_zero_is_a_multiplication)
+{
+    const int n = 41;
+    stored zero(type, scalar(0));
+    dense x = DENSE(1, n, j % 3 == 0 ? NAN : j % 3 == 1 ? INFINITY : -3);
+    for (int step : { 1, 2 }) {
+        stored xs(type, x, step), ys(type, x, step);
+        BLAS(scal, n, zero, WITH_STEP(xs));
+        BY_TYPE(Sscal, Dscal, Csscal, Zdscal, n, zero, WITH_STEP(ys));
+        dense by_own_type = xs.content(), by_real = ys.content();
+        for (int j = 0; j < n; j++) {
+            for (double real : { by_own_type(0, j).real(), by_real(0, j).real() })
+                CHECK(j % 3 < 2 ? std::isnan(real) : real == 0 && std::signbit(real));
+            CHECK(std::isnan(by_own_type(0, j).imag()) == (is_complex(type) && j % 3 < 2));
+            CHECK(by_real(0, j).imag() == 0);
+        }
+    }
+}
+
+/* Where cuBLAS says that an operand need not be valid. */
+TYPED_CASE(a_zero_hides_what_need_not_be_valid)
+{
+    const int n = 19;
+    const auto uplo = CUBLAS_FILL_MODE_LOWER;
+    const auto diag = CUBLAS_DIAG_NON_UNIT;
+    const auto side = CUBLAS_SIDE_LEFT;
+    stored zero(type, scalar(0)), none(type, dense(n, n)), bad(type, nans(n, n));
+#define CLEARS(rows, step, call)                                                                   \
+    {                                                                                              \
+        stored out(type, nans(rows, n), step);                                                     \
+        call;                                                                                      \
+        dense result = out.content();                                                              \
+        FOR_EACH (result)                                                                          \
+            CHECK((rows > 1 && i < j) || result(i, j) == 0.);                                      \
+    }
+#define CLEARED zero, WITH_STEP(out)
+    for (int step : { 1, -2 }) {
+        CLEARS(1, step, BLAS(gemv, T, n, n, ALPHA, WITH_STEP(none), none, 1, CLEARED))
+        CLEARS(1, step, BLAS(gbmv, N, n, n, 1, 2, ALPHA, WITH_STEP(none), none, 1, CLEARED))
+        CLEARS(1, step, BLAS(symv, uplo, n, ALPHA, WITH_STEP(none), none, 1, CLEARED))
+        CLEARS(1, step, EITHER(symv, hemv, uplo, n, ALPHA, WITH_STEP(none), none, 1, CLEARED))
+        CLEARS(1, step, EITHER(sbmv, hbmv, uplo, n, 2, ALPHA, WITH_STEP(none), none, 1, CLEARED))
+        CLEARS(1, step, EITHER(spmv, hpmv, uplo, n, ALPHA, none, none, 1, CLEARED))
+    }
+#define FACTORS WITH_STEP(none), WITH_STEP(none)
+    CLEARS(n, n, BLAS(symm, side, uplo, n, n, ALPHA, FACTORS, CLEARED))
+    CLEARS(n, n, EITHER(symm, hemm, side, uplo, n, n, ALPHA, FACTORS, CLEARED))
+    CLEARS(n, n, BLAS(syrk, uplo, N, n, n, ALPHA, WITH_STEP(none), CLEARED))
+    CLEARS(n, n, EITHER(syr2k, her2k, uplo, N, n, n, ALPHA, FACTORS, CLEARED))
+    CLEARS(n, n, BLAS(trsm, side, uplo, N, diag, n, n, zero, WITH_STEP(bad), WITH_STEP(out)))
+    CLEARS(n, n,
+           BLAS(trmm, side, uplo, N, diag, n, n, zero, WITH_STEP(bad), WITH_STEP(bad),
+                WITH_STEP(out)))
+}
+
 static void check_updates(cublasFillMode_t uplo, bool is_transposed, int n, int k)
 {
     cublasOperation_t t = is_transposed ? T : N, h = is_transposed ? H : N;
