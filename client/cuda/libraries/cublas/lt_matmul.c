@@ -145,13 +145,19 @@ static cudaError_t make_request(const struct matmul *matmul, struct kiln_blas_re
                   : cudaSuccess;
 }
 
+static cudaError_t require_epilogue_pointers(const struct kiln_blas_request *request)
+{
+    bool has_bias = request->bias.data || !request->bias.type;
+    return REQUIRE(has_bias && (request->saved.data || !request->saved.type),
+                   "%s() was given no pointer to the bias or the auxiliary matrix of its epilogue",
+                   current_call->name);
+}
+
 static cudaError_t run(const struct matmul *matmul, cudaStream_t stream)
 {
     struct kiln_blas_request request;
     return make_request(matmul, &request)
-               ?: REQUIRE((request.bias.data || !request.bias.type) && (request.saved.data ||
-                          !request.saved.type),
-                          "%s() was given no pointer to the bias or the auxiliary matrix of its epilogue", current_call->name)
+               ?: require_epilogue_pointers(&request)
                ?: submit(&request, matmul->descriptor->POINTER_MODE == CUBLASLT_POINTER_MODE_HOST,
                          stream);
 }

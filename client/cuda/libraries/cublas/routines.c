@@ -112,9 +112,11 @@ static int64_t packed_length(int64_t n)
 #define FORM_gemm_strided_ex BATCH, SCALARS_EX, GEMM(STRIDED_EX)
 
 /* The second factor is the other way round. */
-#define MIRROR (operation == KILN_BLAS_herk || operation == KILN_BLAS_her2k ? CUBLAS_OP_C : CUBLAS_OP_T)
+#define MIRROR                                                                                     \
+    (operation == KILN_BLAS_herk || operation == KILN_BLAS_her2k ? CUBLAS_OP_C : CUBLAS_OP_T)
 #define SYRK(B, ldb)                                                                               \
-    SQUARE, SCALARS, .k = k, .trans = trans == CUBLAS_OP_T || trans == CUBLAS_OP_C ? MIRROR : trans, \
+    SQUARE, SCALARS, .k = k,                                                                       \
+    .trans = trans == CUBLAS_OP_T || trans == CUBLAS_OP_C ? MIRROR : trans,                        \
     .trans_b = trans ? CUBLAS_OP_N : MIRROR, .a = FACTOR(PLAIN, A, lda, trans, n, k),              \
     .b = FACTOR(PLAIN, B, ldb, trans, n, k), .c = MATRIX(C, ldc, n, n)
 #define FORM_syrk SYRK(A, lda)
@@ -141,14 +143,16 @@ static int64_t packed_length(int64_t n)
 #define FACTORS LISTED(MATRIX_OF, A, lda, n, n)
 #define FORM_getrf BATCH, .n = n, .c = FACTORS, .b = PIVOTS, .results[0] = INFO
 #define FORM_getri                                                                                 \
-    BATCH, .n = n, .a = FACTORS, .b = PIVOTS, .c = LISTED(MATRIX_OF, C, ldc, n, n), .results[0] = INFO
+    BATCH, .n = n, .a = FACTORS, .b = PIVOTS, .c = LISTED(MATRIX_OF, C, ldc, n, n),                \
+    .results[0] = INFO
 /* Its `info` is the host's, and only tells of wrong arguments, as the status does. */
 #define FORM_getrs                                                                                 \
     BATCH, .trans = trans, .n = n, .m = (info ? *info = 0 : 0, nrhs), .a = FACTORS, .b = PIVOTS,   \
     .c = LISTED(MATRIX_OF, B, ldb, n, nrhs)
 
 #define DEFINE_WIDTH(name, symbol, form, operation_, T, S, integer)                                \
-    DEFINE_ENTRY(symbol, name, false, (cublasHandle_t handle, __KILN_CUBLAS_##form(T, S, integer)), ({ \
+    DEFINE_ENTRY(symbol, name, false,                                                              \
+                 (cublasHandle_t handle, __KILN_CUBLAS_##form(T, S, integer)), ({                  \
         const enum kiln_blas_operation operation = KILN_BLAS_##operation_;                         \
         handle_run(handle, &(struct kiln_blas_request){ operation, FORM_##form });                 \
     }))
