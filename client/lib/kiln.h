@@ -636,6 +636,8 @@ typedef struct kiln_argument {
 typedef enum kiln_launch_flag {
     KILN_LAUNCH_CHECK = 1,        /**< Run under the checker, as $KILN_CHECK=1 does. */
     KILN_LAUNCH_BENIGN_RACES = 2, /**< Also report equal stores and the volatile warp idiom. */
+    /** Where the call would compile, it does nothing and returns KILN_ERROR_NOT_FOUND. */
+    KILN_LAUNCH_IF_BUILT = 4,
 } kiln_launch_flag;
 
 /**

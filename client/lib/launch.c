@@ -11,7 +11,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { ARGUMENTS_ON_STACK = 32, KNOWN_FLAGS = KILN_LAUNCH_CHECK | KILN_LAUNCH_BENIGN_RACES };
+enum {
+    ARGUMENTS_ON_STACK = 32,
+    KNOWN_FLAGS = KILN_LAUNCH_CHECK | KILN_LAUNCH_BENIGN_RACES | KILN_LAUNCH_IF_BUILT
+};
 
 struct launch {
     kiln_kernel *kernel;
@@ -20,6 +23,7 @@ struct launch {
     struct kiln_texture_forms textures;
     Kiln__Launch message;
     bool wraps; /* An argument wraps the program's memory. */
+    bool is_declined;
     struct kiln_range range;
     struct kiln_code_key key;
 };
@@ -298,11 +302,28 @@ static const struct kiln_loaded_variant *code_for(kiln_stream *stream, struct la
     return code ? NULL : variant;
 }
 
+static struct kiln_code_key tracked_key(const struct launch *launch)
+{
+    return (struct kiln_code_key){ KILN_ENGINE_FIBERS, .tracked = true, .forms = launch->key.forms,
+                                   .form_count = launch->key.form_count };
+}
+
+/* Whether the caller forbade a build, and this key needs one. */
+static bool must_decline(const struct launch *launch, struct kiln_code_key key)
+{
+    return launch->options.flags & KILN_LAUNCH_IF_BUILT &&
+           !kiln_kernel_find_variant(launch->kernel, &key);
+}
+
+static kiln_code report_declined(void)
+{
+    return kiln_report_fail(KILN_ERROR_NOT_FOUND, "the code for that launch is not built yet");
+}
+
 /* Only the daemon knows whether the launch needs it. Zero if it cannot be built. */
 static uint64_t tracked_variant(const struct launch *launch)
 {
-    struct kiln_code_key key = { KILN_ENGINE_FIBERS, .tracked = true, .forms = launch->key.forms,
-                                 .form_count = launch->key.form_count };
+    struct kiln_code_key key = tracked_key(launch);
     const struct kiln_loaded_variant *variant = NULL;
     struct kiln_saved_report saved;
     kiln_report_save(&saved);
@@ -317,6 +338,11 @@ static int submit(kiln_stream *stream, struct launch *launch, struct kiln_failur
         return KILN_FAIL(failure, INVALID, "the kernel belongs to another context");
     if (make_plain(launch, failure) || prepare(launch, failure))
         return failure->code;
+    launch->is_declined =
+        must_decline(launch, launch->key) ||
+        (stream->context->has_lasting_marks && must_decline(launch, tracked_key(launch)));
+    if (launch->is_declined)
+        return 0;
 
     Kiln__Argument few[ARGUMENTS_ON_STACK], *few_listed[ARGUMENTS_ON_STACK];
     size_t count = launch->options.argument_count;
@@ -363,7 +389,7 @@ static kiln_code begin(struct launch *launch, kiln_kernel *kernel,
                        const kiln_launch_options *options)
 {
     launch->kernel = kernel;
-    launch->wraps = false;
+    launch->wraps = launch->is_declined = false;
     launch->plain = NULL;
     return kiln_copy_options(&launch->options, sizeof launch->options, options,
                              "kiln_launch_options");
@@ -381,7 +407,7 @@ kiln_code kiln_launch(kiln_stream *stream, kiln_kernel *kernel, const kiln_launc
     if (submit(stream, &launch, &failure))
         refuse(stream, &launch, (kiln_code)failure.code, failure.sentence, true);
     free(launch.plain);
-    return KILN_OK;
+    return launch.is_declined ? report_declined() : KILN_OK;
 }
 
 static uint64_t shared_bytes(const struct launch *launch, const Kiln__Manifest *manifest)
@@ -416,6 +442,8 @@ kiln_code kiln_plan_launch(kiln_kernel *kernel, const kiln_launch_options *optio
         return kiln_report_failure(&failure);
     /* Whoever has the code built ahead of a launch means to time that. */
     launch.key.may_be_quick = false;
+    if (must_decline(&launch, launch.key))
+        return report_declined();
     const struct kiln_loaded_variant *variant = NULL;
     if ((code = kiln_kernel_variant(kernel, &launch.key, &variant)))
         return code;

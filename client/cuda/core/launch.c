@@ -190,12 +190,8 @@ static cudaError_t take_arguments(const struct launch_request *request, char *ar
     return error;
 }
 
-static bool is_built(const struct launch *launch)
-{
-    return memcmp(&launch->block, &launch->function->built_block, sizeof launch->block) == 0;
-}
-
-/* The options of a launch, but for its arguments. */
+/* The options of a launch, but for its arguments. Other threads need not wait for a compiler, so
+ * code that turns out to be missing is built by a second call, without the lock. */
 #define OPTIONS_OF(launch)                                                                         \
     {                                                                                              \
         .size = sizeof(kiln_launch_options),                                                       \
@@ -205,6 +201,7 @@ static bool is_built(const struct launch *launch)
         .cluster =                                                                                 \
             volume_of((launch)->cluster) > 1 ? (uint64_t[]){ SIZE_OF((launch)->cluster) } : NULL,  \
         .dynamic_shared_bytes = (launch)->shared_bytes,                                            \
+        .flags = KILN_LAUNCH_IF_BUILT,                                                             \
         .placement = (launch)->placement,                                                          \
     }
 
@@ -240,8 +237,10 @@ static bool may_wait_for_later_blocks(const struct launch *launch)
     add_arguments(launch, arguments, &options);
     kiln_launch_plan plan = { .size = sizeof plan };
     kiln_kernel *kernel = launch->function->kernel;
-    kiln_code code = is_built(launch) ? kiln_plan_launch(kernel, &options, &plan)
-                                      : SESSION_UNLOCKED(kiln_plan_launch(kernel, &options, &plan));
+    kiln_code code = kiln_plan_launch(kernel, &options, &plan);
+    options.flags = 0;
+    if (code == KILN_ERROR_NOT_FOUND)
+        code = SESSION_UNLOCKED(kiln_plan_launch(kernel, &options, &plan));
     return code == KILN_OK && plan.polls && blocks <= plan.max_resident_blocks;
 }
 
@@ -252,14 +251,13 @@ static cudaError_t submit(const struct command *command, cudaStream_t stream)
     kiln_argument arguments[function->signature->parameter_count + 1];
     kiln_launch_options options = OPTIONS_OF(launch);
     add_arguments(launch, arguments, &options);
-    if (is_built(launch))
-        return session_check(kiln_launch(stream->queue, function->kernel, &options));
+    kiln_code code = kiln_launch(stream->queue, function->kernel, &options);
+    if (code != KILN_ERROR_NOT_FOUND)
+        return session_check(code);
 
-    /* It may compile, and other threads need not wait for that. */
-    dim3 block = launch->block;
+    options.flags = 0;
     handle_retain(function->module);
-    kiln_code code = SESSION_UNLOCKED(kiln_launch(stream->queue, function->kernel, &options));
-    function->built_block = block;
+    code = SESSION_UNLOCKED(kiln_launch(stream->queue, function->kernel, &options));
     handle_release(function->module);
     stream_note_work(stream);
     return session_check(code);

@@ -2,6 +2,9 @@
 #include "texture_model.h"
 
 #include <cuda.h>
+#include <dlfcn.h>
+#include <future>
+#include <sys/socket.h>
 
 enum { POINTS = 256, MODES = 16 };
 
@@ -537,4 +540,39 @@ CASE(racing_stores)
     cudaSurfaceObject_t surface = surface_of(array);
     cudaTextureObject_t texture = texture_of(resource_of(array));
     run(2, [=] __device__(int i) { surf1Dwrite(1 + tex1D<int>(texture, 1 - i), surface, 4 * i); });
+}
+
+static bool watches_builds;
+static int watched_builds;
+
+/* A build begins by looking for a compiler that is already running. */
+extern "C" int connect(int socket, const sockaddr *address, socklen_t size)
+{
+    if (watches_builds) {
+        auto other_thread = std::async(std::launch::async, [] { managed<int>(1); });
+        CHECK(other_thread.wait_for(std::chrono::seconds(20)) == std::future_status::ready);
+        watched_builds++;
+    }
+    return ((decltype(connect) *)dlsym(RTLD_NEXT, "connect"))(socket, address, size);
+}
+
+__global__ void fetch_first(cudaTextureObject_t texture, float *out)
+{
+    *out = tex1D<float>(texture, 0.5f);
+}
+
+CASE(other_threads_go_on_while_a_new_form_is_built)
+{
+    char folder[] = "cache-XXXXXX";
+    setenv("XDG_CACHE_HOME", realpath(mkdtemp(folder), nullptr), true);
+    Model model(7, 1, 1);
+    cudaArray_t array = array_of(model.values.data(), { 7, 0, 0 }, 0);
+    float *out = managed<float>(1);
+    for (int number : { 1, 5 }) {
+        fetch_first<<<1, 1>>>(texture_of(resource_of(array), mode(number)), out);
+        OK(cudaDeviceSynchronize());
+        CHECK(near(*out, model.values[0]));
+        watches_builds = true;
+    }
+    CHECK(watched_builds > 0);
 }
