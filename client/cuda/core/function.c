@@ -88,7 +88,7 @@ static cudaError_t set_within(int *field, int value, int64_t lowest, int64_t hig
                ?: ANSWER(field, value);
 }
 
-cudaError_t function_set_attribute(CUfunction function, int attribute, int value)
+static cudaError_t set_attribute(CUfunction function, int attribute, int value)
 {
     switch (attribute) {
     case cudaFuncAttributeMaxDynamicSharedMemorySize:
@@ -105,6 +105,21 @@ cudaError_t function_set_attribute(CUfunction function, int attribute, int value
     default:
         return REQUIRE_NUMBER(attribute, false);
     }
+}
+
+cudaError_t function_set_attribute(CUfunction function, int attribute, int value)
+{
+    cudaError_t error = set_attribute(function, attribute, value);
+    if (!error)
+        function->own_attributes |= 1U << attribute;
+    return error;
+}
+
+void function_inherit(CUfunction function, const struct kernel_attributes *attributes)
+{
+    for (int i = 0; i < ATTRIBUTE_COUNT; i++)
+        if ((attributes->set & ~function->own_attributes) >> i & 1)
+            (void)set_attribute(function, i, attributes->values[i]);
 }
 
 cudaError_t function_check_cache(enum cudaFuncCache config)

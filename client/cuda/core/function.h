@@ -8,6 +8,14 @@ static inline uint64_t volume_of(dim3 size)
     return (uint64_t)size.x * size.y * size.z;
 }
 
+enum { ATTRIBUTE_COUNT = cudaFuncAttributeClusterSchedulingPolicyPreference + 1 };
+
+/* Valid values, by the numbers of their attributes. */
+struct kernel_attributes {
+    unsigned set; /* A bit for each. */
+    int values[ATTRIBUTE_COUNT];
+};
+
 unsigned function_max_threads(CUfunction function);
 unsigned function_max_cluster_blocks(CUfunction function);
 
@@ -20,6 +28,8 @@ cudaError_t function_resident_blocks(CUfunction function, dim3 block, size_t sha
 
 cudaError_t function_describe(CUfunction function, struct cudaFuncAttributes *ret);
 cudaError_t function_set_attribute(CUfunction function, int attribute, int value);
+/* Those that were set on the function itself stay. */
+void function_inherit(CUfunction function, const struct kernel_attributes *attributes);
 cudaError_t function_check_cache(enum cudaFuncCache config);
 
 /* Both results may be NULL. */

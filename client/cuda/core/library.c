@@ -22,11 +22,15 @@ static void unload_from(CUlibrary library, CUcontext context)
     }
 }
 
+static size_t count_kernel_places(CUlibrary library)
+{
+    return library->kernels ? kiln_module_describe(library->code)->kernel_count : 0;
+}
+
 static void close_code(CUlibrary library)
 {
     unload_from(library, NULL);
-    size_t count = library->kernels ? kiln_module_describe(library->code)->kernel_count : 0;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count_kernel_places(library); i++)
         if (library->kernels[i])
             handle_destroy(library->kernels[i]);
     free(library->kernels);
@@ -171,6 +175,17 @@ static cudaError_t share_managed(CUlibrary library, CUmodule module)
     return error;
 }
 
+static cudaError_t pass_attributes(CUkernel kernel, CUmodule module)
+{
+    if (!kernel || !kernel->attributes.set)
+        return cudaSuccess;
+    CUfunction function;
+    cudaError_t error = module_function_at(module, kernel->index, &function);
+    if (!error)
+        function_inherit(function, &kernel->attributes);
+    return error;
+}
+
 cudaError_t library_module(CUlibrary library, CUcontext context, CUmodule *ret)
 {
     cudaError_t error = REQUIRE_RESULT(ret)
@@ -183,7 +198,9 @@ cudaError_t library_module(CUlibrary library, CUcontext context, CUmodule *ret)
         return error;
     (*ret)->is_of_library = true;
     LL_PREPEND(library->modules, *ret);
-    return library->error = share_managed(library, *ret);
+    for (size_t i = 0; i < count_kernel_places(library) && !error; i++)
+        error = pass_attributes(library->kernels[i], *ret);
+    return library->error = error ?: share_managed(library, *ret);
 }
 
 cudaError_t library_load_managed(CUlibrary library, bool is_complete)
@@ -266,6 +283,32 @@ cudaError_t kernel_function(CUkernel kernel, CUcontext context, CUfunction *ret)
     CUmodule module;
     return library_module(kernel->library, context, &module)
                ?: module_function_at(module, kernel->index, ret);
+}
+
+cudaError_t kernel_view(CUkernel kernel, struct CUfunc_st *ret)
+{
+    CUfunction function;
+    cudaError_t error = kernel_function(kernel, context_top() ?: &primary_context, &function);
+    if (error)
+        return error;
+    *ret = *function;
+    function_reset_attributes(ret);
+    function_inherit(ret, &kernel->attributes);
+    return cudaSuccess;
+}
+
+cudaError_t kernel_set_attribute(CUkernel kernel, int attribute, int value)
+{
+    struct CUfunc_st trial;
+    cudaError_t error =
+        kernel_view(kernel, &trial) ?: function_set_attribute(&trial, attribute, value);
+    if (error)
+        return error;
+    kernel->attributes.set |= 1U << attribute;
+    kernel->attributes.values[attribute] = value;
+    for (CUmodule module = kernel->library->modules; module && !error; module = module->next)
+        error = pass_attributes(kernel, module);
+    return error;
 }
 
 cudaError_t function_find(const void *handle, CUcontext context, CUfunction *ret)

@@ -2,7 +2,7 @@
  * kernels become functions there. */
 #pragma once
 
-#include "client/cuda/core/module.h"
+#include "client/cuda/core/function.h"
 #include "client/cuda/image.h"
 
 /* A variable that the program also knows by an address of its own. */
@@ -32,6 +32,7 @@ typedef struct CUkern_st {
     struct handle handle;
     CUlibrary library;
     size_t index;
+    struct kernel_attributes attributes; /* For its functions in all contexts. */
 } *CUkernel;
 
 /* Takes the code, also if it fails. With NULL, images are added later. */
@@ -64,6 +65,10 @@ cudaError_t module_host_global(CUmodule module, const struct kiln_image_header *
 
 cudaError_t kernel_check(CUkernel kernel);
 cudaError_t kernel_function(CUkernel kernel, CUcontext context, CUfunction *ret);
+
+/* A copy of its function with the kernel's own attributes. It needs no current context. */
+cudaError_t kernel_view(CUkernel kernel, struct CUfunc_st *ret);
+cudaError_t kernel_set_attribute(CUkernel kernel, int attribute, int value);
 
 /* Launches and queries take a function, or a kernel in its place. */
 cudaError_t function_find(const void *handle, CUcontext context, CUfunction *ret);

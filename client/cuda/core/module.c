@@ -65,6 +65,15 @@ bool is_function(const void *handle)
            ((const struct CUfunc_st *)handle)->module->handle.self;
 }
 
+void function_reset_attributes(CUfunction function)
+{
+    function->max_dynamic_shared_bytes =
+        DEVICE_SHARED_BYTES - MIN(function->signature->shared_bytes, DEVICE_SHARED_BYTES);
+    function->carveout = cudaSharedmemCarveoutDefault;
+    function->large_clusters = false;
+    function->own_attributes = 0;
+}
+
 static cudaError_t add_function(CUmodule module, size_t index)
 {
     const kiln_signature *signature = kiln_module_describe(module->code)->kernels[index];
@@ -81,9 +90,7 @@ static cudaError_t add_function(CUmodule module, size_t index)
     for (size_t i = 0; i < signature->parameter_count; i++)
         function->argument_bytes =
             signature->parameters[i]->offset + signature->parameters[i]->size;
-    function->max_dynamic_shared_bytes =
-        DEVICE_SHARED_BYTES - MIN(signature->shared_bytes, DEVICE_SHARED_BYTES);
-    function->carveout = cudaSharedmemCarveoutDefault;
+    function_reset_attributes(function);
     exit_watch();
     return cudaSuccess;
 }

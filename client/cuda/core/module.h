@@ -13,7 +13,7 @@ typedef struct CUfunc_st {
     size_t argument_bytes;
     int max_dynamic_shared_bytes, carveout;
     bool large_clusters;
-    dim3 built_block;         /* One that it has code for. */
+    unsigned own_attributes;  /* A bit for each that was set on it, and not on its kernel. */
     struct refusals refusals; /* Of its launches. */
 } *CUfunction;
 
@@ -40,5 +40,7 @@ cudaError_t module_global(CUmodule module, const char *name, void **ret_address,
 bool code_has_kernel(const kiln_module *code, const char *symbol, size_t *ret_index);
 
 cudaError_t module_function_at(CUmodule module, size_t index, CUfunction *ret);
+
+void function_reset_attributes(CUfunction function);
 
 bool is_function(const void *handle);

@@ -10,18 +10,9 @@
 #define FUNCTION_ENTRY(name, parameters, work)                                                     \
     ENTRY(name, parameters, function_find(function, NULL, &function) ?: work)
 
-/* For one with `kernel` and `device`, which needs no current context. */
-#define WITH_FUNCTION(work)                                                                        \
-    ({                                                                                             \
-        CUfunction function;                                                                       \
-        on_device(kernel, device, &function) ?: work;                                              \
-    })
-
-static cudaError_t on_device(CUkernel kernel, CUdevice device, CUfunction *ret)
+static cudaError_t check_on_device(CUkernel kernel, CUdevice device)
 {
-    return require_device(device)
-               ?: kernel_check(kernel)
-               ?: kernel_function(kernel, context_top() ?: &primary_context, ret);
+    return require_device(device) ?: kernel_check(kernel);
 }
 
 static const kiln_signature *signature_of(CUkernel kernel)
@@ -56,6 +47,12 @@ static cudaError_t get_attribute(CUfunction function, CUfunction_attribute attri
                ?: ANSWER(ret, values[attribute]);
 }
 
+static cudaError_t get_kernel_attribute(CUkernel kernel, CUfunction_attribute attribute, int *ret)
+{
+    struct CUfunc_st view;
+    return kernel_view(kernel, &view) ?: get_attribute(&view, attribute, ret);
+}
+
 ENTRY(cuKernelGetFunction, (CUfunction * function, CUkernel kernel),
       kernel_check(kernel) ?: kernel_function(kernel, NULL, function))
 ENTRY(cuKernelGetLibrary, (CUlibrary * library, CUkernel kernel),
@@ -66,12 +63,12 @@ ENTRY(cuKernelGetParamInfo, (CUkernel kernel, size_t index, size_t *offset, size
       kernel_check(kernel) ?: signature_parameter(signature_of(kernel), index, offset, size))
 ENTRY(cuKernelGetAttribute,
       (int *value, CUfunction_attribute attribute, CUkernel kernel, CUdevice device),
-      WITH_FUNCTION(get_attribute(function, attribute, value)))
+      check_on_device(kernel, device) ?: get_kernel_attribute(kernel, attribute, value))
 ENTRY(cuKernelSetAttribute,
       (CUfunction_attribute attribute, int value, CUkernel kernel, CUdevice device),
-      WITH_FUNCTION(function_set_attribute(function, attribute, value)))
+      check_on_device(kernel, device) ?: kernel_set_attribute(kernel, attribute, value))
 ENTRY(cuKernelSetCacheConfig, (CUkernel kernel, CUfunc_cache config, CUdevice device),
-      WITH_FUNCTION(function_check_cache((int)config)))
+      check_on_device(kernel, device) ?: function_check_cache((int)config))
 
 FUNCTION_ENTRY(cuFuncGetModule, (CUmodule * module, CUfunction function),
                ANSWER(module, function->module))

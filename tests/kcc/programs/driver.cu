@@ -126,6 +126,32 @@ CASE(a_librarys_kernel_runs_in_any_context)
     CU(cuLibraryUnload(library));
 }
 
+CASE(a_kernels_attribute_holds_in_every_context_unless_a_function_has_its_own)
+{
+    const auto bytes = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+    CUlibrary library;
+    CUkernel kernel;
+    CUmodule module;
+    CUfunction earlier, own, later;
+    int value;
+    start();
+    CU(cuLibraryLoadFromFile(&library, "loaded.kiln", 0, 0, 0, 0, 0, 0));
+    CU(cuLibraryGetKernel(&kernel, library, "scale"));
+    CU(cuKernelGetFunction(&earlier, kernel));
+    start();
+    CU(cuKernelGetFunction(&own, kernel));
+    CU(cuFuncSetAttribute(own, bytes, 100));
+    CU(cuKernelSetAttribute(bytes, 60000, kernel, 0));
+    CHECK(cuKernelSetAttribute(bytes, 1 << 30, kernel, 0) == CUDA_ERROR_INVALID_VALUE);
+    CHECK(!cuKernelGetAttribute(&value, bytes, kernel, 0) && value == 60000);
+    start();
+    CU(cuLibraryGetModule(&module, library));
+    CU(cuModuleGetFunction(&later, module, "scale"));
+    for (CUfunction function : { earlier, own, later })
+        CHECK(!cuFuncGetAttribute(&value, bytes, function) &&
+              value == (function == own ? 100 : 60000));
+}
+
 __global__ void add_one(int *value)
 {
     ++*value;
