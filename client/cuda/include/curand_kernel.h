@@ -7,6 +7,7 @@
 #include <kiln/random/distributions.h>
 #include <kiln/random/jumps.h>
 #include <kiln/random/poisson.h>
+#include <kiln/random/twisters.h>
 
 #define CURAND_2POW32_INV ((float)__KILN_WORD_UNIT)
 #define CURAND_2POW32_INV_DOUBLE __KILN_WORD_UNIT
@@ -411,25 +412,9 @@ __KILN_RANDOM uint4 curand_discrete4(curandStatePhilox4_32_10_t *state,
     return { look_up(w.x), look_up(w.y), look_up(w.z), look_up(w.w) };
 }
 
-/* Sobol's sequences, plain and scrambled ------------------------------------------------------- */
+/* Generators that make each number from one word ----------------------------------------------- */
 
-#define __KILN_SOBOL(State, word, bits, normal_double_of)                                          \
-    struct State {                                                                                 \
-        word i, x, c; /* The index, its point and the scrambling constant. */                      \
-        word direction_vectors[bits];                                                              \
-    };                                                                                             \
-    typedef State State##_t;                                                                       \
-    __KILN_RANDOM void skipahead(word n, State *state)                                             \
-    {                                                                                              \
-        state->i += n;                                                                             \
-        state->x = state->c ^ __kiln_sobol##bits(state->direction_vectors, state->i, bits);        \
-    }                                                                                              \
-    __KILN_RANDOM word curand(State *state)                                                        \
-    {                                                                                              \
-        word point = state->x, top = (word)1 << (bits - 1);                                        \
-        state->x ^= state->direction_vectors[__builtin_ctzll(++state->i | top)];                   \
-        return point;                                                                              \
-    }                                                                                              \
+#define __KILN_BY_INVERSION(State, bits, normal_double_of)                                         \
     __KILN_RANDOM float curand_uniform(State *state)                                               \
     {                                                                                              \
         return __kiln_uniform(__kiln::upper_word(curand(state)));                                  \
@@ -462,6 +447,63 @@ __KILN_RANDOM uint4 curand_discrete4(curandStatePhilox4_32_10_t *state,
         return __kiln::poisson_by_inversion(lambda, middle);                                       \
     }                                                                                              \
     __KILN_DISCRETE(State)
+
+/* MTGP32 --------------------------------------------------------------------------------------- */
+
+/* All units of a block call it together. `n` of them, with the indices under it, share a state. */
+__KILN_RANDOM unsigned __kiln_mtgp32_draw(curandStateMtgp32_t *state, unsigned index, unsigned n)
+{
+    unsigned offset = state->offset;
+    unsigned word = __kiln_mtgp32_step(state->s, state->k, state->pIdx, offset + index);
+#ifdef __CUDA_ARCH__
+    __syncthreads();
+#endif
+    if (index == 0)
+        state->offset = (offset + n) & MTGP32_STATE_MASK;
+#ifdef __CUDA_ARCH__
+    __syncthreads();
+#endif
+    return word;
+}
+
+__KILN_RANDOM unsigned curand_mtgp32_specific(curandStateMtgp32_t *state, unsigned char index,
+                                              unsigned char n)
+{
+    return __kiln_mtgp32_draw(state, index, n);
+}
+
+__KILN_RANDOM unsigned curand(curandStateMtgp32_t *state)
+{
+#ifdef __CUDA_ARCH__
+    unsigned index = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+    return __kiln_mtgp32_draw(state, index, blockDim.x * blockDim.y * blockDim.z);
+#else
+    return __kiln_mtgp32_draw(state, 0, 1);
+#endif
+}
+
+__KILN_BY_INVERSION(curandStateMtgp32_t, 32, __kiln_normal_double_of_word)
+
+/* Sobol's sequences, plain and scrambled ------------------------------------------------------- */
+
+#define __KILN_SOBOL(State, word, bits, normal_double_of)                                          \
+    struct State {                                                                                 \
+        word i, x, c; /* The index, its point and the scrambling constant. */                      \
+        word direction_vectors[bits];                                                              \
+    };                                                                                             \
+    typedef State State##_t;                                                                       \
+    __KILN_RANDOM void skipahead(word n, State *state)                                             \
+    {                                                                                              \
+        state->i += n;                                                                             \
+        state->x = state->c ^ __kiln_sobol##bits(state->direction_vectors, state->i, bits);        \
+    }                                                                                              \
+    __KILN_RANDOM word curand(State *state)                                                        \
+    {                                                                                              \
+        word point = state->x, top = (word)1 << (bits - 1);                                        \
+        state->x ^= state->direction_vectors[__builtin_ctzll(++state->i | top)];                   \
+        return point;                                                                              \
+    }                                                                                              \
+    __KILN_BY_INVERSION(State, bits, normal_double_of)
 
 #define __KILN_SOBOLS(word, bits, normal_double_of)                                                \
     __KILN_SOBOL(curandStateSobol##bits, word, bits, normal_double_of)                             \
@@ -499,6 +541,7 @@ __KILN_SOBOLS(unsigned long long, 64, __kiln_normal_double_of_long)
 #undef __KILN_PSEUDORANDOM
 #undef __KILN_SINGLE_NORMALS
 #undef __KILN_DISCRETE
+#undef __KILN_BY_INVERSION
 #undef __KILN_SOBOL
 #undef __KILN_SOBOLS
 

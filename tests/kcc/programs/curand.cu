@@ -3,6 +3,8 @@
 #include "check.h"
 
 #include <curand_kernel.h>
+#include <curand_mtgp32_host.h>
+#include <random>
 #include <vector>
 
 #define DONE(call) CHECK((call) == CURAND_STATUS_SUCCESS)
@@ -90,6 +92,14 @@ static std::vector<double> draw(curandGenerator_t generator, bool on_host, const
     }
 }
 
+template <class T> static double weighted_sum(const T *numbers, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += double(numbers[i]) * (i % 1009);
+    return sum;
+}
+
 static void check_facts(bool on_host)
 {
     for (const fact &fact : facts) {
@@ -101,11 +111,9 @@ static void check_facts(bool on_host)
                  ? curandSetPseudoRandomGeneratorSeed(generator, 0x1234567fffffff0)
                  : curandSetQuasiRandomGeneratorDimensions(generator, 6));
         std::vector<double> numbers = draw(generator, on_host, fact);
-        double sum = 0, tolerance = fact.kind == NORMAL || fact.lambda > 2000 ? 1e-5 : 1e-12;
-        for (size_t i = 0; i < COUNT; i++)
-            sum += numbers[i] * (i % 1009);
+        double tolerance = fact.kind == NORMAL || fact.lambda > 2000 ? 1e-5 : 1e-12;
         expect_near(numbers.back(), fact.last, tolerance, &fact - facts);
-        expect_near(sum, fact.sum, tolerance, &fact - facts);
+        expect_near(weighted_sum(numbers.data(), COUNT), fact.sum, tolerance, &fact - facts);
         DONE(curandDestroyGenerator(generator));
     }
 }
@@ -118,6 +126,44 @@ CASE(host_generators_give_nvidias_numbers)
 CASE(device_generators_give_nvidias_numbers)
 {
     check_facts(false);
+}
+
+/* The third call goes over the end of the first twist. */
+static void check_mt19937(bool on_host)
+{
+    enum { MANY = 5111000, SOME = 70001 };
+    curandGenerator_t twister;
+    unsigned *bits = allocate<unsigned>(MANY, on_host);
+    DONE((on_host ? curandCreateGeneratorHost : curandCreateGenerator)(&twister,
+                                                                       CURAND_RNG_PSEUDO_MT19937));
+    DONE(curandSetPseudoRandomGeneratorSeed(twister, 0x1234567fffffff0));
+    auto expect_sum = [&](auto *numbers, size_t count, double sum, double tolerance) {
+        CHECK(on_host || cudaDeviceSynchronize() == cudaSuccess);
+        expect_near(weighted_sum(numbers, count), sum, tolerance, count);
+    };
+    DONE(curandGenerate(twister, bits, 5));
+    expect_sum(bits, 5, 28926147285, 0);
+    CHECK(bits[0] == std::mt19937(0xfffffff0)());
+    DONE(curandGenerate(twister, bits, MANY));
+    expect_sum(bits, MANY, 5.53146966838516e+18, 1e-12);
+    DONE(curandGenerateUniformDouble(twister, (double *)bits, SOME));
+    expect_sum((double *)bits, SOME, 17556743.8247557, 1e-12);
+    DONE(curandGenerateNormal(twister, (float *)bits, SOME, 1, 2));
+    expect_sum((float *)bits, SOME, 35010759.1772661, 1e-6);
+    DONE(curandGeneratePoisson(twister, bits, SOME, 100));
+    expect_sum(bits, SOME, 3515061044, 0);
+    DONE(curandGeneratePoisson(twister, bits, SOME, 300000));
+    expect_sum(bits, SOME, 10548283096800, 1e-9);
+    CHECK(curandSetGeneratorOffset(twister, 0) == CURAND_STATUS_TYPE_ERROR);
+    CHECK(curandSetGeneratorOrdering(twister, CURAND_ORDERING_PSEUDO_DYNAMIC) ==
+          CURAND_STATUS_OUT_OF_RANGE);
+    DONE(curandDestroyGenerator(twister));
+}
+
+CASE(mt19937_gives_nvidias_numbers)
+{
+    check_mt19937(true);
+    check_mt19937(false);
 }
 
 CASE(a_new_seed_keeps_the_offset_and_a_new_offset_starts_anew)
@@ -137,7 +183,7 @@ CASE(a_new_seed_keeps_the_offset_and_a_new_offset_starts_anew)
     DONE(curandDestroyGenerator(generator));
 }
 
-CASE(a_replay_goes_on_with_the_sequence)
+static void check_replay(curandRngType_t type)
 {
     enum { ROUND = 4096 };
     unsigned *out = allocate<unsigned>(2 * ROUND), expected[2 * ROUND];
@@ -146,8 +192,8 @@ CASE(a_replay_goes_on_with_the_sequence)
     cudaGraph_t graph;
     cudaGraphExec_t replay;
     OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    DONE(curandCreateGeneratorHost(&host, CURAND_RNG_PSEUDO_XORWOW));
-    DONE(curandCreateGenerator(&device, CURAND_RNG_PSEUDO_XORWOW));
+    DONE(curandCreateGeneratorHost(&host, type));
+    DONE(curandCreateGenerator(&device, type));
     DONE(curandSetStream(device, stream));
     DONE(curandGenerateSeeds(device));
     OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
@@ -169,14 +215,20 @@ CASE(a_replay_goes_on_with_the_sequence)
     DONE(curandDestroyGenerator(host));
 }
 
+CASE(a_replay_goes_on_with_the_sequence)
+{
+    check_replay(CURAND_RNG_PSEUDO_XORWOW);
+    check_replay(CURAND_RNG_PSEUDO_MTGP32);
+}
+
 CASE(wrong_calls_are_refused)
 {
     curandGenerator_t pseudo, quasi;
     curandDirectionVectors32_t *vectors;
     unsigned bits[4];
     float numbers[4];
-    for (auto type : { CURAND_RNG_PSEUDO_MTGP32, CURAND_RNG_QUASI_SCRAMBLED_SOBOL32 })
-        CHECK(curandCreateGeneratorHost(&pseudo, type) == CURAND_STATUS_TYPE_ERROR);
+    CHECK(curandCreateGeneratorHost(&quasi, CURAND_RNG_QUASI_SCRAMBLED_SOBOL32) ==
+          CURAND_STATUS_TYPE_ERROR);
     CHECK(curandGetDirectionVectors32(&vectors, CURAND_SCRAMBLED_DIRECTION_VECTORS_32_JOEKUO6) ==
           CURAND_STATUS_TYPE_ERROR);
     CHECK(curandGenerate(nullptr, bits, 1) == CURAND_STATUS_NOT_INITIALIZED);
@@ -194,8 +246,8 @@ CASE(wrong_calls_are_refused)
 
     DONE(curandCreateGeneratorHost(&quasi, CURAND_RNG_QUASI_SOBOL32));
     CHECK(curandSetPseudoRandomGeneratorSeed(quasi, 1) == CURAND_STATUS_TYPE_ERROR);
-    CHECK(curandSetQuasiRandomGeneratorDimensions(quasi, 3668) == CURAND_STATUS_OUT_OF_RANGE);
-    DONE(curandSetQuasiRandomGeneratorDimensions(quasi, 3667));
+    CHECK(curandSetQuasiRandomGeneratorDimensions(quasi, 20001) == CURAND_STATUS_OUT_OF_RANGE);
+    DONE(curandSetQuasiRandomGeneratorDimensions(quasi, 20000));
     CHECK(curandGenerate(quasi, bits, 4) == CURAND_STATUS_LENGTH_NOT_MULTIPLE);
     DONE(curandDestroyGenerator(pseudo));
     DONE(curandDestroyGenerator(quasi));
@@ -286,6 +338,7 @@ CASE(sobol_states_give_nvidias_numbers)
 {
     curandDirectionVectors64_t *vectors;
     DONE(curandGetDirectionVectors64(&vectors, CURAND_DIRECTION_VECTORS_64_JOEKUO6));
+    CHECK(vectors[19999][63] == 0x76bdb0bef0de7261);
     curandStateScrambledSobol64_t state;
     curand_init(vectors[3666], 12345, 1ull << 50, &state);
     double out[DRAWS], expected[] = { 1.7114098602953019e+19,
@@ -297,6 +350,62 @@ CASE(sobol_states_give_nvidias_numbers)
                                       3,
                                       302 };
     draw_each(state, out);
+    for (int i = 0; i < DRAWS; i++)
+        expect_near(out[i], expected[i], i == 3 || i == 4 ? 1e-6 : 1e-14, i);
+}
+
+__global__ void draw_pieces(curandStateMtgp32_t *states, float *out)
+{
+    unsigned unit = threadIdx.y * blockDim.x + threadIdx.x;
+    for (int row = 0; row < 5; row++)
+        out[(row * gridDim.x + blockIdx.x) * 256 + unit] = curand_uniform(&states[blockIdx.x]);
+}
+
+CASE(mtgp32_states_give_what_the_generators_do)
+{
+    const unsigned long long seed = 0x1234567fffffff0;
+    auto *sets = allocate<mtgp32_kernel_params_t>(1);
+    auto *states = allocate<curandStateMtgp32_t>(192);
+    float *expected = allocate<float>(5 * 192 * 256), *out = allocate<float>(5 * 192 * 256);
+    CHECK(sizeof *sets == 40804 && sizeof *states == 4112);
+    DONE(curandMakeMTGP32Constants(mtgp32dc_params_fast_11213, sets));
+    for (int blocks : { 64, 192 }) {
+        size_t count = 5 * blocks * 256;
+        DONE(curandMakeMTGP32KernelState(states, mtgp32dc_params_fast_11213, sets, blocks, seed));
+        draw_pieces<<<blocks, dim3(64, 4)>>>(states, expected);
+        for (auto create : { curandCreateGeneratorHost, curandCreateGenerator }) {
+            curandGenerator_t twister;
+            memset(out, 0, count * sizeof *out);
+            DONE(create(&twister, CURAND_RNG_PSEUDO_MTGP32));
+            DONE(curandSetPseudoRandomGeneratorSeed(twister, seed));
+            if (blocks == 64)
+                DONE(curandSetGeneratorOrdering(twister, CURAND_ORDERING_PSEUDO_LEGACY));
+            DONE(curandGenerateUniform(twister, out, 301));
+            DONE(curandGenerateUniform(twister, out + 301, count - 301));
+            OK(cudaDeviceSynchronize());
+            CHECK(memcmp(out, expected, count * sizeof *out) == 0);
+            DONE(curandDestroyGenerator(twister));
+        }
+    }
+}
+
+/* With parameters that are made up, since a build may have any. */
+CASE(mtgp32_has_nvidias_recurrence)
+{
+    static mtgp32_params_fast_t made_up[CURAND_NUM_MTGP32_PARAMS];
+    made_up[1] = { 11213, 70, 11, 3 };
+    made_up[0] = { 11213 }, made_up[0].mask = 0xfff80000;
+    for (unsigned i = 0; i < 16; i++)
+        made_up[1].tbl[i] = i * 0x9e3779b9, made_up[1].tmp_tbl[i] = i * 0x85ebca6b;
+    auto *sets = allocate<mtgp32_kernel_params_t>(1);
+    auto *states = allocate<curandStateMtgp32_t>(2);
+    DONE(curandMakeMTGP32Constants(made_up, sets));
+    DONE(curandMakeMTGP32KernelState(states, made_up, sets, 2, 0x1234567fffffff0));
+    for (int i = 0; i < 2000; i++)
+        curand_mtgp32_specific(states + 1, 0, 1);
+    double out[DRAWS], expected[] = { 3297211959, 0.82048338651657104, 0.58280211477540433,
+                                      0.52137727, -0.049217191, 1.8089206378958955, 10, 336 };
+    draw_each(states[1], out);
     for (int i = 0; i < DRAWS; i++)
         expect_near(out[i], expected[i], i == 3 || i == 4 ? 1e-6 : 1e-14, i);
 }

@@ -3,12 +3,17 @@
 #include "client/cuda/libraries/curand/sobol.h"
 #include "client/cuda/libraries/curand/status.h"
 #include "client/cuda/libraries/curand/storage.h"
+#include "client/cuda/libraries/curand/twisters.h"
 
 #include <stdlib.h>
 
 /* As cuRAND documents its orderings. */
 static unsigned count_subsequences(enum engine engine, curandOrdering_t ordering)
 {
+    if (engine == MT19937)
+        return MT19937_BLOCKS;
+    if (engine == MTGP32)
+        return ordering == CURAND_ORDERING_PSEUDO_LEGACY ? 64 : MTGP32_BLOCKS;
     if (engine == MRG && ordering != CURAND_ORDERING_PSEUDO_LEGACY)
         return 81920;
     return engine == PHILOX ? 65536 : 4096;
@@ -33,9 +38,9 @@ static cudaError_t find_engine(curandRngType_t type, enum engine *ret)
     case CURAND_RNG_QUASI_SCRAMBLED_SOBOL64:
         return refuse_scrambling();
     case CURAND_RNG_PSEUDO_MTGP32:
+        return ANSWER(ret, MTGP32);
     case CURAND_RNG_PSEUDO_MT19937:
-        return REFUSE(WRONG_TYPE, "%s() does not support %s: use XORWOW, Philox4x32-10 or MRG32k3a",
-                      current_call->name, type == CURAND_RNG_PSEUDO_MTGP32 ? "MTGP32" : "MT19937");
+        return ANSWER(ret, MT19937);
     default:
         return REFUSE(WRONG_TYPE, "%s() knows no generator of type %d", current_call->name, type);
     }
@@ -69,6 +74,15 @@ static cudaError_t set_dimensions(curandGenerator_t generator, unsigned dimensio
     return cudaSuccess;
 }
 
+static size_t size_of_states(enum engine engine, unsigned subsequences)
+{
+    if (engine >= SOBOL32)
+        return SOBOL_DIMENSIONS * sobol_bits(engine) * sobol_bits(engine) / 8;
+    if (is_twister(engine))
+        return engine == MTGP32 ? sizeof(struct mtgp32_states) : sizeof(struct mt19937_states);
+    return sizeof(unsigned) * STATE_WORDS * subsequences;
+}
+
 static cudaError_t create(enum engine engine, bool on_host, curandGenerator_t *ret)
 {
     curandGenerator_t generator = calloc(1, sizeof *generator);
@@ -77,14 +91,16 @@ static cudaError_t create(enum engine engine, bool on_host, curandGenerator_t *r
     generator->runner = (struct runner){ engine, on_host };
     generator->ordering = CURAND_ORDERING_PSEUDO_DEFAULT;
     generator->next.subsequences = count_subsequences(engine, generator->ordering);
-    size_t size = is_quasirandom(generator)
-                      ? SOBOL_DIMENSIONS * sobol_bits(engine) * sobol_bits(engine) / 8
-                      : generator->next.subsequences * STATE_WORDS * sizeof(unsigned);
+    size_t size = size_of_states(engine, generator->next.subsequences);
     cudaError_t error = storage_allocate(on_host, size, &generator->next.states);
     if (error) {
         free(generator);
         return error == cudaErrorMemoryAllocation ? error : cudaErrorDevicesUnavailable;
     }
+    if (engine == MTGP32)
+        mtgp32_fill_constants(generator->next.states);
+    else if (engine == MT19937)
+        mt19937_fill_constants(generator->next.states);
     *ret = generator;
     return is_quasirandom(generator) ? set_dimensions(generator, 1) : cudaSuccess;
 }
@@ -121,17 +137,34 @@ static cudaError_t destroy(curandGenerator_t generator)
     ((generator)->is_seeded &= (generator)->setting == (value), (generator)->setting = (value),    \
      cudaSuccess)
 
-/* The dynamic ordering is free to depend on the device, and here is the default one. */
+static cudaError_t set_offset(curandGenerator_t generator, unsigned long long offset)
+{
+    if (is_twister(generator->runner.engine))
+        return REFUSE(WRONG_TYPE, "%s() cannot move a Mersenne twister", current_call->name);
+    return CHANGE(generator, offset, offset);
+}
+
+/* The orderings that are free to depend on the device are the default one here. */
+static bool has_ordering(const struct runner *runner, curandOrdering_t order)
+{
+    switch (order) {
+    case CURAND_ORDERING_PSEUDO_BEST:
+        return runner->engine != MT19937 || !runner->on_host;
+    case CURAND_ORDERING_PSEUDO_SEEDED:
+        return runner->engine == XORWOW;
+    case CURAND_ORDERING_PSEUDO_DYNAMIC:
+        return runner->engine != MT19937 && !runner->on_host;
+    default:
+        return order == CURAND_ORDERING_PSEUDO_DEFAULT || order == CURAND_ORDERING_PSEUDO_LEGACY;
+    }
+}
+
 static cudaError_t set_ordering(curandGenerator_t generator, curandOrdering_t order)
 {
     enum engine engine = generator->runner.engine;
     if (is_quasirandom(generator))
         return REQUIRE_NUMBER(order, order == CURAND_ORDERING_QUASI_DEFAULT);
-    bool is_allowed = order >= CURAND_ORDERING_PSEUDO_BEST &&
-                      order <= CURAND_ORDERING_PSEUDO_DYNAMIC &&
-                      (order != CURAND_ORDERING_PSEUDO_SEEDED || engine == XORWOW) &&
-                      (order != CURAND_ORDERING_PSEUDO_DYNAMIC || !generator->runner.on_host);
-    cudaError_t error = REQUIRE_NUMBER(order, is_allowed);
+    cudaError_t error = REQUIRE_NUMBER(order, has_ordering(&generator->runner, order));
     if (error)
         return error;
     generator->next.subsequences = count_subsequences(engine, order);
@@ -152,7 +185,7 @@ LOCAL_ENTRY(curandSetPseudoRandomGeneratorSeed,
             REQUIRE_HANDLE(generator) ?: require_family(generator, false)
                 ?: CHANGE(generator, next.seed, seed))
 LOCAL_ENTRY(curandSetGeneratorOffset, (curandGenerator_t generator, unsigned long long offset),
-            REQUIRE_HANDLE(generator) ?: CHANGE(generator, offset, offset))
+            REQUIRE_HANDLE(generator) ?: set_offset(generator, offset))
 LOCAL_ENTRY(curandSetGeneratorOrdering, (curandGenerator_t generator, curandOrdering_t order),
             REQUIRE_HANDLE(generator) ?: set_ordering(generator, order))
 LOCAL_ENTRY(curandSetQuasiRandomGeneratorDimensions,

@@ -15,8 +15,10 @@ cudaError_t poisson_check(double lambda)
 /* The numbers depend on the method, so it changes where that of NVIDIA's host generators does. */
 enum poisson_method poisson_choose(enum engine engine, double lambda)
 {
-    if (engine == SOBOL32)
-        return lambda < 10 ? BY_ALIASES : lambda <= 8000 ? BY_SUMS : BY_ROUNDING;
+    if (engine == SOBOL32 || engine == MTGP32)
+        return lambda < (engine == MTGP32 ? 32 : 10) ? BY_ALIASES
+               : lambda <= 8000                      ? BY_SUMS
+                                                     : BY_ROUNDING;
     return lambda >= 2000 ? BY_ROUNDING : engine == SOBOL64 ? BY_SUMS : BY_ALIASES;
 }
 

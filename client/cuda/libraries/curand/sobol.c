@@ -3,25 +3,38 @@
 #include "client/cuda/libraries/curand/status.h"
 
 #include <pthread.h>
+#include <rocrand/rocrand_sobol32_precomputed.h>
 #include <stdint.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include <stdlib.h>
 
-/* How many dimensions programs expect of NVIDIA's tables. */
-enum { DOCUMENTED_DIMENSIONS = 20000 };
+_Static_assert(SOBOL_DIM >= SOBOL_DIMENSIONS, "rocRAND's table has become shorter");
 
-/* The recurrence of Bratley and Fox, "Algorithm 659" (1988). */
-static void find_directions(unsigned dimension, uint64_t directions[64])
+/* The recurrence of Bratley and Fox, "Algorithm 659" (1988), if one of this degree gives the known
+ * directions. Direction i ends at bit i from the top, so the next one shows which were added. */
+static bool extend(const unsigned known[32], int degree, uint64_t directions[64])
 {
-    unsigned polynomial = dimension ? joe_kuo_polynomial(dimension - 1) : 0;
-    int degree = dimension ? 31 - __builtin_clz(polynomial) : 64;
-    for (int i = 0; i < degree; i++)
-        directions[i] = (uint64_t)(dimension ? joe_kuo_start(dimension - 1, i) : 1) << (63 - i);
+    unsigned taps = 0, rest = known[degree] ^ known[0] >> degree;
+    for (int i = degree - 1; i >= 0; i--) {
+        directions[i] = (uint64_t)known[i] << 32;
+        if (rest >> (31 - i) & 1)
+            taps |= 1U << i, rest ^= known[i];
+    }
     for (int i = degree; i < 64; i++) {
         directions[i] = directions[i - degree] >> degree;
-        for (int back = 1; back <= degree; back++)
-            directions[i] ^= polynomial >> (degree - back) & 1 ? directions[i - back] : 0;
+        for (unsigned left = taps; left; left &= left - 1)
+            directions[i] ^= directions[i - degree + __builtin_ctz(left)];
+        if (i < 32 && directions[i] >> 32 != known[i])
+            return false;
     }
+    return true;
+}
+
+/* rocRAND has Joe and Kuo's directions for 64 bits too, but they would take 10 MB. */
+static void find_directions(size_t dimension, uint64_t directions[64])
+{
+    for (int degree = 1; degree < 32; degree++)
+        if (extend(h_sobol32_direction_vectors + 32 * dimension, degree, directions))
+            return;
 }
 
 void sobol_fill(void *vectors, int bits, unsigned first_dimension, unsigned end_dimension)
@@ -45,21 +58,11 @@ cudaError_t refuse_scrambling(void)
                   current_call->name);
 }
 
-/* The dimensions that Kiln lacks cannot be read, so that no program takes other data for them. */
 static void *make_table(int bits)
 {
-    size_t row = bits * bits / 8, page = getpagesize();
-    size_t known = (SOBOL_DIMENSIONS * row + page - 1) / page * page;
-    size_t size = known + (DOCUMENTED_DIMENSIONS - SOBOL_DIMENSIONS) * row;
-    char *pages = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED)
-        return NULL;
-    if (mprotect(pages, known, PROT_READ | PROT_WRITE) < 0) {
-        munmap(pages, size);
-        return NULL;
-    }
-    void *table = pages + known - SOBOL_DIMENSIONS * row;
-    sobol_fill(table, bits, 0, SOBOL_DIMENSIONS);
+    void *table = calloc(SOBOL_DIMENSIONS, bits * bits / 8);
+    if (table)
+        sobol_fill(table, bits, 0, SOBOL_DIMENSIONS);
     return table;
 }
 

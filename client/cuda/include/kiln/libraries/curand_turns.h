@@ -19,7 +19,7 @@
     each(engine, ROUNDED_NORMAL) each(engine, NORMAL) each(engine, NORMAL_DOUBLE)                  \
     each(engine, LOG_NORMAL) each(engine, LOG_NORMAL_DOUBLE)
 
-enum engine { XORWOW, MRG, PHILOX, SOBOL32, SOBOL64, ENGINE_COUNT };
+enum engine { XORWOW, MRG, PHILOX, MTGP32, MT19937, SOBOL32, SOBOL64, ENGINE_COUNT };
 enum kind {
     BITS, UNIFORM, UNIFORM_DOUBLE, POISSON,
     /* From here on they are drawn in pairs. */
@@ -43,7 +43,7 @@ struct random_request {
     /* Of pseudorandom engines, the states: all first words, then all second ones, and so on. Of
      * Sobol, the direction vectors. */
     void *states;
-    unsigned subsequences; /* Or dimensions. */
+    unsigned subsequences; /* Or dimensions, or a twister's blocks. */
     struct curandDiscreteDistribution_st distribution;
 };
 
@@ -53,6 +53,11 @@ struct source {
     uint4 block;
     int unread;
 };
+
+__KILN_RANDOM bool is_twister(enum engine engine)
+{
+    return engine == MTGP32 || engine == MT19937;
+}
 
 __KILN_RANDOM int words_of_state(enum engine engine, enum kind kind)
 {
@@ -249,38 +254,61 @@ __KILN_RANDOM void take_turn(enum engine engine, enum kind kind, const struct ra
         *source = next;
 }
 
+__KILN_RANDOM unsigned poisson_of(const struct random_request *r, double uniform)
+{
+    return r->distribution.aliases ? __kiln_look_up(&r->distribution, uniform)
+                                   : __kiln_search(&r->distribution, uniform);
+}
+
+/* Sobol's sequences and the twisters make each number from one word. The roundings that differ
+ * among them are those of NVIDIA's host generators. */
+__KILN_RANDOM void put_word(enum engine engine, enum kind kind, const struct random_request *r,
+                            unsigned long long place, unsigned word)
+{
+    double number;
+    if (kind == BITS)
+        number = word;
+    else if (kind == UNIFORM && engine != MT19937)
+        number = __kiln_uniform(word);
+    else if (kind == UNIFORM || kind == UNIFORM_DOUBLE)
+        number = __kiln_uniform_of_word(word) - (engine == MT19937 ? __KILN_WORD_UNIT / 2 : 0);
+    else if (kind == POISSON)
+        number = poisson_of(r, __kiln_uniform_of_word(word));
+    else if (kind == ROUNDED_NORMAL && engine == MT19937)
+        number = shape_normal(NORMAL, r, __kiln_normal_of_word(word)) + 0.5;
+    else if (kind == NORMAL || kind == LOG_NORMAL || (kind == NORMAL_DOUBLE && engine == MTGP32))
+        number = shape_normal(kind, r, __kiln_normal_of_word(word));
+    else
+        number = shape_normal(kind, r, __kiln_normal_double_of_word(word));
+    put(kind, r, place, number);
+}
+
+__KILN_RANDOM void put_long(enum kind kind, const struct random_request *r,
+                            unsigned long long place, unsigned long long bits)
+{
+    double uniform = __kiln_uniform_of_mantissa(bits >> 11);
+    if (kind == BITS)
+        ((unsigned long long *)r->out)[place] = bits;
+    else if (kind == UNIFORM || kind == NORMAL || kind == LOG_NORMAL)
+        put_word(SOBOL64, kind, r, place, (unsigned)(bits >> 32));
+    else if (kind == UNIFORM_DOUBLE || kind == POISSON)
+        put(kind, r, place, kind == POISSON ? poisson_of(r, uniform) : uniform);
+    else
+        put(kind, r, place, shape_normal(kind, r, __kiln_normal_double_of_long(bits)));
+}
+
 /* All points of the first dimension come first. */
 __KILN_RANDOM void put_point(enum engine engine, enum kind kind, const struct random_request *r,
                              unsigned dimension, unsigned long long point)
 {
-    unsigned long long index = r->position + point, place = dimension * r->count + point, bits = 0;
+    unsigned long long index = r->position + point, place = dimension * r->count + point;
     unsigned long long last = r->position + r->count - 1;
     int length = last < r->position ? 64 : 64 - __builtin_clzll(last | 1);
-    unsigned word;
-    if (engine == SOBOL32) {
-        word = __kiln_sobol32((unsigned *)r->states + 32 * dimension, (unsigned)index,
-                              length < 32 ? length : 32);
-    } else {
-        bits = __kiln_sobol64((unsigned long long *)r->states + 64 * dimension, index, length);
-        word = (unsigned)(bits >> 32);
-    }
-    double uniform =
-        engine == SOBOL32 ? __kiln_uniform_of_word(word) : __kiln_uniform_of_mantissa(bits >> 11);
-
-    if (kind == BITS && engine == SOBOL64)
-        ((unsigned long long *)r->out)[place] = bits;
-    else if (kind == BITS)
-        put(kind, r, place, word);
-    else if (kind == UNIFORM || kind == UNIFORM_DOUBLE)
-        put(kind, r, place, kind == UNIFORM ? __kiln_uniform(word) : uniform);
-    else if (kind == POISSON)
-        put(kind, r, place,
-            r->distribution.aliases ? __kiln_look_up(&r->distribution, uniform)
-                                    : __kiln_search(&r->distribution, uniform));
+    if (engine == SOBOL32)
+        put_word(engine, kind, r, place,
+                 __kiln_sobol32((unsigned *)r->states + 32 * dimension, (unsigned)index,
+                                length < 32 ? length : 32));
     else
-        put(kind, r, place,
-            shape_normal(kind, r,
-                         kind == NORMAL || kind == LOG_NORMAL ? __kiln_normal_of_word(word)
-                         : engine == SOBOL32                  ? __kiln_normal_double_of_word(word)
-                                             : __kiln_normal_double_of_long(bits)));
+        put_long(kind, r, place,
+                 __kiln_sobol64((unsigned long long *)r->states + 64 * dimension, index, length));
 }
