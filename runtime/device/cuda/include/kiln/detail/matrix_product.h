@@ -25,17 +25,32 @@ template <int _Bits> struct packed_format {
     static constexpr bool is_real = true;
 };
 
-/* Its factors are made by left_factor() and unpack_tile(). */
 struct f16_format : packed_format<16> {
     static __KILN_DEVICE row_floats widened(row_halves bits)
     {
         return __builtin_convertvector((several<_Float16, 16>)bits, row_floats);
     }
 
-    static __KILN_DEVICE row_floats from_low_bits(row_words words)
+    static __KILN_DEVICE row_floats factor(row_words words, int index)
     {
-        return widened(__builtin_convertvector(words, row_halves));
+        return widened(__builtin_convertvector(words >> 16 * index, row_halves));
     }
+};
+
+/* Without AVX-512 it is slow to take a half out of each register, so here a factor is four adjacent
+ * halves of each row. */
+struct adjacent_f16_format : packed_format<16> {
+    static __KILN_DEVICE row_floats factor(row_words words, int index)
+    {
+        auto halves = (several<unsigned short, 32>)words;
+        return f16_format::widened(index ? picked<16, 4, 8, 1, 4>(halves, halves)
+                                         : picked<16, 4, 8, 1>(halves, halves));
+    }
+};
+
+template <class _Format> struct for_narrow_vectors : identity<_Format> {
+};
+template <> struct for_narrow_vectors<f16_format> : identity<adjacent_f16_format> {
 };
 
 struct bf16_format : packed_format<16> {
@@ -64,7 +79,7 @@ struct tf32_format : packed_format<32> {
 struct e5m2_format : packed_format<8> {
     static __KILN_DEVICE row_floats factor(row_words words, int index)
     {
-        return f16_format::from_low_bits(words >> 8 * index << 8);
+        return f16_format::factor(words >> 8 * index << 8, 0);
     }
 };
 
@@ -73,7 +88,7 @@ struct e4m3_format : packed_format<8> {
     static __KILN_DEVICE row_floats factor(row_words words, int index)
     {
         row_words sign = words >> 8 * index & 0x80, size = words >> 8 * index & 0x7f;
-        return 256 * f16_format::from_low_bits(sign << 8 | (size | ((size + 1) & 0x80)) << 7);
+        return 256 * f16_format::factor(sign << 8 | (size | ((size + 1) & 0x80)) << 7, 0);
     }
 };
 
@@ -106,16 +121,8 @@ struct f64_format {
     }
 };
 
-/* A factor of a band of A has four k for each row: one from each lane's register. */
-template <class _Format, class _Words>
-__KILN_DEVICE auto left_factor(_Format, _Words band, int index)
-    -> decltype(_Format::factor(band, 0))
-{
-    return _Format::factor(band, index);
-}
-
 /* The n-th tile across B gives each factor two vectors, of its even and its odd columns. Each has
- * four columns for each of the same four k. */
+ * four columns for each of the factor's four k. */
 template <class _Format, class _Factor>
 __KILN_DEVICE void unpack_tile(_Format, _Factor *to, int n, const void *tile)
 {
@@ -129,38 +136,18 @@ __KILN_DEVICE void unpack_tile(_Format, _Factor *to, int n, const void *tile)
     }
 }
 
-/* CPUs widen halves that lie side by side, so here the four k are adjacent ones. */
-__KILN_DEVICE row_floats left_factor(f16_format, row_words band, int index)
-{
-    auto halves = (several<unsigned short, 32>)band;
-    return f16_format::widened(index ? picked<16, 4, 8, 1, 4>(halves, halves)
-                                     : picked<16, 4, 8, 1>(halves, halves));
-}
-
-template <int _Index> __KILN_DEVICE void unpack_halves(void *to, int n, const void *tile)
-{
-    row_halves even, odd;
-    if (__kiln_vector_bytes() >= 64) {
-        typedef several<unsigned short, 32> four_columns;
-        four_columns low = read_as<four_columns>(tile, 0), high = read_as<four_columns>(tile, 1);
-        even = picked<16, 4, 1, 16, 4 * _Index>(low, high);
-        odd = picked<16, 4, 1, 16, 4 * _Index + 8>(low, high);
-    } else {
-        row_halves rows[] = { read_as<row_halves>(tile, 0), read_as<row_halves>(tile, 1),
-                              read_as<row_halves>(tile, 2), read_as<row_halves>(tile, 3) };
-        row_halves first = two_columns<2 * _Index>(rows), last = two_columns<2 * _Index + 1>(rows);
-        even = picked<16, 8, 16, 1>(first, last);
-        odd = picked<16, 8, 16, 1, 8>(first, last);
-    }
-    write_as(to, 2 * n, f16_format::widened(even));
-    write_as(to, 2 * n + 1, f16_format::widened(odd));
-}
-
 template <class _Factor>
-__KILN_DEVICE void unpack_tile(f16_format, _Factor *to, int n, const void *tile)
+__KILN_DEVICE void unpack_tile(adjacent_f16_format, _Factor *to, int n, const void *tile)
 {
-    unpack_halves<0>(to[0], n, tile);
-    unpack_halves<1>(to[1], n, tile);
+    row_halves rows[] = { read_as<row_halves>(tile, 0), read_as<row_halves>(tile, 1),
+                          read_as<row_halves>(tile, 2), read_as<row_halves>(tile, 3) };
+#pragma unroll
+    for (int e = 0; e < 2; e++) {
+        row_halves first = e ? two_columns<2>(rows) : two_columns<0>(rows);
+        row_halves last = e ? two_columns<3>(rows) : two_columns<1>(rows);
+        write_as(to[e], 2 * n, f16_format::widened(picked<16, 8, 16, 1>(first, last)));
+        write_as(to[e], 2 * n + 1, f16_format::widened(picked<16, 8, 16, 1, 8>(first, last)));
+    }
 }
 
 /* A product that is exact needs no fused operation, which some CPUs lack. */
@@ -246,16 +233,21 @@ template <class _Left, class _Right, int _Rows, int _Columns, int _Depth> struct
         }
     }
 
+    /* Halves take their factors in turns: k then ascends, as for adjacent_f16_format, and every CPU
+     * gives the same bits. */
+    static constexpr int together = __is_same(_Left, f16_format) ? factors : 1;
+
     template <int _Member, int _Bands>
-    static __KILN_DEVICE void add_step(numbers *sums, const numbers (&left)[_Bands],
-                                       const number (*right)[4][4])
+    static __KILN_DEVICE void add_step(numbers *sums, const numbers (&left)[together][_Bands],
+                                       const number (*right)[quarters][4][4])
     {
 #pragma unroll
-        for (int i = 0; i < _Bands * quarters; i++) {
-            int band = i / quarters, quarter = i % quarters;
-            auto four = read_as<several<number, 4>>(right[quarter], _Member);
-            sums[i] = multiply_add(picked<16, 4, 4, 0, _Member>(left[band], left[band]),
-                                   picked<16, 4, 0, 1>(four, four), sums[i]);
+        for (int i = 0; i < together * _Bands * quarters; i++) {
+            int e = i / quarters / _Bands, band = i / quarters % _Bands, quarter = i % quarters;
+            auto four = read_as<several<number, 4>>(right[e][quarter], _Member);
+            numbers &sum = sums[band * quarters + quarter];
+            sum = multiply_add(picked<16, 4, 4, 0, _Member>(left[e][band], left[e][band]),
+                               picked<16, 4, 0, 1>(four, four), sum);
         }
     }
 
@@ -268,22 +260,22 @@ template <class _Left, class _Right, int _Rows, int _Columns, int _Depth> struct
 
     template <int _Bands> static __KILN_DEVICE void multiply_bands(operands at, unsigned top)
     {
-        numbers sums[_Bands * quarters], left[_Bands];
+        numbers sums[_Bands * quarters], left[together][_Bands];
 #pragma unroll
         for (int i = 0; i < _Bands * quarters; i++)
             sums[i] = is_chain ? read_as<numbers>(at.from, place_of(top, i)) : -numbers();
-#pragma nounroll
+#pragma unroll
         for (int k = 0; k < deep; k++) {
 #pragma unroll
-            for (int e = 0; e < factors; e++) {
+            for (int e = 0; e < factors; e += together) {
 #pragma unroll
-                for (int band = 0; band < _Bands; band++)
-                    left[band] = __kiln::left_factor(
-                        _Left(), read_as<words>(at.left, k * bands + top + band), e);
-                add_step<0>(sums, left, at.right[k][e]);
-                add_step<1>(sums, left, at.right[k][e]);
-                add_step<2>(sums, left, at.right[k][e]);
-                add_step<3>(sums, left, at.right[k][e]);
+                for (int i = 0; i < together * _Bands; i++)
+                    left[i / _Bands][i % _Bands] = _Left::factor(
+                        read_as<words>(at.left, k * bands + top + i % _Bands), e + i / _Bands);
+                add_step<0>(sums, left, at.right[k] + e);
+                add_step<1>(sums, left, at.right[k] + e);
+                add_step<2>(sums, left, at.right[k] + e);
+                add_step<3>(sums, left, at.right[k] + e);
             }
         }
         if (!is_chain && at.from) {
@@ -297,8 +289,9 @@ template <class _Left, class _Right, int _Rows, int _Columns, int _Depth> struct
     }
 
     /* With `_Bytes` of sums at a time, which should be half of the CPU's registers. */
-    template <int _Bytes> static __KILN_DEVICE void multiply(operands at)
+    template <int _Bytes> static __KILN_DEVICE void multiply(operands at, const void *right)
     {
+        unpack_right(at.right, right);
         constexpr int fitting = _Bytes / sizeof(numbers) / quarters;
         constexpr int at_once = fitting > bands ? bands : fitting > 0 ? fitting : 1;
 #pragma nounroll
@@ -308,9 +301,13 @@ template <class _Left, class _Right, int _Rows, int _Columns, int _Depth> struct
 
     static __KILN_DEVICE void run(workspace *memory, void *to, void *from, void *left, void *right)
     {
-        unpack_right(memory->unpacked, right);
-        operands at = { to, from, left, memory->unpacked };
-        __kiln_vector_bytes() >= 64 ? multiply<16 * 64>(at) : multiply<8 * 32>(at);
+        typedef warp_product<typename for_narrow_vectors<_Left>::type,
+                             typename for_narrow_vectors<_Right>::type, _Rows, _Columns, _Depth>
+            narrow;
+        if (__kiln_vector_bytes() >= 64)
+            multiply<16 * 64>({ to, from, left, memory->unpacked }, right);
+        else
+            narrow::template multiply<8 * 32>({ to, from, left, memory->unpacked }, right);
     }
 
     static __KILN_DEVICE sum_fragment added_to(sum_fragment sums, left_fragment left,
