@@ -183,6 +183,20 @@ CASE(a_new_seed_keeps_the_offset_and_a_new_offset_starts_anew)
     DONE(curandDestroyGenerator(generator));
 }
 
+CASE(philox_does_so_within_its_first_four_numbers_too)
+{
+    curandGenerator_t generator;
+    unsigned first[2], later[2];
+    DONE(curandCreateGeneratorHost(&generator, CURAND_RNG_PSEUDO_PHILOX4_32_10));
+    DONE(curandGenerate(generator, first, 2));
+    DONE(curandSetGeneratorOffset(generator, 0));
+    DONE(curandGenerate(generator, &later[0], 1));
+    DONE(curandGenerateSeeds(generator));
+    DONE(curandGenerate(generator, &later[1], 1));
+    CHECK(later[0] == first[0] && later[1] == first[1]);
+    DONE(curandDestroyGenerator(generator));
+}
+
 static void check_replay(curandRngType_t type)
 {
     enum { ROUND = 4096 };

@@ -12,7 +12,9 @@ static cudaError_t seed(curandGenerator_t generator)
     struct random_request *next = &generator->next;
     unsigned width = numbers_in_turn(generator->runner.engine, BITS);
     next->position = generator->offset / width;
-    next->used = generator->offset % width;
+    /* Like NVIDIA's, a generator that is still in its first turn goes on there. */
+    if (generator->offset)
+        next->used = generator->offset % width;
     cudaError_t error =
         is_quasirandom(generator) ? cudaSuccess : run_seeding(&generator->runner, *next);
     generator->is_seeded = !error;

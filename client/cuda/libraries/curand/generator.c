@@ -141,6 +141,9 @@ static cudaError_t set_offset(curandGenerator_t generator, unsigned long long of
 {
     if (is_twister(generator->runner.engine))
         return REFUSE(WRONG_TYPE, "%s() cannot move a Mersenne twister", current_call->name);
+    /* Philox's offset does not move with each number, so an equal one may be another place. */
+    generator->is_seeded &= generator->runner.engine != PHILOX;
+    generator->next.used = 0;
     return CHANGE(generator, offset, offset);
 }
 
