@@ -3,7 +3,7 @@ jump_tables = custom_target('jump_tables', output: 'curand_jump_tables.h', comma
                             capture: true, install: true, install_dir: cuda_headers)
 installed += jump_tables
 
-make_mt19937_jumps = executable('make_mt19937_jumps', 'make_mt19937_jumps.c',
+make_mt19937_jumps = executable('make_mt19937_jumps', 'make_mt19937_jumps.c', jump_tables,
                                 include_directories: library_includes,
                                 override_options: ['optimization=3', 'b_sanitize=none'])
 mt19937_jumps = custom_target('mt19937_jumps', output: 'mt19937_jumps.inc',
