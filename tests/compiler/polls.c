@@ -139,6 +139,21 @@ Test(polls, only_a_loop_that_leaves_nothing_behind_can_be_hopeless)
     }
 }
 
+Test(polls, a_sleep_that_is_never_reached_is_no_poll)
+{
+    g_autoptr(kiln_module) module = compile(
+        (kiln_source){ .language = KILN_LANGUAGE_CUDA,
+                       .text = "__device__ void add(int *p, bool is_local) {\n"
+                               "  if (is_local) { ++*p; __nanosleep(0); } else atomicAdd(p, 1); }\n"
+                               "extern \"C\" __global__ void never(int *p) { add(p, false); }\n"
+                               "extern \"C\" __global__ void always(int *p) { add(p, true); }\n" });
+    for (int sleeps = 0; sleeps < 2; sleeps++) {
+        Kiln__Manifest *manifest = manifest_of(module, sleeps ? "always" : "never");
+        cr_expect_eq(manifest->polls, sleeps);
+        kiln__manifest__free_unpacked(manifest, NULL);
+    }
+}
+
 Test(polls, a_unit_can_wait_for_a_later_one)
 {
     g_autoptr(kiln_module) module = compile((kiln_source){

@@ -114,8 +114,45 @@ static bool visit_polls(const struct kiln_variant *variant, LLVMBuilderRef build
     return any;
 }
 
+/* The blocks that units can reach, given the branches whose conditions are constant. */
+static GHashTable *live_blocks(LLVMValueRef function)
+{
+    GHashTable *live = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) work = g_ptr_array_new();
+    g_ptr_array_add(work, LLVMGetEntryBasicBlock(function));
+    for (unsigned next = 0; next < work->len; next++) {
+        LLVMBasicBlockRef block = work->pdata[next];
+        if (!g_hash_table_add(live, block))
+            continue;
+        LLVMValueRef jump = LLVMGetBasicBlockTerminator(block);
+        LLVMValueRef known = LLVMIsABranchInst(jump) && LLVMIsConditional(jump)
+                                 ? LLVMIsAConstantInt(LLVMGetCondition(jump))
+                                 : NULL;
+        for (unsigned side = 0; side < LLVMGetNumSuccessors(jump); side++)
+            if (!known || side == (unsigned)LLVMIsNull(known))
+                g_ptr_array_add(work, LLVMGetSuccessor(jump, side));
+    }
+    return live;
+}
+
+/* A sleep makes a kernel one that polls, and each of libcu++'s atomic operations has one on a path
+ * that is never taken. */
+static void drop_dead_sleeps(LLVMValueRef function)
+{
+    g_autoptr(GPtrArray) sleeps = g_ptr_array_new();
+    FOR_EACH_IN_FUNCTION (instruction, function)
+        if (kiln_op_of(instruction) == KILN_OP_YIELD)
+            g_ptr_array_add(sleeps, instruction);
+    g_autoptr(GHashTable) live = sleeps->len ? live_blocks(function) : NULL;
+    FOR_EACH_VALUE (sleep, sleeps)
+        if (!g_hash_table_contains(live, LLVMGetInstructionParent(sleep)))
+            LLVMInstructionEraseFromParent(sleep);
+}
+
 int kiln_yield_in_polls(struct kiln_variant *variant)
 {
+    FOR_EACH_FUNCTION (function, variant->module)
+        drop_dead_sleeps(function);
     if (!visit_polls(variant, NULL))
         return 0;
     /* A loop gets one back edge, so that lanes come together before they yield. That edge gets a
