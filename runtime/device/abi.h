@@ -86,6 +86,9 @@ struct kiln_block {
     void *scratch; /* Manifest.scratch_bytes of any content. */
     uint32_t id[3];
     uint32_t size[3]; /* Less than the grid's block_size in a partial block. */
+    /* Signs of work since a unit last yielded, which simd counts itself: the block barriers that
+     * were passed, and the units that got past a poll. */
+    uint32_t calm_barriers, freed_units;
 };
 
 struct kiln_unit {

@@ -78,7 +78,7 @@ struct block {
     struct cluster *cluster;
     struct fiber *fibers;
     uint32_t fiber_count;
-    uint32_t calm_barriers; /* Those passed since a unit last polled. */
+    uint64_t freed_units; /* All that abi.freed_units has counted. */
     struct barrier barrier;
     struct queue held; /* Those that wait while one unit works for the block. */
     struct warp warps[KILN_MAX_UNITS_PER_BLOCK / KILN_WARP_UNITS];

@@ -12,7 +12,7 @@ void release_block(struct block *block)
 {
     struct barrier *barrier = &block->barrier;
     struct fiber *first = barrier->waiters.first;
-    block->calm_barriers++;
+    block->abi.calm_barriers++;
     if (first->wait == WAIT_ONCE) {
         first->result = 1;
         queue_pop(&barrier->waiters);

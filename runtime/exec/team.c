@@ -68,7 +68,7 @@ static void add_block(struct team *team, struct cluster *cluster, const uint32_t
     block->fiber_count = job->variant->simd ? 1 : volume(block->abi.size);
     block->barrier = (struct barrier){ .live = block->fiber_count };
     block->held.first = NULL;
-    block->calm_barriers = 0;
+    block->freed_units = 0;
     cluster->barrier.live += block->fiber_count;
     team->grid.live += block->fiber_count;
     add_fibers(team, block);
@@ -232,12 +232,24 @@ void team_wait(struct team *team, struct fiber *fiber)
         switch_to(team, &fiber->context, next);
 }
 
-void team_yield(struct kiln_unit *unit, uint32_t site)
+/* On simd, units poll where fibers would not, as when lanes take one lock, and no return shows
+ * until the whole block ends. So a freed unit stands for one. That holds only as often as the block
+ * has units, since a wait for a later block may free some in each trip. */
+static void note_work(struct block *block)
 {
     enum { BARRIERS_IN_A_WAIT = 4 };
-    struct fiber *fiber = fiber_of(unit);
-    if (KILN_EXCHANGE(block_of(fiber)->calm_barriers, 0) > BARRIERS_IN_A_WAIT)
+    uint32_t freed = KILN_EXCHANGE(block->abi.freed_units, 0);
+    if (KILN_EXCHANGE(block->abi.calm_barriers, 0) > BARRIERS_IN_A_WAIT || freed)
         this_runner->has_worked = true;
+    if (freed && block->freed_units < volume(block->abi.size))
+        this_runner->has_moved = true;
+    block->freed_units += freed;
+}
+
+void team_yield(struct kiln_unit *unit, uint32_t site)
+{
+    struct fiber *fiber = fiber_of(unit);
+    note_work(block_of(fiber));
     runner_poll(this_runner, unit, site);
     struct team *team = wait_begin(fiber, WAIT_TURN, site);
     warp_of(fiber)->polled = true;

@@ -60,3 +60,9 @@ CUDA_TEST(polling, different_barriers_after_a_poll_are_a_divergence)
     assert_fails(POLLS("polls_before_different_barriers", .block = { 64 }), KILN_ERROR_DIVERGENCE,
                  "");
 }
+
+CUDA_TEST(polling, different_warp_operations_after_a_poll_are_a_divergence)
+{
+    assert_fails(POLLS("polls_before_different_warp_operations", .block = { 64 }),
+                 KILN_ERROR_DIVERGENCE, "");
+}

@@ -27,6 +27,10 @@ static const char source[] =
     "kernel void scan_ring(global uint *flags, uint count)\n"
     "{\n"
     "    for (uint i = 0; !flags[i]; i = (i + 1) % count) ;\n"
+    "}\n"
+    "kernel void work_between_polls(volatile global uint *stop)\n"
+    "{\n"
+    "    while (!*stop) barrier(1), barrier(1), barrier(1), barrier(1), barrier(1);\n"
     "}\n";
 
 static kiln_kernel *kernel_named(const char *name)
@@ -126,13 +130,42 @@ Test(overlap, more_blocks_start_when_all_live_ones_poll, .init = fixture_start)
     }
 }
 
+/* The warp's barrier keeps its lanes in one vector, where they contend. */
+static const char work_under_lock[] =
+    "extern \"C\" __global__ void k(unsigned *counts)\n"
+    "{\n"
+    "    __shared__ int lock;\n"
+    "    if (threadIdx.x == 0) lock = 0, atomicMax(counts, atomicAdd(counts + 1, 1) + 1);\n"
+    "    __syncthreads();\n"
+    "    while (atomicCAS(&lock, 0, 1)) {}\n"
+    "    for (int i = 0; i < 9999; i++) counts[2] = counts[2] * counts[2] % 1009 + i;\n"
+    "    atomicExch(&lock, 0);\n"
+    "    __syncwarp();\n"
+    "    __syncthreads();\n"
+    "    if (threadIdx.x == 0) atomicSub(counts + 1, 1);\n"
+    "}\n";
+
+Test(overlap, no_more_blocks_start_while_units_pass_a_lock)
+{
+    enum { BLOCKS = 32 };
+    fixture_start_daemon((const char *[]){ "--workers", "1", NULL });
+    fixture_open(NULL);
+    kiln_buffer *counts = make_buffer(NULL, 3 * sizeof(uint32_t));
+    launch(build_kernel(KILN_LANGUAGE_CUDA, work_under_lock, "k"),
+           (kiln_launch_options){
+               .grid = EXTENTS(BLOCKS), .block = EXTENTS(128), ARGUMENTS(BUFFER(counts)) });
+    uint32_t most_live;
+    read_buffer(counts, &most_live, sizeof most_live);
+    cr_assert_lt(most_live, BLOCKS / 2);
+}
+
 static bool file_holds(const char *path, const char *part)
 {
     g_autofree char *text = NULL;
     return g_file_get_contents(path, &text, NULL, NULL) && strstr(text, part);
 }
 
-/* Both take ten seconds, so they run at once. */
+/* Each takes ten seconds, so they run at once. */
 Test(overlap, a_hopeless_wait_is_an_error_and_a_long_one_is_told)
 {
     fixture_start_daemon((const char *[]){ "--working-memory", "1G", NULL });
@@ -143,6 +176,13 @@ Test(overlap, a_hopeless_wait_is_an_error_and_a_long_one_is_told)
     kiln_buffer *flags = make_buffer(NULL, 2 * sizeof(uint32_t));
     launch(kernel_named("await_flag"),
            (kiln_launch_options){ .grid = EXTENTS(1), ARGUMENTS(BUFFER(flags)) });
+
+    fixture_open(NULL);
+    kiln_stream *busy = fixture.stream;
+    kiln_buffer *stop = make_buffer(NULL, sizeof(uint32_t));
+    kiln_launch_options work = { .block = EXTENTS(64), ARGUMENTS(BUFFER(stop)) };
+    work.grid = EXTENTS(resident_limit(kernel_named("work_between_polls"), work) + 1);
+    launch(kernel_named("work_between_polls"), work);
 
     fixture_open(NULL);
     kiln_kernel *kernel = kernel_named("await_all");
@@ -160,6 +200,8 @@ Test(overlap, a_hopeless_wait_is_an_error_and_a_long_one_is_told)
     cr_assert_not_null(strstr(status, "has polled here"), "%s", status);
     *(volatile uint32_t *)kiln_buffer_address(flags) = 1;
     assert_ok(kiln_context_close(patient));
+    *(volatile uint32_t *)kiln_buffer_address(stop) = 1;
+    assert_ok(kiln_stream_sync(busy));
 }
 
 Test(overlap, a_wait_that_looks_like_work_is_told_and_goes_on, .init = fixture_start)

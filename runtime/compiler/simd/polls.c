@@ -11,14 +11,14 @@
  * until none that it names is held elsewhere. */
 #include "runtime/compiler/simd/stops.h"
 
-enum { SOLO_PERIOD = 8 }; /* In rounds. Any period ends a livelock, and a short one wastes time. */
-
 /* Stops at which units of one block may be at once. They share an added barrier. */
 struct group {
     const struct simd_plan *plan;
     GPtrArray *barriers, *holds;
     LLVMBuilderRef builder;
-    LLVMValueRef at;          /* A variable: the unit's stop. Barriers have the low numbers. */
+    LLVMValueRef at; /* A variable: the unit's stop. Barriers have the low numbers. */
+    /* A variable: the lanes held in the last round, if they kept the unit at a warp operation. */
+    LLVMValueRef kept_by;
     LLVMBasicBlockRef arrive; /* Where all stops lead. */
 };
 
@@ -71,6 +71,8 @@ static LLVMBasicBlockRef divert(const struct group *group, const struct stop *st
 {
     LLVMValueRef jump = LLVMGetBasicBlockTerminator(stop->block);
     LLVMBasicBlockRef on = LLVMGetSuccessor(jump, 0);
+    LLVMPositionBuilderBefore(group->builder, stop->approach ?: jump);
+    LLVMBuildStore(group->builder, simd_i32(group->builder, 0), group->kept_by);
     LLVMPositionBuilderBefore(group->builder, jump);
     LLVMBuildStore(group->builder, simd_i32(group->builder, number), group->at);
     LLVMSetSuccessor(jump, 0, group->arrive);
@@ -105,7 +107,7 @@ static LLVMValueRef may_poll(const struct group *group, LLVMValueRef round)
         LLVMBuildAdd(builder, LLVMBuildMul(builder, row, simd_i32(builder, layout->columns), ""),
                      simd_build_marker(builder, MARKER_COLUMN, word, NULL, 0), "");
     LLVMValueRef count = LLVMBuildTrunc(builder, round, word, "");
-    LLVMValueRef period = simd_i32(builder, SOLO_PERIOD);
+    LLVMValueRef period = simd_i32(builder, SIMD_SOLO_PERIOD);
     LLVMValueRef soloist = LLVMBuildURem(builder, LLVMBuildUDiv(builder, count, period, ""),
                                          simd_i32(builder, layout->columns * layout->rows), "");
     return LLVMBuildOr(builder,
@@ -113,16 +115,28 @@ static LLVMValueRef may_poll(const struct group *group, LLVMValueRef round)
                        LLVMBuildICmp(builder, LLVMIntEQ, unit, soloist, ""), "");
 }
 
-static LLVMValueRef held_lanes(const struct group *group)
+static LLVMValueRef lanes_where(LLVMBuilderRef builder, LLVMValueRef holds, LLVMValueRef near)
+{
+    LLVMValueRef live = active_lanes(builder, near);
+    LLVMValueRef vote = LLVMBuildZExt(builder, holds, LLVMTypeOf(live), "");
+    return kiln_build_op(builder, KILN_OP_WARP_BALLOT,
+                         (LLVMValueRef[]){ live, vote, site_of(near) });
+}
+
+/* The held lanes, or none if they only wait for each other at different operations. Those then go
+ * ahead, which is found to be a divergence. */
+static LLVMValueRef lanes_to_await(const struct group *group)
 {
     LLVMBuilderRef builder = group->builder;
     FOR_EACH (const struct stop *, stop, group->holds) {
         if (!stop->absent)
             continue;
-        LLVMValueRef live = active_lanes(builder, stop->cause);
-        LLVMValueRef vote = LLVMBuildZExt(builder, is_held(group), LLVMTypeOf(live), "");
-        return kiln_build_op(builder, KILN_OP_WARP_BALLOT,
-                             (LLVMValueRef[]){ live, vote, site_of(stop->cause) });
+        LLVMValueRef held = lanes_where(builder, is_held(group), stop->cause);
+        LLVMValueRef before = LLVMBuildLoad2(builder, LLVMTypeOf(held), group->kept_by, "");
+        LLVMValueRef stuck =
+            lanes_where(builder, LLVMBuildICmp(builder, LLVMIntEQ, before, held, ""), stop->cause);
+        return LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntEQ, stuck, held, ""),
+                               simd_i32(builder, 0), held, "");
     }
     return NULL;
 }
@@ -131,7 +145,7 @@ static void build_round(const struct group *group, LLVMBasicBlockRef start, LLVM
 {
     LLVMBuilderRef builder = group->builder;
     LLVMPositionBuilderAtEnd(builder, start);
-    LLVMValueRef polls = may_poll(group, round), held = held_lanes(group);
+    LLVMValueRef polls = may_poll(group, round), held = lanes_to_await(group);
     LLVMValueRef choice = LLVMBuildSwitch(builder, where(group), group->arrive, 0);
     unsigned number = group->barriers->len;
     FOR_EACH (const struct stop *, stop, group->holds) {
@@ -144,6 +158,7 @@ static void build_round(const struct group *group, LLVMBasicBlockRef start, LLVM
         }
         LLVMValueRef elsewhere = LLVMBuildNot(builder, active_lanes(builder, stop->cause), "");
         LLVMBuildStore(builder, LLVMBuildAnd(builder, held, elsewhere, ""), stop->absent);
+        LLVMBuildStore(builder, held, group->kept_by);
         LLVMBuildBr(builder, on);
     }
 }
@@ -155,6 +170,7 @@ static void build_meeting(struct group *group)
     const struct stop *first = (group->barriers->len ? group->barriers : group->holds)->pdata[0];
     kiln_build_before(builder, first->cause);
     group->at = kiln_build_local(builder, LLVMInt32TypeInContext(context));
+    group->kept_by = kiln_build_local(builder, LLVMInt32TypeInContext(context));
     group->arrive = new_block(group);
     LLVMBasicBlockRef hold = new_block(group), meet = new_block(group);
     LLVMBasicBlockRef resume = new_block(group), release = new_block(group);

@@ -74,12 +74,15 @@ static void stop_at_warp_operation(GPtrArray *stops, LLVMValueRef operation)
     g_auto(LLVMBuilderRef) builder = simd_builder_before(operation);
     LLVMValueRef mask = LLVMGetOperand(operation, 0);
     LLVMValueRef absent = kiln_build_local(builder, LLVMTypeOf(mask));
-    LLVMBuildStore(builder, LLVMBuildNot(builder, active_lanes(builder, operation), ""), absent);
+    LLVMValueRef approach = LLVMBuildStore(
+        builder, LLVMBuildNot(builder, active_lanes(builder, operation), ""), absent);
     LLVMValueRef lanes = LLVMBuildLoad2(builder, LLVMTypeOf(mask), absent, "");
     LLVMValueRef waits = LLVMBuildIsNotNull(builder, LLVMBuildAnd(builder, mask, lanes, ""), "");
     simd_split_before(lanes);
     LLVMBasicBlockRef test = simd_split_before(operation);
-    add_stop(stops, operation, branch_to_stop(builder, test, waits, test))->absent = absent;
+    struct stop *stop = add_stop(stops, operation, branch_to_stop(builder, test, waits, test));
+    stop->absent = absent;
+    stop->approach = approach;
 }
 
 static bool may_lack_lanes(LLVMValueRef operation)

@@ -7,6 +7,7 @@ struct stop {
     LLVMValueRef cause;      /* A barrier, a yield or a warp operation. */
     LLVMBasicBlockRef block; /* It only jumps to where the unit goes on. */
     LLVMValueRef absent;     /* For a warp operation, a variable: the lanes that it must await. */
+    LLVMValueRef approach;   /* And an instruction that units pass as they first come to it. */
     bool is_grouped;
 };
 

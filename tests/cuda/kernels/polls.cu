@@ -208,6 +208,16 @@ CASE(decoupled_look_back)
     assert(before == sum_of_range(0, tile));
 }
 
+CASE(polls_before_different_warp_operations)
+{
+    while (atomicCAS(memory, 0, 1)) {
+    }
+    atomicExch(memory, 0);
+    if (threadIdx.x < 16)
+        memory[1] = __shfl_sync(~0u, threadIdx.x, 1); // Blamed.
+    __syncwarp();                                     // Blamed.
+}
+
 CASE(polls_before_different_barriers)
 {
     while (atomicCAS(memory, 0, 1)) {

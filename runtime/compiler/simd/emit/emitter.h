@@ -33,6 +33,7 @@ struct emitter {
     LLVMValueRef reached; /* A variable with a bit for each exit that units took. */
     LLVMValueRef once_done;
     LLVMValueRef holds, round; /* Variables for MARKER_HOLD and MARKER_ROUND. */
+    LLVMValueRef pollers;      /* A variable: how many units have yielded in this phase. */
     GPtrArray *restored;       /* By slot: the block's one value when the phase began. */
 
     /* The chunk. */

@@ -11,7 +11,8 @@ enum { ROUND_BYTES = 512 };
 struct driver {
     struct emitter *e;
     LLVMValueRef block, columns, rows;
-    GHashTable *starts; /* By phase. */
+    LLVMValueRef pollers_before; /* A variable: those of the round before. */
+    GHashTable *starts;          /* By phase. */
     LLVMBasicBlockRef block_end;
 };
 
@@ -134,6 +135,50 @@ static void emit_dispatch(const struct driver *driver, const struct simd_phase *
     LLVMBuildUnreachable(e->builder);
 }
 
+/* Adds to a count in the block, by which the executor tells work from a wait. */
+static void report(const struct driver *driver, size_t offset, LLVMValueRef amount)
+{
+    LLVMBuilderRef builder = driver->e->builder;
+    LLVMValueRef at = kiln_build_offset(builder, driver->block, offset);
+    LLVMValueRef count = LLVMBuildLoad2(builder, LLVMTypeOf(amount), at, "");
+    LLVMBuildStore(builder, LLVMBuildAdd(builder, count, amount, ""), at);
+}
+
+/* How many fewer units polled in the round that has ended than in the one before. A round for one
+ * unit puts the others out of step until the next is over. */
+static LLVMValueRef freed_units(const struct driver *driver)
+{
+    struct emitter *e = driver->e;
+    LLVMBuilderRef builder = e->builder;
+    LLVMValueRef round = emit_get(e, e->round), period = simd_i64(builder, SIMD_SOLO_PERIOD);
+    LLVMValueRef in_step =
+        LLVMBuildOr(builder, LLVMBuildICmp(builder, LLVMIntULT, round, period, ""),
+                    LLVMBuildICmp(builder, LLVMIntUGT, LLVMBuildURem(builder, round, period, ""),
+                                  simd_i64(builder, 1), ""),
+                    "");
+    LLVMValueRef fewer = kiln_build_intrinsic(
+        builder, "llvm.usub.sat",
+        (LLVMValueRef[]){ emit_get(e, driver->pollers_before), emit_get(e, e->pollers) });
+    return LLVMBuildSelect(builder, in_step, fewer, simd_i32(builder, 0), "");
+}
+
+static void count_rounds(const struct driver *driver, const struct simd_phase *phase)
+{
+    struct emitter *e = driver->e;
+    LLVMValueRef round = simd_i64(e->builder, 0), zero = simd_i32(e->builder, 0);
+    if (phase->is_round) {
+        report(driver, offsetof(struct kiln_block, freed_units), freed_units(driver));
+        round = LLVMBuildSelect(e->builder, emit_get(e, e->holds),
+                                emit_plus(e, emit_get(e, e->round), 1), round, "");
+    } else if (phase->barrier && kiln_is_block_barrier(phase->barrier)) {
+        report(driver, offsetof(struct kiln_block, calm_barriers), simd_i32(e->builder, 1));
+    }
+    emit_set(e, driver->pollers_before, phase->is_round ? emit_get(e, e->pollers) : zero);
+    emit_set(e, e->pollers, zero);
+    emit_set(e, e->round, round);
+    emit_set(e, e->holds, simd_bool(e->builder, false));
+}
+
 static void emit_stage(const struct driver *driver, const struct simd_phase *phase)
 {
     struct emitter *e = driver->e;
@@ -152,12 +197,8 @@ static void emit_stage(const struct driver *driver, const struct simd_phase *pha
         LLVMValueRef variable = g_array_index(e->plan->slots, struct simd_slot, i).variable;
         e->restored->pdata[i] = variable ? emit_get(e, variable) : NULL;
     }
-    LLVMValueRef round = simd_i64(e->builder, 0);
-    if (phase->is_round)
-        round = LLVMBuildSelect(e->builder, emit_get(e, e->holds),
-                                emit_plus(e, emit_get(e, e->round), 1), round, "");
-    emit_set(e, e->round, round);
-    emit_set(e, e->holds, simd_bool(e->builder, false));
+    if (e->plan->polls)
+        count_rounds(driver, phase);
     emit_set(e, e->reached, simd_i64(e->builder, 0));
     emit_set(e, e->once_done, simd_bool(e->builder, false));
     emit_chunks(e, phase, driver->columns, driver->rows);
@@ -238,10 +279,12 @@ LLVMValueRef simd_emit_entry(struct simd_plan *plan)
     e.reached = emit_variable(&e, LLVMInt64TypeInContext(plan->context));
     e.once_done = emit_variable(&e, bit);
     e.holds = emit_variable(&e, bit);
+    e.pollers = emit_variable(&e, LLVMInt32TypeInContext(plan->context));
     e.round = emit_variable(&e, LLVMInt64TypeInContext(plan->context));
     e.missed_site = emit_variable(&e, LLVMInt32TypeInContext(plan->context));
 
     struct driver driver = { .e = &e, .starts = starts };
+    driver.pollers_before = emit_variable(&e, LLVMInt32TypeInContext(plan->context));
     lay_out_scratch(plan, &e);
     load_context(&driver);
     touch_spare(&e);

@@ -113,6 +113,16 @@ static void emit_masked_store(struct emitter *e, LLVMValueRef store)
     emit_enter(e, end);
 }
 
+static void emit_yield(struct emitter *e, LLVMValueRef yield)
+{
+    for (unsigned part = 0; part < e->parts; part++) {
+        LLVMValueRef lanes = mask_bits(e, scope_piece(e, e->scope, NULL, part, BY_UNIT).mask);
+        LLVMValueRef count = kiln_build_intrinsic(e->builder, "llvm.ctpop", &lanes);
+        emit_set(e, e->pollers, LLVMBuildAdd(e->builder, emit_get(e, e->pollers), count, ""));
+    }
+    emit_as_written(e, yield, 0);
+}
+
 /* What takes a whole apart gets its value from the whole's maker, and what puts one together is
  * read by the whole's user. */
 static bool only_repacks(LLVMValueRef instruction)
@@ -130,8 +140,9 @@ void emit_instruction(struct emitter *e, LLVMValueRef instruction)
         emit_query(e, instruction);
     } else if (simd_is_once_call(instruction)) {
         emit_once(e, instruction);
-    } else if (LLVMGetInstructionOpcode(instruction) == LLVMFence ||
-               kiln_op_of(instruction) == KILN_OP_YIELD) {
+    } else if (kiln_op_of(instruction) == KILN_OP_YIELD) {
+        emit_yield(e, instruction);
+    } else if (LLVMGetInstructionOpcode(instruction) == LLVMFence) {
         emit_as_written(e, instruction, 0);
     } else if (e->lanes == 1) {
         emit_as_written(e, instruction, emit_shape(e, instruction)->variation);
