@@ -39,14 +39,13 @@
     X(MEMORY_BYTES, "memory_bytes", "l", PURE, QUERY, NONE, GRID(memory_bytes))                    \
     X(SHARED_START, "shared_start", "l", PURE, QUERY, NONE, BLOCK(shared))                         \
     X(SHARED_BYTES, "shared_bytes", "l", PURE, QUERY, NONE, GRID(shared_bytes))                    \
-    X(CODE_START, "code_start", "l", PURE, QUERY, NONE, COMPUTED)                                  \
-    X(CODE_END, "code_end", "l", PURE, QUERY, NONE, COMPUTED)                                      \
     /* The module's variables, and shared memory for a function that is not inlined. */            \
     X(GLOBALS, "globals", "p", PURE, QUERY, NONE, GRID(globals))                                   \
     X(SHARED, "shared", "p", PURE, CALL, NONE, BLOCK(shared))                                      \
     X(PRINT, "print", "ipp", ACTS, CALL, NONE, SERVICE(print))                                     \
     X(ROUTINE, "routine", "vipii", ACTS, CALL, NONE, SERVICE(routine))                             \
     X(CLOCK, "clock", "l", ACTS, CALL, NONE, SERVICE(clock))                                       \
+    X(IS_IN_CODE, "is_in_code", "ip", ACTS, CALL, NONE, SERVICE(is_in_code))                       \
     X(SYNC_BLOCK, "sync_block", "v@", WAITS, BARRIER, BLOCK, SYNC(BLOCK))                          \
     X(SYNC_BLOCK_ANY, "sync_block_any", "v@", WAITS, BARRIER, BLOCK, SYNC(BLOCK_ANY))              \
     X(SYNC_CLUSTER, "sync_cluster", "v@", WAITS, BARRIER, CLUSTER, SYNC(CLUSTER))                  \

@@ -62,6 +62,7 @@ struct kiln_services {
                           uint32_t how, uint32_t site);
     void (*routine)(struct kiln_unit *unit, uint32_t family, const void *request,
                     uint32_t request_bytes, uint32_t part);
+    uint32_t (*is_in_code)(struct kiln_unit *unit, const void *address);
 };
 
 /* One for a launch; constant while it runs. */

@@ -42,9 +42,9 @@ KILN_QUERY KILN_SHARED_SPACE void *__kiln_warp_memory(void);
 KILN_QUERY unsigned __kiln_space_of(const void *pointer);
 /* Whether it points into one of the module's __constant__ variables. */
 KILN_QUERY unsigned __kiln_is_constant(const void *pointer);
-/* The kernel's native code, which also holds its literals and read-only variables. */
-KILN_QUERY unsigned long __kiln_code_start(void);
-KILN_QUERY unsigned long __kiln_code_end(void);
+/* Whether it points into any kernel's native code, which also holds literals and read-only
+ * variables. It is slow. */
+KILN_OP unsigned __kiln_is_in_code(const void *pointer);
 KILN_QUERY unsigned long __kiln_shared_start(void);
 KILN_QUERY unsigned long __kiln_shared_bytes(void);
 

@@ -19,6 +19,15 @@ static uint64_t read_clock(struct kiln_unit *unit)
     return now_ns();
 }
 
+static uint32_t is_in_code(struct kiln_unit *unit, const void *address)
+{
+    (void)unit;
+    runner_shield(this_runner);
+    bool found = variants_hold((uintptr_t)address);
+    runner_expose(this_runner);
+    return found;
+}
+
 static void trap(struct kiln_unit *unit, uint32_t kind, const char *text, uint32_t site)
 {
     struct fault fault = { .where = whereabouts_of(unit, site) };
@@ -71,6 +80,7 @@ const struct kiln_services team_services = {
     .print = print,
     .routine = routines_call,
     .clock = read_clock,
+    .is_in_code = is_in_code,
     .trap = trap,
     .diverged = diverge_in_block,
 };
@@ -150,6 +160,7 @@ const struct kiln_services lone_services = {
     .print = print,
     .routine = routines_call,
     .clock = read_clock,
+    .is_in_code = is_in_code,
     .trap = trap,
     .diverged = diverge_in_block,
 };

@@ -19,17 +19,21 @@ static int find_code(struct dl_phdr_info *library, size_t size, void *data)
 {
     (void)size;
     struct variant *variant = data;
+    uintptr_t end = 0;
     for (size_t i = 0; i < library->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
         uintptr_t start = library->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && (uintptr_t)variant->entry - start < segment->p_memsz) {
+        if (segment->p_type != PT_LOAD)
+            continue;
+        end = start + segment->p_memsz;
+        if ((uintptr_t)variant->entry - start < segment->p_memsz) {
             variant->base = library->dlpi_addr;
             variant->code_start = start;
-            variant->code_end = start + segment->p_memsz;
-            return 1;
+            variant->code_end = end;
         }
     }
-    return 0;
+    variant->end = variant->base ? end : 0;
+    return variant->base != 0;
 }
 
 /* dlopen answers a name that it has seen with the earlier library, and descriptor numbers recur.
@@ -114,6 +118,24 @@ struct variant *variant_find(struct variant_cache *cache, uint64_t id, bool is_c
     pthread_mutex_unlock(&lock);
     cache->id = id;
     return cache->variant;
+}
+
+static bool holds(const struct variant *variant, uintptr_t address)
+{
+    bool found = address >= variant->base && address < variant->end;
+    for (const struct variant *rival = variant->adopted; rival; rival = rival->next_adopted)
+        found |= holds(rival, address);
+    return found;
+}
+
+bool variants_hold(uintptr_t address)
+{
+    bool found = false;
+    pthread_mutex_lock(&lock);
+    for (const struct variant *variant = variants; variant && !found; variant = variant->hh.next)
+        found = holds(variant, address);
+    pthread_mutex_unlock(&lock);
+    return found;
 }
 
 static void release(struct variant *variant)

@@ -49,7 +49,7 @@ struct variant {
     void *library;
     kiln_entry_function *entry;
     struct kiln_check *check; /* NULL unless it is instrumented. */
-    uintptr_t base, code_start, code_end;
+    uintptr_t base, code_start, code_end, end;
     Kiln__SourceMap *map;
 
     /* What a unit took in recent launches, of several items and of one. Zero before the first. */
@@ -78,6 +78,9 @@ void variant_drop(uint64_t id);
 
 /* By the daemon's id or the client's. NULL if there is none. */
 struct variant *variant_find(struct variant_cache *cache, uint64_t id, bool is_clients);
+
+/* Whether the address is in the library of any variant. */
+bool variants_hold(uintptr_t address);
 
 static inline bool variant_has_code_at(const struct variant *variant, uintptr_t address)
 {

@@ -64,6 +64,16 @@ CUDA_TEST(ptx, has_what_cccl_uses_at_compute_capability_9)
     assert_passes(PTX("split_barriers", .block = { 64 }, .engines = FIBERS_WILL_DO));
 }
 
+CUDA_TEST(ptx, a_literal_of_another_kernel_is_global_memory)
+{
+    kiln_program *program = load_program(fixture.context, "ptx.cu");
+    kiln_launch_options options = { .grid = EXTENTS(1),
+                                    ARGUMENTS(BUFFER(make_buffer(NULL, sizeof(void *)))) };
+    launch(find_kernel(program, "keep_a_literal"), options);
+    launch(find_kernel(program, "test_what_was_kept"), options);
+    assert_ok(kiln_stream_sync(fixture.stream));
+}
+
 CUDA_TEST(ptx, the_rest_is_an_error_at_its_line)
 {
     static const struct {

@@ -38,11 +38,11 @@ struct simd_slot {
     uint64_t base_offset, vector_offset; /* Otherwise, in the scratch memory. */
 };
 
-/* The code from the kernel's start or a barrier up to the next barriers, as a function. */
 /* One round in so many is for one unit alone. Any period ends a livelock, and a short one wastes
  * time. */
 enum { SIMD_SOLO_PERIOD = 8 };
 
+/* The code from the kernel's start or a barrier up to the next barriers, as a function. */
 struct simd_phase {
     LLVMValueRef barrier; /* The call that precedes it, or NULL. */
     LLVMValueRef function;

@@ -99,27 +99,11 @@ static LLVMValueRef call_service(LLVMBuilderRef builder, LLVMValueRef unit, LLVM
     return service;
 }
 
-/* Of a symbol that the linker defines. */
-static LLVMValueRef address_in_library(LLVMBuilderRef builder, const char *name, LLVMTypeRef type)
-{
-    LLVMModuleRef module = kiln_builder_module(builder);
-    LLVMValueRef symbol =
-        LLVMGetNamedGlobal(module, name)
-            ?: LLVMAddGlobal(module,
-                             LLVMArrayType2(LLVMInt8TypeInContext(LLVMGetModuleContext(module)), 0),
-                             name);
-    LLVMSetVisibility(symbol, LLVMHiddenVisibility);
-    return LLVMConstPtrToInt(symbol, type);
-}
-
 static LLVMValueRef lower(LLVMBuilderRef builder, LLVMValueRef unit, LLVMValueRef call,
                           enum kiln_op op)
 {
     if (op == KILN_OP_GLOBAL_ID)
         return global_id(builder, unit, call);
-    if (op == KILN_OP_CODE_START || op == KILN_OP_CODE_END)
-        return address_in_library(builder, op == KILN_OP_CODE_START ? "__ehdr_start" : "_end",
-                                  LLVMTypeOf(call));
     if (op == KILN_OP_INTERLEAVED_BYTES || op == KILN_OP_INTERLEAVED)
         return LLVMConstNull(LLVMTypeOf(call));
     if (fields[op].holder == IN_SERVICES)

@@ -348,6 +348,16 @@ CASE(address_spaces)
     assert(bytes >= sizeof shared);
 }
 
+extern "C" __global__ void keep_a_literal(const void **kept)
+{
+    *kept = "text";
+}
+
+extern "C" __global__ void test_what_was_kept(const void **kept)
+{
+    assert(spaces_of(*kept) == GLOBAL);
+}
+
 static __device__ void await_phase(unsigned barrier, unsigned phase)
 {
     asm volatile("{ .reg .pred p; wait: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1;"

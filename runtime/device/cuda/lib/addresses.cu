@@ -27,8 +27,8 @@ enum { global_space = 1, shared_space = 3 };
 
 static __device__ bool is_global_or_constant(const void *pointer)
 {
-    return __kiln_space_of(pointer) == global_space ||
-           (size_t)pointer - __kiln_code_start() < __kiln_code_end() - __kiln_code_start();
+    unsigned space = __kiln_space_of(pointer);
+    return space ? space == global_space : __kiln_is_in_code(pointer);
 }
 
 __device__ unsigned __isGlobal(const void *pointer)
