@@ -339,6 +339,9 @@ typedef enum kiln_language {
     /** A binary, so `text` needs its `length`. It gives a module of OpenCL, and takes its options.
      * `-constant=ID=VALUE` sets a specialisation constant: to a number, or after 0x to its bits. */
     KILN_LANGUAGE_SPIRV = 2,
+    /** These two give a module of CUDA. NVVM IR is text or bitcode, which needs its `length`. */
+    KILN_LANGUAGE_PTX = 3,
+    KILN_LANGUAGE_NVVM = 4,
 } kiln_language;
 
 /** An extension of OpenCL or, if its name starts with "__opencl_c_", a feature of OpenCL C. */

@@ -39,9 +39,20 @@ static kiln_code digest_file(const char *path, XXH128_hash_t *ret)
     return KILN_OK;
 }
 
+static const struct {
+    Kiln__Language language;
+    Kiln__Form form;
+} languages[] = {
+    [KILN_LANGUAGE_OPENCL] = { KILN__LANGUAGE__LANGUAGE_OPENCL, KILN__FORM__FORM_TEXT },
+    [KILN_LANGUAGE_CUDA] = { KILN__LANGUAGE__LANGUAGE_CUDA, KILN__FORM__FORM_TEXT },
+    [KILN_LANGUAGE_SPIRV] = { KILN__LANGUAGE__LANGUAGE_OPENCL, KILN__FORM__FORM_SPIRV },
+    [KILN_LANGUAGE_PTX] = { KILN__LANGUAGE__LANGUAGE_CUDA, KILN__FORM__FORM_PTX },
+    [KILN_LANGUAGE_NVVM] = { KILN__LANGUAGE__LANGUAGE_CUDA, KILN__FORM__FORM_NVVM },
+};
+
 static kiln_code check_source(const kiln_source *source)
 {
-    if ((unsigned)source->language > KILN_LANGUAGE_SPIRV ||
+    if ((unsigned)source->language >= sizeof languages / sizeof *languages ||
         (unsigned)source->kind > KILN_MODULE_LIBRARY)
         return kiln_report_fail(KILN_ERROR_INVALID, "the source's language or kind is not known");
     if (!source->text && !source->path)
@@ -80,7 +91,6 @@ static kiln_code add_translator(Kiln__SourceTask *task, struct kiln_translator *
     kiln_code code = kiln_find_translator(translator);
     if (code)
         return code;
-    task->language = KILN__LANGUAGE__LANGUAGE_OPENCL;
     task->translator = translator->path;
     digest->low64 ^= XXH3_64bits(&translator->status.st_mtim, sizeof(struct timespec));
     return KILN_OK;
@@ -98,7 +108,8 @@ static kiln_code ask_about(const kiln_source *source, bool lists_constants,
     if (!headers)
         return kiln_report_no_memory();
     Kiln__SourceTask task = KILN__SOURCE_TASK__INIT;
-    task.language = (Kiln__Language)given.language;
+    task.language = languages[given.language].language;
+    task.form = languages[given.language].form;
     task.kind = (Kiln__ModuleKind)given.kind;
     task.path = (char *)(given.path ? given.path : "");
     task.options = (char **)given.options;

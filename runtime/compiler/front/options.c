@@ -101,8 +101,8 @@ int kiln_translate_options(const Kiln__SourceTask *task, struct kiln_options *op
 {
     for (size_t i = 0; i < task->n_options; i++) {
         const char *word = task->options[i];
-        const struct rule *rule =
-            rule_for(word, 1U << task->language | (*task->translator ? SPIRV : 0));
+        const struct rule *rule = rule_for(
+            word, 1U << task->language | (task->form == KILN__FORM__FORM_SPIRV ? SPIRV : 0));
         if (!rule)
             return KILN_FAIL(failure, INVALID, "%s has no build option '%s'",
                              task->language == KILN__LANGUAGE__LANGUAGE_CUDA ? "CUDA" : "OpenCL C",

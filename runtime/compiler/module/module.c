@@ -100,11 +100,24 @@ static int read_text(struct kiln_build *build, const Kiln__SourceTask *task, Kil
     return 0;
 }
 
+static int read_source(struct kiln_build *build, const Kiln__SourceTask *task,
+                       Kiln__Module *message, LLVMModuleRef *ret)
+{
+    switch (task->form) {
+    case KILN__FORM__FORM_TEXT:
+        return read_text(build, task, message, ret);
+    case KILN__FORM__FORM_SPIRV:
+        return kiln_read_spirv(build, task, message, ret);
+    default:
+        return KILN_FAIL(&build->failure, INVALID, "the source's language is not known");
+    }
+}
+
 int kiln_compile_source(struct kiln_build *build, const Kiln__SourceTask *task, Kiln__Module **ret)
 {
     Kiln__Module *message = new_message(task->language, task->kind);
     LLVMModuleRef module;
-    KILN_TRY((*task->translator ? kiln_read_spirv : read_text)(build, task, message, &module));
+    KILN_TRY(read_source(build, task, message, &module));
     KILN_TRY(kiln_after_pass(module, "clang", &build->failure));
     return finish(build, module, message, ret);
 }
