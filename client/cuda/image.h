@@ -1,15 +1,11 @@
-/* What kcc embeds in an object file for the runtime to find: this header, a module, then the
- * aliases. */
+/* Kiln's cubin, fatbin, LTO-IR and PTX, and what kcc embeds in an object file for the runtime to
+ * find: this header, a module, then the aliases. */
 #pragma once
 
-#include <stdint.h>
+#include "kiln.h"
 
 #define KILN_IMAGE_MAGIC "KILNCUDA"
-
-/* Programs handle PTX as a string. In its place, an image is text: this line, the directives that
- * some look for, and a last comment with two hexadecimal digits for each byte. */
-#define KILN_TEXT_IMAGE_MAGIC "// Device code for Kiln\n"
-#define KILN_TEXT_IMAGE_DIGITS "\n// image "
+#define IMAGE_SIZE_UNKNOWN SIZE_MAX
 
 struct kiln_image_header {
     char magic[8];
@@ -22,3 +18,28 @@ struct kiln_image_header {
      * device's, each with a NUL. */
     uint32_t alias_bytes;
 };
+
+struct image_recipe {
+    unsigned architecture;
+    bool as_text;              /* In the place of PTX, which programs handle as a string. */
+    const char *tag, *aliases; /* Each may be NULL. */
+    size_t alias_bytes;
+};
+
+/* The caller free()s the result, which is NULL for lack of memory. A NUL follows it, and is not
+ * counted. */
+char *image_write(const kiln_module *module, const struct image_recipe *recipe, size_t *ret_size);
+
+enum image_outcome {
+    IMAGE_OPENED,
+    IMAGE_FOREIGN, /* Not Kiln's: real PTX, perhaps. */
+    IMAGE_UNSIZED, /* A bare module, which does not say where it ends. */
+    IMAGE_CUT_SHORT,
+    IMAGE_DAMAGED, /* kiln_last_report() says how. */
+    IMAGE_NO_MEMORY,
+};
+
+/* Opens an image of either form or a bare module, whose architecture is zero. The caller releases
+ * the module. */
+enum image_outcome image_open(const void *data, size_t size, kiln_module **ret,
+                              unsigned *ret_architecture);

@@ -1,6 +1,10 @@
 cuda_headers = private_datadir / 'include' / 'cuda'
 install_subdir('include', install_dir: cuda_headers, strip_directory: true)
 
+cuda_image = static_library('cuda-image', 'image.c', include_directories: root,
+                            dependencies: libkiln_dep, gnu_symbol_visibility: 'hidden')
+cuda_image_dep = declare_dependency(link_with: cuda_image, dependencies: libkiln_dep)
+
 cuda_sources = []
 foreach part, names : {
   'core': '''advice array array_copy callback capture code command context copy device edit event
@@ -20,7 +24,7 @@ endforeach
 cudart = shared_library('kiln-cudart', cuda_sources, version: '1.0.0',
   include_directories: [root, include_directories('include', '../../runtime/device/cuda/include')],
   c_args: '-fno-strict-aliasing',
-  dependencies: [libkiln_dep, libdl, threads], gnu_symbol_visibility: 'hidden',
+  dependencies: [cuda_image_dep, libdl, threads], gnu_symbol_visibility: 'hidden',
   link_args: ['-Wl,-z,nodelete', '-Wl,--disable-new-dtags'],
   install: true, install_rpath: '$ORIGIN:$ORIGIN/kiln/cuda/lib64')
 
@@ -29,7 +33,7 @@ kcc = executable('kcc', 'kcc/agreement.c', 'kcc/bodies.c', 'kcc/build.c', 'kcc/c
                  'kcc/compile.c', 'kcc/layout.c', 'kcc/link.c', 'kcc/listing.c', 'kcc/macros.c',
                  'kcc/main.c', 'kcc/managed.c', 'kcc/options.c', 'kcc/source.c', 'kcc/survey.c',
                  'kcc/toolkit.c',
-                 include_directories: root, dependencies: [glib, libkiln_dep],
+                 include_directories: root, dependencies: [glib, cuda_image_dep],
                  install: true, install_rpath: rpath_from_bindir)
 installed += [cudart, kcc]
 

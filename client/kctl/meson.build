@@ -1,5 +1,5 @@
 # The library holds what the tests also call directly.
-kctl_dependencies = [glib, jansson, libkiln_dep, libm]
+kctl_dependencies = [glib, jansson, cuda_image_dep, libm]
 kctl_library = static_library('kctl', 'cli.c', 'json.c', 'npy.c', 'python_literal.c', 'scalar.c',
                               include_directories: root, dependencies: kctl_dependencies)
 kctl_dep = declare_dependency(link_with: kctl_library, include_directories: root,

@@ -1,5 +1,7 @@
 #include "client/kctl/source.h"
 
+#include "client/cuda/image.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,10 +62,16 @@ static int open_module(const char *path, char **options, kiln_module **ret)
     if (!file)
         return complain(EXIT_FAILURE, "%s", error->message);
     size_t length = g_mapped_file_get_length(file);
-    if (kiln_module_open(length ? g_mapped_file_get_contents(file) : "", length, ret) != KILN_OK)
+    unsigned architecture;
+    enum image_outcome outcome =
+        image_open(length ? g_mapped_file_get_contents(file) : "", length, ret, &architecture);
+    if (outcome != IMAGE_OPENED)
         return complain(EXIT_FAILURE,
                         "%s does not end in .cl, .cu or .spv, and is no usable module: %s", path,
-                        kiln_last_report()->errors[0]->sentence);
+                        outcome == IMAGE_DAMAGED     ? kiln_last_report()->errors[0]->sentence
+                        : outcome == IMAGE_FOREIGN   ? "it does not start as a Kiln module does"
+                        : outcome == IMAGE_CUT_SHORT ? "it has been cut short"
+                                                     : g_strerror(ENOMEM));
     if (options[0])
         return complain(EXIT_USAGE, "%s is already built, so %s cannot apply", path, options[0]);
     return EXIT_SUCCESS;

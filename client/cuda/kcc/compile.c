@@ -14,39 +14,19 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kiln_module, kiln_module_release)
 
-static GString *image_of(const struct build *build, const kiln_module *module,
-                         const GString *aliases)
-{
-    const kiln_module_info *info = kiln_module_describe(module);
-    struct kiln_image_header header = { KILN_IMAGE_MAGIC, info->byte_count,
-                                        build->invocation->architecture,
-                                        .alias_bytes = aliases->len };
-    g_strlcpy(header.tag, build->tag, sizeof header.tag);
-    GString *image = g_string_new_len((char *)&header, sizeof header);
-    g_string_append_len(image, info->bytes, info->byte_count);
-    return g_string_append_len(image, aliases->str, aliases->len);
-}
-
-static GString *as_text(const struct invocation *invocation, const GString *image)
-{
-    GString *text = g_string_new(KILN_TEXT_IMAGE_MAGIC);
-    g_string_append_printf(text,
-                           ".version 8.0\n.target sm_%u\n.address_size 64" KILN_TEXT_IMAGE_DIGITS,
-                           invocation->architecture);
-    for (size_t i = 0; i < image->len; i++)
-        g_string_append_printf(text, "%02hhx", image->str[i]);
-    return g_string_append_c(text, '\n');
-}
-
 static bool write_image(const struct build *build, const kiln_module *module,
                         const GString *aliases, const char *path)
 {
-    g_autoptr(GString) image = image_of(build, module, aliases);
-    g_autoptr(GString) text = build->invocation->goal == GOAL_DEVICE_CODE &&
-                                      g_str_equal(build->invocation->device_form, "ptx")
-                                  ? as_text(build->invocation, image)
-                                  : NULL;
-    return write_text(path, (text ?: image)->str, (text ?: image)->len);
+    const struct invocation *invocation = build->invocation;
+    bool is_ptx =
+        invocation->goal == GOAL_DEVICE_CODE && g_str_equal(invocation->device_form, "ptx");
+    struct image_recipe recipe = { invocation->architecture, is_ptx, build->tag, aliases->str,
+                                   aliases->len };
+    size_t size;
+    g_autofree char *image = image_write(module, &recipe, &size);
+    if (!image)
+        g_error("no memory for the device code of %s", path);
+    return write_text(path, image, (gssize)size);
 }
 
 /* A dry run gives no module. */

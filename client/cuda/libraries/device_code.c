@@ -8,18 +8,16 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { ARCHITECTURE = 90 }; /* The compiler's default. */
 
 /* The driver API tells why it fails. */
-static cudaError_t load_module(const kiln_module_info *module, struct device_code *code)
+static cudaError_t load_module(const kiln_module *module, struct device_code *code)
 {
-    struct kiln_image_header *image = malloc(sizeof *image + module->byte_count);
+    size_t size;
+    char *image = image_write(module, &(struct image_recipe){ ARCHITECTURE }, &size);
     if (!image)
         return refuse_for_lack_of_memory();
-    *image = (struct kiln_image_header){ KILN_IMAGE_MAGIC, module->byte_count, ARCHITECTURE };
-    memcpy(image + 1, module->bytes, module->byte_count);
     CUlibrary library = NULL;
     CUresult result = cuInit(0) ?: cuLibraryLoadData(&library, image, NULL, NULL, 0, NULL, NULL, 0);
     free(image);
@@ -36,7 +34,7 @@ static cudaError_t load(struct device_code *code)
     if (kiln_module_compile(&source, &module))
         return REFUSE(cudaErrorInvalidKernelImage, "%s() cannot compile its kernels: %s",
                       current_call->name, kiln_last_report()->text);
-    cudaError_t error = load_module(kiln_module_describe(module), code);
+    cudaError_t error = load_module(module, code);
     kiln_module_release(module);
     return error;
 }

@@ -2,7 +2,7 @@
 # default search path.
 library_includes = [root, include_directories('../include', '../../../runtime/device/cuda/include')]
 library_options = { 'include_directories': library_includes, 'gnu_symbol_visibility': 'hidden',
-                    'dependencies': [libkiln_dep, libm, threads] }
+                    'dependencies': [cuda_image_dep, libm, threads] }
 library_base = static_library('cuda-library', 'device_code.c', 'own_memory.c',
                               '../core/refusal.c',
                               kwargs: library_options)
