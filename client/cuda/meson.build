@@ -7,10 +7,10 @@ cuda_image_dep = declare_dependency(link_with: cuda_image, dependencies: libkiln
 
 cuda_sources = []
 foreach part, names : {
-  'core': '''advice array array_copy callback capture code command context copy device edit event
-             exit format function graph handle hold host_range launch library memory module nodes
-             pages pool refusal replay reset sentry session stream texture texture_table threads
-             watch''',
+  'core': '''advice array array_copy callback capability capture code command context copy device
+             edit event exit format function graph handle hold host_range launch library memory
+             module nodes pages pool refusal replay reset sentry session stream texture
+             texture_table threads watch''',
   'runtime': 'copy device error graph launch memory openmp registry stream texture',
   'driver': 'absent context copy error graph launch layouts lookup memory module stream texture',
 }
@@ -49,5 +49,9 @@ foreach name : ['libcudart.so', 'libcudart_static.so', 'libcudadevrt.so', 'libcu
   install_symlink(name, install_dir: toolkit / 'lib64', pointing_to: '../../../libkiln-cudart.so.1')
 endforeach
 install_symlink('libcuda.so', install_dir: toolkit / 'lib64' / 'stubs', pointing_to: '../libcuda.so')
+# It goes into programs that have no sanitizer's runtime.
+installed += shared_module('kiln-first', 'first.c', dependencies: libdl,
+                           c_args: '-fno-sanitize=all', link_args: '-fno-sanitize=all',
+                           install: true, install_dir: toolkit / 'lib64')
 # The linker looks for the runtime's own dependency beside the name that it was given.
 install_symlink('libkiln.so.1', install_dir: toolkit / 'lib64', pointing_to: '../../../libkiln.so.1')

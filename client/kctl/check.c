@@ -2,6 +2,7 @@
  * file that $KILN_FINDINGS_FILE names, as a line of JSON each, and a line with no `code` to say
  * that it launched a kernel. */
 #include "client/kctl/cli.h"
+#include "client/kctl/cuda.h"
 #include "client/kctl/json.h"
 #include "config.h"
 
@@ -47,10 +48,7 @@ static char **prefer_kiln(char **environment)
 {
     /* Without any list, DPC++ hides all platforms but Intel's. */
     environment = g_environ_setenv(environment, "SYCL_DEVICE_ALLOWLIST", "", FALSE);
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self ? self : "");
-    g_autofree char *driver = g_canonicalize_filename(
-        KILN_PREFIX_FROM_BINDIR "/" KILN_LIBDIR "/libkiln-opencl.so", folder);
+    g_autofree char *driver = path_in_prefix(KILN_LIBDIR "/libkiln-opencl.so");
     if (!g_file_test(driver, G_FILE_TEST_EXISTS))
         return environment;
     return g_environ_setenv(environment, "OCL_ICD_VENDORS", driver, FALSE);
@@ -195,6 +193,8 @@ int command_check(char **words)
         return complain(EXIT_USAGE, "--json needs a FILE; see 'kctl check --help'");
     if (!check_output(flags.json_path))
         return EXIT_USAGE;
+    if (!put_cuda_first())
+        return EXIT_FAILURE;
 
     g_autoptr(GError) error = NULL;
     g_autofree char *path = NULL;

@@ -1,5 +1,7 @@
 #include "client/kctl/cli.h"
 
+#include "config.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +19,14 @@ char *plain_text(const char *text)
             g_string_append_unichar(plain, character);
     }
     return g_string_free(plain, FALSE);
+}
+
+char *path_in_prefix(const char *relative)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *path =
+        g_build_filename(self ?: "", "..", KILN_PREFIX_FROM_BINDIR, relative, NULL);
+    return g_canonicalize_filename(path, NULL);
 }
 
 const char *plural(long long count)

@@ -16,11 +16,15 @@ int command_build(char **words);
 int command_status(char **words);
 int command_top(char **words);
 int command_check(char **words);
+int command_cuda(char **words);
 int command_cancel(char **words);
 int command_trace(char **words);
 
 /* A copy of `text` in which nothing can steer a terminal. */
 char *plain_text(const char *text);
+
+/* A path under the prefix that kctl is installed in, for the caller to g_free(). */
+char *path_in_prefix(const char *relative);
 
 /* "s", unless the count is one. */
 const char *plural(long long count);

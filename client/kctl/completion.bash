@@ -18,7 +18,7 @@ _kctl() {
         _kiln_words "$word" "spread cooperative"
     elif [[ $word == -* ]]; then
         _kiln_words "$word" "$(_kiln_options "$1" "$command")"
-    elif [[ $command == check && $previous == -- ]]; then
+    elif [[ ($command == check || $command == cuda) && $previous == -- ]]; then
         mapfile -t COMPREPLY < <(compgen -c -- "$word")
     fi
 }

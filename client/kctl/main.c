@@ -10,6 +10,7 @@ static const struct command {
 } commands[] = {
     { "run", "Run a kernel on values given on the command line", command_run },
     { "build", "Compile a source to a module, and explain the code it gets", command_build },
+    { "cuda", "Run a program with Kiln as its CUDA driver and toolkit", command_cuda },
     { "check", "Run a program, and look for races and memory faults in its kernels",
       command_check },
     { "status", "Show the pool, the clients, their streams and the latest errors", command_status },

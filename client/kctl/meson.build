@@ -5,7 +5,7 @@ kctl_library = static_library('kctl', 'cli.c', 'json.c', 'npy.c', 'python_litera
 kctl_dep = declare_dependency(link_with: kctl_library, include_directories: root,
                               dependencies: kctl_dependencies)
 
-installed += executable('kctl', 'build.c', 'check.c', 'control.c', 'image.c',
+installed += executable('kctl', 'build.c', 'check.c', 'control.c', 'cuda.c', 'image.c',
                         'main.c', 'run.c', 'source.c',
                         'status.c', 'top.c', 'value.c', 'view.c', dependencies: kctl_dep,
                         install: true, install_rpath: rpath_from_bindir)

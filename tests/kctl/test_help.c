@@ -17,7 +17,7 @@ static void expect_options_in(const char *command, const char *page)
 Test(help, lists_no_option_that_the_manual_lacks)
 {
     static const char *const commands[] = { "kctl run", "kctl build",  "kctl check", "kctl status",
-                                            "kctl top", "kctl cancel", "kctl trace" };
+                                            "kctl top", "kctl cancel", "kctl trace", "kctl cuda" };
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         expect_options_in(commands[i], "man/kctl.1");
         expect_options_in(commands[i], "docs/kctl.md");
@@ -28,7 +28,7 @@ Test(help, lists_no_option_that_the_manual_lacks)
 Test(help, feeds_the_shells_completion)
 {
     static const char *const cases[][2] = {
-        { "kctl c", "check cancel" },
+        { "kctl c", "cuda check cancel" },
         { "kctl run --gr", "--grid" },
         { "kctl build --engine f", "fibers" },
         { "kilnd --soc", "--socket" },

@@ -13,7 +13,7 @@ static cudaError_t open_code(const void *data, size_t size, struct code *ret)
     unsigned architecture;
     switch (image_open(data, size, &ret->module, &architecture)) {
     case IMAGE_OPENED:
-        ret->architecture = (int)architecture ?: DEVICE_MAJOR * 10 + DEVICE_MINOR;
+        ret->architecture = (int)architecture ?: device_capability();
         return cudaSuccess;
     case IMAGE_FOREIGN:
         return REFUSE(cudaErrorNoKernelImageForDevice,

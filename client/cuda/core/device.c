@@ -37,8 +37,8 @@ static void describe(struct cudaDeviceProp *ret)
     int units = device->max_units_per_block, shares = device->shares_memory;
     *ret = (struct cudaDeviceProp){
         .uuid = { "Kiln CPU device" },
-        .major = DEVICE_MAJOR,
-        .minor = DEVICE_MINOR,
+        .major = device_capability() / 10,
+        .minor = device_capability() % 10,
         .multiProcessorCount = device->workers,
         .clockRate = device->clock_mhz * 1000,
         .warpSize = device->warp_units,
@@ -77,7 +77,7 @@ static void describe(struct cudaDeviceProp *ret)
         .streamPrioritiesSupported = true,
         .computePreemptionSupported = true,
         .cooperativeLaunch = true,
-        .clusterLaunch = true,
+        .clusterLaunch = device_capability() >= 90,
     };
     describe_textures(device, ret);
     (void)snprintf(ret->name, sizeof ret->name, "Kiln on %s", device->cpu_model);

@@ -1,12 +1,11 @@
-/* The device claims compute capability 9.0, and keeps to its limits where Kiln's own are wider, so
- * that a launch which a GPU would refuse is refused here too. */
+/* The device keeps to the limits of compute capability 9.0 where Kiln's own are wider, so that a
+ * launch which a GPU would refuse is refused here too. */
 #pragma once
 
+#include "client/cuda/core/capability.h"
 #include "client/cuda/core/context.h"
 
 enum {
-    DEVICE_MAJOR = 9,
-    DEVICE_MINOR = 0,
     DEVICE_MAX_BLOCK_Z = 64,
     DEVICE_MAX_GRID_YZ = 65535,
     DEVICE_SHARED_BYTES = 48 << 10,

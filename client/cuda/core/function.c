@@ -58,7 +58,7 @@ cudaError_t function_describe(CUfunction function, struct cudaFuncAttributes *re
         .maxThreadsPerBlock = function_max_threads(function),
         .numRegs = 32, /* Programs divide by it; this many never limit occupancy. */
         .ptxVersion = function->module->architecture,
-        .binaryVersion = DEVICE_MAJOR * 10 + DEVICE_MINOR,
+        .binaryVersion = device_capability(),
         .maxDynamicSharedSizeBytes = function->max_dynamic_shared_bytes,
         .preferredShmemCarveout = function->carveout,
         .requiredClusterWidth = cluster[0],

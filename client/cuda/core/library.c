@@ -1,5 +1,6 @@
 #include "client/cuda/core/library.h"
 
+#include "client/cuda/core/capability.h"
 #include "client/cuda/core/host_range.h"
 
 #include <stdio.h>
@@ -86,6 +87,7 @@ cudaError_t library_add_image(CUlibrary library, const struct kiln_image_header 
     library->images = images;
     library->images[library->image_count++] = image;
     library->architecture = image->architecture;
+    capability_require(library->architecture);
     return cudaSuccess;
 }
 

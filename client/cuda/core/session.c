@@ -1,5 +1,6 @@
 #include "client/cuda/core/session.h"
 
+#include "client/cuda/core/capability.h"
 #include "client/cuda/core/exit.h"
 #include "client/cuda/core/host_range.h"
 #include "client/cuda/core/sentry.h"
@@ -76,7 +77,7 @@ static cudaError_t open_context(void)
 cudaError_t session_open(void)
 {
     if (!fault && !session_context)
-        fault = open_context();
+        fault = capability_settle() ?: open_context();
     return session_check(KILN_OK);
 }
 

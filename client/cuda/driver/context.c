@@ -46,8 +46,8 @@ ENTRY(cuDeviceGetAttribute, (int *value, CUdevice_attribute attribute, CUdevice 
       device_attribute(device, attribute, value))
 ENTRY(cuDeviceComputeCapability, (int *major, int *minor, CUdevice device),
       require_device(device)
-          ?: ANSWER(major, DEVICE_MAJOR)
-          ?: ANSWER(minor, DEVICE_MINOR))
+          ?: ANSWER(major, device_capability() / 10)
+          ?: ANSWER(minor, device_capability() % 10))
 ENTRY(cuDeviceGetPCIBusId, (char *text, int length, CUdevice device),
       device_bus_id(device, text, length))
 ENTRY(cuDeviceGetByPCIBusId, (CUdevice * device, const char *text), device_by_bus_id(text, device))
