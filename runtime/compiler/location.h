@@ -6,7 +6,7 @@
 /* What debug information calls the folder of Kiln's own headers. */
 #define KILN_HEADER_FOLDER "<kiln>"
 
-/* Whether it is one of Kiln's, SYCL's or the system's headers. */
+/* Whether it is one of Kiln's, SYCL's or the system's headers, or a part of Numba. */
 bool kiln_is_library_file(const char *file);
 
 /* The location of `instruction` or, if that is in an inlined function from a library file,

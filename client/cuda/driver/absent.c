@@ -94,11 +94,6 @@ ABSENT(cuTensorMapEncodeIm2col) ABSENT(cuTensorMapEncodeIm2colWide) ABSENT(cuTen
 ABSENT(cuTensorMapReplaceAddress)
 #undef FEATURE
 
-#define FEATURE "linking device code as a program runs"
-ABSENT(cuLinkAddData_v2) ABSENT(cuLinkAddFile_v2) ABSENT(cuLinkComplete) ABSENT(cuLinkCreate_v2)
-ABSENT(cuLinkDestroy)
-#undef FEATURE
-
 #define FEATURE "waits and writes of values in streams"
 ABSENT(cuGraphAddBatchMemOpNode) ABSENT(cuGraphBatchMemOpNodeGetParams)
 ABSENT(cuGraphBatchMemOpNodeSetParams) ABSENT(cuGraphExecBatchMemOpNodeSetParams)

@@ -3,6 +3,7 @@
 
 #include "proto/device_limits.h"
 #include "runtime/compiler/front/front.h"
+#include "runtime/compiler/nvvm/nvvm.h"
 #include "runtime/compiler/spirv/spirv.h"
 
 #include <llvm-c/Comdat.h>
@@ -106,6 +107,8 @@ static int read_source(struct kiln_build *build, const Kiln__SourceTask *task,
     switch (task->form) {
     case KILN__FORM__FORM_TEXT:
         return read_text(build, task, message, ret);
+    case KILN__FORM__FORM_NVVM:
+        return kiln_read_nvvm(build, task, message, ret);
     case KILN__FORM__FORM_SPIRV:
         return kiln_read_spirv(build, task, message, ret);
     default:

@@ -30,7 +30,7 @@ llvm_link = find_program(run_command(llvm_config, '--bindir', check: true).stdou
 # definition. So the headers mostly declare, and the bodies are compiled once, into cuda.bc.
 cuda_libraries = {
   'cuda.bc': files('lib/addresses.cu', 'lib/atomics.cu', 'lib/bessel.cu', 'lib/complex.cu',
-                   'lib/fast_math.cu', 'lib/libm.cu',
+                   'lib/fast_math.cu', 'lib/libdevice.cu', 'lib/libm.cu',
                    'lib/heap.cu', 'lib/integers.cu', 'lib/math.cu', 'lib/packed.cu',
                    'lib/rounding.cu', 'lib/sync.cu'),
   'ptx.bc': files('ptx/arithmetic.cu', 'ptx/cooperation.cu', 'ptx/matrix.cu', 'ptx/mbarrier.cu',

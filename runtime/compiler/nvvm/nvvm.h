@@ -1,0 +1,17 @@
+/* The front end for NVVM IR, as text or bitcode. LLVM reads it, and the files here turn it into
+ * what clang would have made of CUDA. */
+#pragma once
+
+#include "runtime/compiler/build.h"
+
+/* Also describes the kernels in `message`. */
+int kiln_read_nvvm(struct kiln_build *build, const Kiln__SourceTask *task, Kiln__Module *message,
+                   LLVMModuleRef *ret);
+
+/* The steps, in order. The first says whether a kernel lacks lines. */
+int nvvm_annotate_kernels(struct kiln_build *build, LLVMModuleRef module, bool *ret_lack_lines);
+void nvvm_replace_intrinsics(LLVMModuleRef module, const Kiln__SourceTask *task);
+void nvvm_conform_instructions(LLVMModuleRef module, bool fuses);
+
+/* What follows `start` in the last option that has it, or "". */
+const char *nvvm_option(const Kiln__SourceTask *task, const char *start);
