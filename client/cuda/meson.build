@@ -1,7 +1,7 @@
 cuda_headers = private_datadir / 'include' / 'cuda'
 install_subdir('include', install_dir: cuda_headers, strip_directory: true)
 
-cuda_image = static_library('cuda-image', 'image.c', include_directories: root,
+cuda_image = static_library('cuda-image', 'image.c', 'link.c', include_directories: root,
                             dependencies: libkiln_dep, gnu_symbol_visibility: 'hidden')
 cuda_image_dep = declare_dependency(link_with: cuda_image, dependencies: libkiln_dep)
 
@@ -12,7 +12,7 @@ foreach part, names : {
              module nodes pages pool refusal replay reset sentry session stream texture
              texture_table threads watch''',
   'runtime': 'copy device error graph launch memory openmp registry stream texture',
-  'driver': 'absent context copy error graph launch layouts lookup memory module stream texture',
+  'driver': 'absent context copy error graph launch layouts link lookup memory module stream texture',
 }
   foreach name : names.split()
     cuda_sources += files(part / name + '.c')

@@ -19,6 +19,8 @@ libraries = {
   'curand': { 'sources': curand_sources, 'versions': ['10'] },
   'cufft': { 'sources': files('cufft/api.c', 'cufft/execute.c', 'cufft/handles.c', 'cufft/plan.c'),
              'versions': ['11', '12'] },
+  'nvvm': { 'sources': files('nvvm/api.c', 'nvvm/options.c'), 'versions': ['4'] },
+  'nvJitLink': { 'sources': files('nvjitlink/api.c'), 'versions': ['12', '13'] },
 }
 
 # Programs that were linked with NVIDIA's ask for symbols whose version is the soname.
@@ -41,3 +43,18 @@ foreach name, library : libraries
                     pointing_to: file + '.so.' + library['versions'][0])
   endforeach
 endforeach
+
+# NVIDIA's toolkit keeps NVVM in a folder of its own.
+foreach name : ['libnvvm.so', 'libnvvm.so.4']
+  install_symlink(name, install_dir: toolkit / 'nvvm' / 'lib64', pointing_to: '../../lib64' / name)
+endforeach
+install_symlink('nvvm.h', install_dir: toolkit / 'nvvm' / 'include',
+                pointing_to: '../../include/nvvm.h')
+llvm_as = find_program(run_command(llvm_config, '--bindir', check: true).stdout().strip()
+                       / 'llvm-as')
+installed += custom_target('libdevice', input: 'nvvm/libdevice.ll', output: 'libdevice.10.bc',
+                           command: [llvm_as, '@INPUT@', '-o', '@OUTPUT@'],
+                           install: true, install_dir: toolkit / 'nvvm' / 'libdevice')
+install_subdir('nvvm/python', install_dir: toolkit)
+# Programs link this for a grid's barrier, which Kiln has built in.
+install_data('nvjitlink/empty.ar', rename: 'libcudadevrt.a', install_dir: toolkit / 'lib64')
