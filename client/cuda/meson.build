@@ -5,6 +5,9 @@ cuda_image = static_library('cuda-image', 'image.c', 'link.c', include_directori
                             dependencies: libkiln_dep, gnu_symbol_visibility: 'hidden')
 cuda_image_dep = declare_dependency(link_with: cuda_image, dependencies: libkiln_dep)
 
+cuda_source_rules = static_library('cuda-source-rules', 'sources.c', include_directories: root,
+                                   dependencies: xxhash, gnu_symbol_visibility: 'hidden')
+
 cuda_sources = []
 foreach part, names : {
   'core': '''advice array array_copy callback capability capture code command context copy device
@@ -12,7 +15,8 @@ foreach part, names : {
              module nodes pages pool refusal replay reset sentry session stream texture
              texture_table threads watch''',
   'runtime': 'copy device error graph launch memory openmp registry stream texture',
-  'driver': 'absent context copy error graph launch layouts link lookup memory module stream texture',
+  'driver': '''absent context copy error graph launch layouts link lookup memory module
+               staged_launch stream texture''',
 }
   foreach name : names.split()
     cuda_sources += files(part / name + '.c')
@@ -34,6 +38,7 @@ kcc = executable('kcc', 'kcc/agreement.c', 'kcc/bodies.c', 'kcc/build.c', 'kcc/c
                  'kcc/main.c', 'kcc/managed.c', 'kcc/options.c', 'kcc/source.c', 'kcc/survey.c',
                  'kcc/toolkit.c',
                  include_directories: root, dependencies: [glib, cuda_image_dep],
+                 link_with: cuda_source_rules,
                  install: true, install_rpath: rpath_from_bindir)
 installed += [cudart, kcc]
 

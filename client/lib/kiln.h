@@ -452,6 +452,10 @@ typedef struct kiln_module_info {
      * host code needs these texts too. */
     const kiln_header *mended;
     size_t mended_count;
+    /** For `extern "C" __device__` pointers named __kiln_name_0, __kiln_name_1 and so on in a CUDA
+     * source, the symbol of the kernel or variable that each starts at. */
+    const char *const *named_symbols;
+    size_t named_symbol_count;
 } kiln_module_info;
 
 /**

@@ -4,7 +4,7 @@ subdir('simd')
 compiler_sources = files(
   'build.c', 'calls.c', 'llvm.c', 'location.c', 'ops.c', 'shared.c', 'tool.c', 'deputy.c', 'waiting.c', 'variant/linker.c', 'front/clang.c',
   'front/dependencies.c', 'front/file_tag.c', 'front/lines.c', 'front/options.c',
-  'front/rounds.c', 'front/start.c',
+  'front/names.c', 'front/rounds.c', 'front/start.c', 'module/flush.c',
   'mend/declarations.c', 'mend/errors.c', 'mend/extern_shared.c', 'mend/files.c', 'mend/spelling.c',
   'front/signature.c', 'front/types.c', 'module/builtins.c', 'module/fast_math.c',
   'module/function_pointers.c', 'module/globals.c', 'module/library_calls.c', 'module/measure.c',

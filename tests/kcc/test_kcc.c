@@ -69,6 +69,19 @@ Test(kcc, the_driver_api_behaves_as_cuda_documents)
     expect_once(succeed("./a.out an_absent_call_says_so").err, "cuMemCreate()");
 }
 
+Test(kcc, nvrtc_behaves_as_cuda_documents)
+{
+    run_each_case("kcc \"$SOURCE/programs/nvrtc.cpp\" -lnvrtc -lcuda");
+}
+
+Test(kcc, kctl_runs_a_cubin_and_ptx_that_flush_denormals)
+{
+    write_file("k.cu", "__global__ void k(float *x) { *x = *x * 0x1p-140f * 0x1p70f * 0x1p70f; }");
+    const char *run = "kcc -cubin k.cu; kcc -ptx -ftz=true k.cu\n"
+                      "for f in k.cubin k.ptx; do kctl run $f --grid 1 x=2 --print x; done";
+    cr_expect_str_eq(succeed(run).out, "2\n0\n");
+}
+
 Test(kcc, textures_and_surfaces_behave_as_cuda_documents)
 {
     g_setenv("KILN_ENGINE", "simd", true);
@@ -465,7 +478,7 @@ Test(kcc, names_a_flag_that_it_cannot_honour)
     static const char *const flags[][2] = {
         { "--optix-ir", "optix-ir" },
         { "-m32", "-m=32" },
-        { "--ftz=true", "ftz" },
+        { "--ftz=maybe", "ftz" },
         { "-Xcompiler -fshort-enums", "-fshort-enums" },
         { "--no-such-flag", "--no-such-flag" },
         { "-o a.cu", "overwrite" },

@@ -18,9 +18,15 @@ static void clear(void *object)
     textures_revoke_freed();
 }
 
+static void clear_function(void *object)
+{
+    free(((CUfunction)object)->staged);
+}
+
 static const struct handle_kind module_kind = { "module", sizeof(struct CUmod_st), clear,
                                                 cudaErrorInvalidResourceHandle };
-static const struct handle_kind function_kind = { "function", sizeof(struct CUfunc_st) };
+static const struct handle_kind function_kind = { "function", sizeof(struct CUfunc_st),
+                                                  clear_function };
 
 static cudaError_t load(CUmodule module, kiln_module *code)
 {

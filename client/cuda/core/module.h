@@ -5,6 +5,14 @@
 
 typedef struct CUmod_st *CUmodule;
 
+/* What the calls from before CUDA 4 have set for a function's next launch. */
+struct staged_launch {
+    dim3 block;
+    unsigned shared_bytes;
+    size_t argument_bytes;
+    char arguments[4096];
+};
+
 typedef struct CUfunc_st {
     struct handle handle;
     CUmodule module; /* Whoever keeps a function retains that. */
@@ -13,8 +21,9 @@ typedef struct CUfunc_st {
     size_t argument_bytes;
     int max_dynamic_shared_bytes, carveout;
     bool large_clusters;
-    unsigned own_attributes;  /* A bit for each that was set on it, and not on its kernel. */
-    struct refusals refusals; /* Of its launches. */
+    unsigned own_attributes;      /* A bit for each that was set on it, and not on its kernel. */
+    struct refusals refusals;     /* Of its launches. */
+    struct staged_launch *staged; /* NULL until it is needed. */
 } *CUfunction;
 
 struct CUmod_st {

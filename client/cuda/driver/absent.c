@@ -107,12 +107,6 @@ ABSENT(cuMemDiscardBatchAsync) ABSENT(cuMemPrefetchBatchAsync) ABSENT(cuMemcpy3D
 ABSENT(cuMemcpyBatchAsync_v2)
 #undef FEATURE
 
-#define FEATURE "the launches from before CUDA 4"
-ABSENT(cuFuncSetBlockShape) ABSENT(cuFuncSetSharedSize) ABSENT(cuLaunch) ABSENT(cuLaunchGrid)
-ABSENT(cuLaunchGridAsync) ABSENT(cuParamSetSize) ABSENT(cuParamSetf) ABSENT(cuParamSeti)
-ABSENT(cuParamSetv)
-#undef FEATURE
-
 #define FEATURE "conditional nodes, and objects that graphs own"
 ABSENT(cuGraphConditionalHandleCreate) ABSENT(cuGraphReleaseUserObject)
 ABSENT(cuGraphRetainUserObject) ABSENT(cuUserObjectCreate) ABSENT(cuUserObjectRelease)

@@ -27,7 +27,7 @@ template <class _Texel> inline cudaChannelFormatDesc cudaCreateChannelDesc()
     __KILN_CHANNELS(name##1, 1, cudaChannelFormatKind##kind)                                       \
     __KILN_CHANNELS(name##2, 2, cudaChannelFormatKind##kind)                                       \
     __KILN_CHANNELS(name##4, 4, cudaChannelFormatKind##kind)
-__KILN_CHANNELS(char, 1, CHAR_MIN ? cudaChannelFormatKindSigned : cudaChannelFormatKindUnsigned)
+__KILN_CHANNELS(char, 1, (char)-1 < 0 ? cudaChannelFormatKindSigned : cudaChannelFormatKindUnsigned)
 __KILN_FAMILY(signed char, char, Signed)
 __KILN_FAMILY(unsigned char, uchar, Unsigned)
 __KILN_FAMILY(short, short, Signed)

@@ -3,7 +3,7 @@
 #ifndef __CUDA_RUNTIME_H__
 #define __CUDA_RUNTIME_H__
 
-#ifdef __CUDA__
+#if defined(__CUDA__) && !defined(__CUDACC_RTC__)
 #include "kiln/host_math.h"
 #endif
 #include "channel_descriptor.h"
@@ -29,7 +29,7 @@ static __inline__ struct cudaPos make_cudaPos(size_t x, size_t y, size_t z)
     return position;
 }
 
-#ifdef __cplusplus
+#if defined(__cplusplus) && !defined(__CUDACC_RTC__)
 #include "kiln/detail/overloads.h"
 #endif
 

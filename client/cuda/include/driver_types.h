@@ -8,8 +8,10 @@
 #include "kiln/detail/uuid.h"
 #include "vector_types.h"
 
+#ifndef __CUDACC_RTC__
 #include <limits.h>
 #include <stddef.h>
+#endif
 
 #define CUDARTAPI
 #define CUDART_CB

@@ -1,12 +1,12 @@
 /* What a command line asks for. */
 #pragma once
 
+#include "client/cuda/sources.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
 enum { KCC_EXIT_FAILURE = 1, KCC_EXIT_USAGE = 2 };
-
-enum { LOWEST_ARCHITECTURE = 60, HIGHEST_ARCHITECTURE = 90 };
 
 enum goal {
     GOAL_LINK,

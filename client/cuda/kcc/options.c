@@ -1,6 +1,5 @@
 /* nvcc's command line. An option has a short and a long name, each after one dash or two. Its value
  * follows an equals sign, a space or, after a single letter, nothing. */
-#include "client/cuda/kcc/cccl.h"
 #include "client/cuda/kcc/invocation.h"
 #include "client/cuda/kcc/toolkit.h"
 
@@ -208,14 +207,9 @@ HANDLER(set_default_stream)
     return accept_only(invocation, option, value);
 }
 
-/* Sources choose their code by it, and a newer one may bring in what Kiln lacks. Below the lowest
- * they would define functions that Kiln has. */
 HANDLER(note_architecture)
 {
-    const char *digits = strpbrk(value, "123456789");
-    unsigned long number = digits ? strtoul(digits, NULL, 10) : HIGHEST_ARCHITECTURE;
-    invocation->architecture =
-        MAX(invocation->architecture, CLAMP(number, LOWEST_ARCHITECTURE, HIGHEST_ARCHITECTURE));
+    invocation->architecture = MAX(invocation->architecture, architecture_named(value));
     return true;
 }
 
@@ -405,7 +399,7 @@ static const struct option options[] = {
     { "Xlinker", "linker-options", LIST, add_linker_flags },
 
     { "m", "machine", VALUE, accept_only, "64" },
-    { "ftz", "ftz", VALUE, set_precision, "false" },
+    { "ftz", "ftz", VALUE, set_precision, "true false" },
     { "prec-div", "prec-div", VALUE, set_precision, "true false" },
     { "prec-sqrt", "prec-sqrt", VALUE, accept_only, "true false" },
     { "default-stream", "default-stream", VALUE, set_default_stream, "legacy null per-thread" },
@@ -566,7 +560,8 @@ bool invocation_parse(struct invocation *invocation, char **arguments)
     if (invocation->device_form && invocation->goal == GOAL_COMPILE)
         invocation->goal = GOAL_DEVICE_CODE;
     invocation->has_terminal = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
-    g_autofree char *cccl = find_cccl(invocation->toolkit);
+    g_autofree char *prefix = installed_path(".");
+    g_autofree char *cccl = find_cccl(prefix, invocation->toolkit);
     if (cccl)
         pass(invocation->source_flags, "-isystem", cccl);
     return valid;

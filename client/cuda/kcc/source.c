@@ -3,20 +3,6 @@
 #include "client/cuda/kcc/toolkit.h"
 #include "config.h"
 
-/* What nvcc lets pass with at most a warning. */
-static const char *const lenient_flags[] = {
-    "-Wno-c++11-narrowing",
-    "-Wno-register",
-    "-Wno-reserved-user-defined-literal",
-    "-Wno-unknown-pragmas",
-    "-Wno-pass-failed",
-    "-Wno-missing-template-arg-list-after-template-kw",
-    "-Wno-vla-extension",
-    "-Wno-enum-constexpr-conversion",
-    "-Wno-error=return-mismatch",
-    NULL,
-};
-
 void add_standard(GPtrArray *flags, const struct invocation *invocation)
 {
     g_ptr_array_add(flags, g_strconcat("-std=", invocation->standard ?: "gnu++17", NULL));

@@ -1,6 +1,7 @@
 #include "client/cuda/kcc/toolkit.h"
 
 #include "client/cuda/kcc/command.h"
+#include "client/cuda/sources.h"
 #include "config.h"
 
 char *installed_path(const char *relative)
@@ -9,13 +10,6 @@ char *installed_path(const char *relative)
     g_autofree char *folder = g_path_get_dirname(program ?: ".");
     g_autofree char *path = g_build_filename(folder, KILN_PREFIX_FROM_BINDIR, relative, NULL);
     return g_canonicalize_filename(path, NULL);
-}
-
-bool is_toolkit_include(const char *folder)
-{
-    g_autofree char *header = g_build_filename(folder, "cuda_runtime_api.h", NULL);
-    g_autofree char *internal = g_build_filename(folder, "cuda_device_runtime_api.h", NULL);
-    return g_file_test(header, G_FILE_TEST_EXISTS) && g_file_test(internal, G_FILE_TEST_EXISTS);
 }
 
 /* Its name without "lib" and the suffixes, or NULL. */

@@ -7,9 +7,6 @@
 /* A path under the prefix that kcc is installed in, for the caller to g_free(). */
 char *installed_path(const char *relative);
 
-/* Whether a folder holds the toolkit's headers. */
-bool is_toolkit_include(const char *folder);
-
 /* Whether a library, by its name after -l or by its path, is one of the toolkit's. If so, adds
  * what links Kiln's own, where there is one. */
 bool replace_toolkit_library(GPtrArray *link_flags, const char *name);

@@ -16,6 +16,8 @@ libraries = {
               'needs': cublas_base, 'versions': ['12', '13'] },
   'cublasLt': { 'sources': files('cublas/lt_descriptors.c', 'cublas/lt_matmul.c'),
                 'needs': cublas_base, 'versions': ['12', '13'] },
+  'nvrtc': { 'sources': files('nvrtc/api.c', 'nvrtc/compile.c', 'nvrtc/options.c', 'nvrtc/words.c'),
+             'needs': cuda_source_rules, 'versions': ['12', '13'] },
   'curand': { 'sources': curand_sources, 'versions': ['10'] },
   'cufft': { 'sources': files('cufft/api.c', 'cufft/execute.c', 'cufft/handles.c', 'cufft/plan.c'),
              'versions': ['11', '12'] },

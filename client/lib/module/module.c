@@ -69,7 +69,9 @@ kiln_code kiln_module_adopt(Kiln__Module *message, const char *log, kiln_module 
                                 .kind = (kiln_module_kind)message->kind,
                                 .kernels = kernels,
                                 .globals_bytes = message->globals_bytes,
-                                .log = strdup(log) };
+                                .log = strdup(log),
+                                .named_symbols = (const char *const *)message->named_symbols,
+                                .named_symbol_count = message->n_named_symbols };
     info->bytes = kiln_module_encode(message, &info->byte_count);
     kiln_header *mended = calloc(message->n_mended + 1, sizeof *mended);
     info->mended = mended;

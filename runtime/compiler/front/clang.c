@@ -159,7 +159,8 @@ static int add_source(struct kiln_options *options, const Kiln__SourceTask *task
         return 0;
     }
     g_autofree char *folder = g_path_get_dirname(task->path);
-    ADD(options->words, g_strconcat("-I", folder, NULL));
+    if (!options->skips_source_folder)
+        ADD(options->words, g_strconcat("-I", folder, NULL));
     return add_text(options->words, NULL, *task->path ? task->path : KILN_NAMELESS_SOURCE,
                     task->text, failure);
 }
@@ -176,7 +177,9 @@ static int make_command(const Kiln__SourceTask *task, struct kiln_options *optio
         add_opencl_flags(words, options->standard ? options->standard : "-cl-std=CL1.2");
     if (task->language == KILN__LANGUAGE__LANGUAGE_CUDA)
         KILN_TRY(hide_toolkit(words, failure));
-    if (task->language == KILN__LANGUAGE__LANGUAGE_CUDA && has_host_code(task))
+    if (options->is_run_time)
+        ADD(words, "-nostdinc", "-D__CUDACC_RTC__", "-include", "kiln/rtc.h");
+    else if (task->language == KILN__LANGUAGE__LANGUAGE_CUDA && has_host_code(task))
         ADD(words, "-include", "cuda_runtime.h");
     KILN_TRY(add_headers(words, task, failure));
     g_ptr_array_extend(words, options->words, NULL, NULL);

@@ -17,6 +17,8 @@ int kiln_start_clang(struct kiln_build *build, const GPtrArray *words, GBytes **
 struct kiln_options {
     GPtrArray *words; /* For clang. */
     const char *standard;
+    bool is_run_time; /* As under NVRTC. */
+    bool skips_source_folder;
 };
 
 /* Fails with INVALID for an option that the language does not have. */
@@ -55,6 +57,9 @@ int kiln_keep_only_lines(LLVMModuleRef module, struct kiln_failure *failure);
 
 /* After kiln_read_signatures(). */
 void kiln_apply_file_tag(const Kiln__SourceTask *task, LLVMModuleRef module, Kiln__Module *message);
+
+/* Reads the variables that kiln_module_info.named_symbols stands for. After the file tag. */
+int kiln_read_named_symbols(struct kiln_build *build, LLVMModuleRef module, Kiln__Module *message);
 
 /* The type of a kernel's parameter, from debug information. */
 Kiln__ParameterType *kiln_parameter_type(LLVMValueRef kernel, unsigned index);

@@ -16,6 +16,8 @@ enum handling {
     VALUE,  /* Joined to it, or in the next word. */
     STANDARD,
     ARCHITECTURE,
+    RUN_TIME,
+    NO_SOURCE_FOLDER,
 };
 
 static const struct rule {
@@ -68,6 +70,9 @@ static const struct rule {
     { "--prec-div=true", CUDA, PASS, { "-D__KILN_EXACT_DIVISION" } },
     { "--prec-div=false", CUDA, PASS, { "-U__KILN_EXACT_DIVISION" } },
     { "--ftz=false", CUDA, PASS, { "-D__KILN_KEEP_DENORMALS" } },
+    { "--ftz=true", CUDA, PASS, { "-U__KILN_KEEP_DENORMALS" } },
+    { "--rtc", CUDA, RUN_TIME },
+    { "--no-source-include", CUDA, NO_SOURCE_FOLDER },
     { "--fmad=false", CUDA, PASS, { "-ffp-contract=off" } },
     { "--fmad=true", CUDA, IGNORE },
     { KILN_FILE_TAG_OPTION "?*", CUDA, IGNORE }, /* Not for clang. */
@@ -117,6 +122,12 @@ int kiln_translate_options(const Kiln__SourceTask *task, struct kiln_options *op
             break;
         case STANDARD:
             options->standard = word;
+            break;
+        case RUN_TIME:
+            options->is_run_time = true;
+            break;
+        case NO_SOURCE_FOLDER:
+            options->skips_source_folder = true;
             break;
         case ARCHITECTURE:
             add(options, "-U__CUDA_ARCH__");

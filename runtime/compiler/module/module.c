@@ -94,6 +94,8 @@ static int read_text(struct kiln_build *build, const Kiln__SourceTask *task, Kil
     if (task->language == KILN__LANGUAGE__LANGUAGE_CUDA) {
         kiln_mark_cuda_declarations(module);
         kiln_apply_fast_math(task, module);
+        kiln_flush_denormals(task, module);
+        KILN_TRY(kiln_read_named_symbols(build, module, message));
     } else {
         kiln_keep_exits_in_loops(module);
     }

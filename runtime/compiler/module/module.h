@@ -17,6 +17,7 @@ int kiln_open_builtins(struct kiln_build *build, GVariant **ret);
  * built-in of OpenCL's. */
 void kiln_mark_cuda_declarations(LLVMModuleRef module);
 void kiln_apply_fast_math(const Kiln__SourceTask *task, LLVMModuleRef module);
+void kiln_flush_denormals(const Kiln__SourceTask *task, LLVMModuleRef module);
 
 /* The step on an OpenCL source's own code. */
 void kiln_keep_exits_in_loops(LLVMModuleRef module);

@@ -9,7 +9,9 @@ typedef double2 cuDoubleComplex;
 typedef cuFloatComplex cuComplex;
 
 #if !defined(__CUDA__)
+#ifndef __CUDACC_RTC__
 #include <math.h>
+#endif
 #elif !defined(__CUDA_ARCH__)
 #include "kiln/host_math.h"
 #endif

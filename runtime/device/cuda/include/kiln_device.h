@@ -22,6 +22,10 @@
 #define CUB_DISABLE_CDP 1
 #endif
 
+#ifdef __CUDACC_RTC__
+typedef __SIZE_TYPE__ size_t;
+typedef __PTRDIFF_TYPE__ ptrdiff_t;
+#else
 #include <assert.h>
 #include <limits.h>
 #include <stddef.h>
@@ -31,6 +35,7 @@
 typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
+#endif
 
 #include <host_defines.h>
 #include <kiln/dialect.h>

@@ -60,18 +60,20 @@ template <class _Element> struct fragment_element;
 #define __KILN_ELEMENT(element, ...)                                                               \
     template <> struct fragment_element<element> : fragment_types<__VA_ARGS__> {                   \
     }
-__KILN_ELEMENT(__half, f16_format, __half, uint16_t);
-__KILN_ELEMENT(__nv_bfloat16, bf16_format, __nv_bfloat16, uint16_t);
-__KILN_ELEMENT(nvcuda::wmma::precision::tf32, tf32_format, float, uint32_t);
-__KILN_ELEMENT(float, packed_format<32>, float, uint32_t);
-__KILN_ELEMENT(int, packed_format<32>, int, uint32_t);
-__KILN_ELEMENT(double, f64_format, double, uint64_t);
-__KILN_ELEMENT(signed char, s8_format, signed char, uint8_t);
-__KILN_ELEMENT(unsigned char, u8_format, unsigned char, uint8_t);
-__KILN_ELEMENT(nvcuda::wmma::experimental::precision::s4, s4_format, int, uint8_t, int, void);
-__KILN_ELEMENT(nvcuda::wmma::experimental::precision::u4, u4_format, unsigned, uint8_t, unsigned,
+__KILN_ELEMENT(__half, f16_format, __half, __UINT16_TYPE__);
+__KILN_ELEMENT(__nv_bfloat16, bf16_format, __nv_bfloat16, __UINT16_TYPE__);
+__KILN_ELEMENT(nvcuda::wmma::precision::tf32, tf32_format, float, __UINT32_TYPE__);
+__KILN_ELEMENT(float, packed_format<32>, float, __UINT32_TYPE__);
+__KILN_ELEMENT(int, packed_format<32>, int, __UINT32_TYPE__);
+__KILN_ELEMENT(double, f64_format, double, __UINT64_TYPE__);
+__KILN_ELEMENT(signed char, s8_format, signed char, __UINT8_TYPE__);
+__KILN_ELEMENT(unsigned char, u8_format, unsigned char, __UINT8_TYPE__);
+__KILN_ELEMENT(nvcuda::wmma::experimental::precision::s4, s4_format, int, __UINT8_TYPE__, int,
                void);
-__KILN_ELEMENT(nvcuda::wmma::experimental::precision::b1, b1_format, unsigned, uint8_t, bool, void);
+__KILN_ELEMENT(nvcuda::wmma::experimental::precision::u4, u4_format, unsigned, __UINT8_TYPE__,
+               unsigned, void);
+__KILN_ELEMENT(nvcuda::wmma::experimental::precision::b1, b1_format, unsigned, __UINT8_TYPE__, bool,
+               void);
 #undef __KILN_ELEMENT
 
 template <class _Use, int _M, int _N, int _K, class _Element>
@@ -177,7 +179,7 @@ template <int _PerStored, class _Stored, class _Fill>
 __KILN_DEVICE only_if<_PerStored != 1, _Stored> repeated(const _Fill &value)
 {
     constexpr unsigned mask = (1u << 32 / _PerStored) - 1;
-    return (value & mask) * (UINT_MAX / mask);
+    return (value & mask) * (~0u / mask);
 }
 
 } // namespace __kiln

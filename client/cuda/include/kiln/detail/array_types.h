@@ -1,7 +1,9 @@
 /* The runtime API's types for CUDA arrays, and for what a texture or surface lies in. */
 #pragma once
 
+#ifndef __CUDACC_RTC__
 #include <stddef.h>
+#endif
 
 #define cudaArrayDefault 0x00
 #define cudaArrayLayered 0x01

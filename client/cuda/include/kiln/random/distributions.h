@@ -2,7 +2,9 @@
  * compare with its results. */
 #pragma once
 
+#ifndef __CUDACC_RTC__
 #include <math.h>
+#endif
 
 #include <kiln/random/engines.h>
 
@@ -44,7 +46,7 @@ __KILN_RANDOM double __kiln_mrg_uniform(unsigned number)
 
 __KILN_RANDOM float2 __kiln_normal_pair(float tail, float turn)
 {
-    float radius = sqrtf(-2 * logf(tail)), angle = turn * (float)(2 * M_PI);
+    float radius = sqrtf(-2 * logf(tail)), angle = turn * (float)(2 * __KILN_PI);
     float2 pair;
 #ifdef __CUDA_ARCH__
     __sincosf(angle, &pair.x, &pair.y);
@@ -62,7 +64,7 @@ __KILN_RANDOM double2 __kiln_normal_pair_double(double tail, double turn)
 #ifdef __CUDA_ARCH__
     sincospi(2 * turn, &pair.x, &pair.y);
 #else
-    pair.x = sin(2 * turn * M_PI), pair.y = cos(2 * turn * M_PI);
+    pair.x = sin(2 * turn * __KILN_PI), pair.y = cos(2 * turn * __KILN_PI);
 #endif
     pair.x *= radius, pair.y *= radius;
     return pair;

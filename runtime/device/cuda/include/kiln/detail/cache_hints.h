@@ -8,13 +8,14 @@
 namespace __kiln
 {
 
-typedef uint32_t wide_word __attribute__((vector_size(16)));
+typedef __UINT32_TYPE__ wide_word __attribute__((vector_size(16)));
 
 template <class _Value>
-using word_of = either<alignof(_Value) % 16 == 0, wide_word,
-                       either<alignof(_Value) == 8, uint64_t,
-                              either<alignof(_Value) == 4, uint32_t,
-                                     either<alignof(_Value) == 2, uint16_t, uint8_t>>>>;
+using word_of =
+    either<alignof(_Value) % 16 == 0, wide_word,
+           either<alignof(_Value) == 8, __UINT64_TYPE__,
+                  either<alignof(_Value) == 4, __UINT32_TYPE__,
+                         either<alignof(_Value) == 2, __UINT16_TYPE__, __UINT8_TYPE__>>>>;
 
 /* A value as the widest words that its alignment allows. */
 template <class _Value> struct words_of {

@@ -39,7 +39,7 @@ namespace __kiln
 {
 template <class _Value, class _List> __KILN_ANYWHERE _Value next_argument(_List &list)
 {
-    uintptr_t &next = (uintptr_t &)list;
+    __UINTPTR_TYPE__ &next = (__UINTPTR_TYPE__ &)list;
     next = (next + alignof(_Value) - 1) / alignof(_Value) * alignof(_Value) + sizeof(_Value);
     return ((_Value *)next)[-1];
 }

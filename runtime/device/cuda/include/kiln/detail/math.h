@@ -7,6 +7,7 @@
 #include "symbols.h"
 #include "traits.h"
 
+#ifndef __CUDACC_RTC__
 #define INFINITY (__builtin_inff())
 #define NAN (__builtin_nanf(""))
 #define HUGE_VAL (__builtin_huge_val())
@@ -24,6 +25,7 @@
 #define M_2_SQRTPI 1.12837916709551257390
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 0.70710678118654752440
+#endif
 
 #define __KILN_IN_STD(name)                                                                        \
     namespace std                                                                                  \
@@ -311,8 +313,8 @@ template <bool _Greater, class _Number> __KILN_ANYWHERE _Number extreme(_Number 
         return __builtin_bit_cast(real, _Greater ? usual & ~(zeros & (a ^ b))                      \
                                                  : usual | (zeros & (a | b)));                     \
     }
-__KILN_EXTREME(float, uint32_t)
-__KILN_EXTREME(double, uint64_t)
+__KILN_EXTREME(float, __UINT32_TYPE__)
+__KILN_EXTREME(double, __UINT64_TYPE__)
 #undef __KILN_EXTREME
 
 } // namespace __kiln

@@ -45,7 +45,9 @@ __KILN_DEVICE several<_Element, 8 * _Rows> transposed(several<_Element, 8 * _Row
     return picked<8 * _Rows, _Rows, 1, 8>(whole, whole);
 }
 
-template <> __KILN_DEVICE several<uint16_t, 64> transposed<8, uint16_t>(several<uint16_t, 64> whole)
+template <>
+__KILN_DEVICE several<__UINT16_TYPE__, 64>
+transposed<8, __UINT16_TYPE__>(several<__UINT16_TYPE__, 64> whole)
 {
     if (__kiln_vector_bytes() >= 64)
         return picked<64, 8, 1, 8>(whole, whole);
@@ -55,9 +57,9 @@ template <> __KILN_DEVICE several<uint16_t, 64> transposed<8, uint16_t>(several<
                           picked<16, 8, 32, 1, 24>(whole, whole) };
     auto left = picked<32, 1, 1, 0>(two_columns<0>(rows), two_columns<1>(rows));
     auto right = picked<32, 1, 1, 0>(two_columns<2>(rows), two_columns<3>(rows));
-    typedef several<uint64_t, 8> fours;
-    return (several<uint16_t, 64>)__builtin_shufflevector((fours)left, (fours)right, 0, 2, 1, 3, 4,
-                                                          6, 5, 7, 8, 10, 9, 11, 12, 14, 13, 15);
+    typedef several<__UINT64_TYPE__, 8> fours;
+    return (several<__UINT16_TYPE__, 64>)__builtin_shufflevector(
+        (fours)left, (fours)right, 0, 2, 1, 3, 4, 6, 5, 7, 8, 10, 9, 11, 12, 14, 13, 15);
 }
 
 /* A tile's rows have _Width elements. In memory they are rows too, or else columns. */

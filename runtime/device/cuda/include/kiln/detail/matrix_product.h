@@ -72,7 +72,7 @@ struct tf32_format : packed_format<32> {
     static __KILN_DEVICE float nearest(float x)
     {
         unsigned rounded = (bits_as<unsigned>(x) + ignored_bits / 2 + 1) & ~ignored_bits;
-        return bits_as<float>(x != x ? INT_MAX & ~ignored_bits : rounded);
+        return bits_as<float>(x != x ? __INT_MAX__ & ~ignored_bits : rounded);
     }
 };
 

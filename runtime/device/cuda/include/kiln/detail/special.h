@@ -2,6 +2,14 @@
  * rough guess against erf() and erfc(), so they are as accurate as those. */
 #pragma once
 
+/* NVRTC has no M_PI and the like. */
+#define __KILN_PI 3.14159265358979323846
+#define __KILN_2_PI 0.63661977236758134308
+#define __KILN_2_SQRTPI 1.12837916709551257390
+#define __KILN_LN2 0.69314718055994530942
+#define __KILN_SQRT2 1.41421356237309504880
+#define __KILN_SQRT1_2 0.70710678118654752440
+
 #ifdef __cplusplus
 namespace __kiln
 {
@@ -10,7 +18,7 @@ namespace __kiln
 static __KILN_ANYWHERE double erfcx(double x)
 {
     if (x < -27)
-        return HUGE_VAL;
+        return __builtin_inf();
     if (x < 25) {
         double square = x * x;
         return exp(square) * (1 + __builtin_fma(x, x, -square)) * erfc(x);
@@ -18,7 +26,7 @@ static __KILN_ANYWHERE double erfcx(double x)
     double series = 1;
     for (int odd = 15; odd > 0; odd -= 2)
         series = 1 - odd * series / (2 * x * x);
-    return series * (M_2_SQRTPI / 2) / x;
+    return series * (__KILN_2_SQRTPI / 2) / x;
 }
 
 static __KILN_ANYWHERE double horner(double x, const double *terms, int count)
@@ -61,14 +69,14 @@ static __KILN_ANYWHERE double rough_erfcinv(double y)
 
 static __KILN_ANYWHERE double rough_normcdfinv(double p)
 {
-    return 0 - M_SQRT2 * rough_erfcinv(2 * p);
+    return 0 - __KILN_SQRT2 * rough_erfcinv(2 * p);
 }
 
 /* Winitzki's approximation of erfinv(y), good to 2 or 3 digits, from log(1 - y * y). */
 static __KILN_ANYWHERE double guess_erfinv(double logarithm)
 {
     const double shape = 0.147;
-    double middle = M_2_PI / shape + logarithm / 2;
+    double middle = __KILN_2_PI / shape + logarithm / 2;
     return sqrt(__builtin_fmax(sqrt(middle * middle - logarithm / shape) - middle, 0));
 }
 
@@ -76,20 +84,20 @@ static __KILN_ANYWHERE double guess_erfinv(double logarithm)
 static __KILN_ANYWHERE double central_erfinv(double y)
 {
     double x = rough_erfinv(y, 1 - y);
-    return x - (erf(x) - y) / M_2_SQRTPI * exp(x * x);
+    return x - (erf(x) - y) / __KILN_2_SQRTPI * exp(x * x);
 }
 
 /* For y < 0.5, by Newton's method on log(erfc(x)), which is nearly a parabola. */
 static __KILN_ANYWHERE double tail_erfcinv(double y)
 {
     if (y == 0)
-        return HUGE_VAL;
+        return __builtin_inf();
     double goal = log(y);
     int is_far = y < 1e-45;
-    double x = is_far ? guess_erfinv(goal + M_LN2) : rough_erfcinv(y);
+    double x = is_far ? guess_erfinv(goal + __KILN_LN2) : rough_erfcinv(y);
     for (int step = 0; step < (is_far ? 3 : 1); step++) {
         double scaled = erfcx(x);
-        x += (log(scaled) - __builtin_fma(x, x, goal)) * scaled / M_2_SQRTPI;
+        x += (log(scaled) - __builtin_fma(x, x, goal)) * scaled / __KILN_2_SQRTPI;
     }
     return x;
 }
@@ -109,15 +117,15 @@ static __KILN_ANYWHERE double erfcinv(double y)
 static __KILN_ANYWHERE double normcdf(double x)
 {
     /* erfc() magnifies its argument's rounding error by 2 t^2, so that error is put back. */
-    const double root_error = -4.833646656726457e-17; /* sqrt(1/2) - M_SQRT1_2 */
-    double t = -x * M_SQRT1_2;
-    double lost = t > 1 && t < 28 ? __builtin_fma(-x, M_SQRT1_2, -t) - x * root_error : 0;
+    const double root_error = -4.833646656726457e-17; /* sqrt(1/2) - __KILN_SQRT1_2 */
+    double t = -x * __KILN_SQRT1_2;
+    double lost = t > 1 && t < 28 ? __builtin_fma(-x, __KILN_SQRT1_2, -t) - x * root_error : 0;
     return erfc(t) / 2 * (lost == 0 ? 1 : 1 - 2 * t * lost);
 }
 
 static __KILN_ANYWHERE double normcdfinv(double p)
 {
-    return 0 - M_SQRT2 * erfcinv(2 * p);
+    return 0 - __KILN_SQRT2 * erfcinv(2 * p);
 }
 
 #ifdef __cplusplus
