@@ -33,7 +33,7 @@ static const struct variable {
     /* Triton brings NVIDIA's assembler, and asks ldconfig for the driver. */
     { "TRITON_PTXAS_PATH", "/bin/ptxas", REPLACE },
     { "TRITON_LIBCUDA_PATH", "/lib64", REPLACE },
-    /* It has only an extension of Numba's, for the lines of its kernels. */
+    /* For the lines of Numba's kernels. */
     { "PYTHONPATH", "/python", PREPEND },
     /* At 9.0 compilers write wgmma and tensor copies. */
     { CAPABILITY, "8.9", FALL_BACK },

@@ -82,6 +82,22 @@ Test(kcc, kctl_runs_a_cubin_and_ptx_that_flush_denormals)
     cr_expect_str_eq(succeed(run).out, "2\n0\n");
 }
 
+Test(kcc, nvvm_ir_is_compiled_and_linked_as_cuda_documents)
+{
+    g_setenv("KILN_ENGINE", "simd", true);
+    run_each_case("cp \"$SOURCE\"/programs/nvvm*.ll .\n"
+                  "echo 'extern \"C\" __device__ int twice(int x) { return 2 * x; }' > twice.cu\n"
+                  "kcc -rdc=true -c twice.cu; ar rc libtwice.a twice.o\n"
+                  "clang-19 -c -emit-llvm -target nvptx64-nvidia-cuda -w nvvm_part.ll\n"
+                  "kcc \"$SOURCE/programs/nvvm.cpp\" -lcuda -lnvvm -lnvJitLink");
+    g_unsetenv("KILN_ENGINE");
+    expect_once(succeed("./a.out a_fault_has_its_line").err, "/home/user/kernel.py:31:");
+    struct run_result checked = shell("kctl check -- ./a.out a_race_has_its_lines");
+    expect_once(checked.err, "kctl check: 1 finding");
+    expect_once(checked.err, "race in racy,");
+    cr_expect(strstr(checked.err, "/home/user/kernel.py:21:"), "%s", checked.err);
+}
+
 Test(kcc, textures_and_surfaces_behave_as_cuda_documents)
 {
     g_setenv("KILN_ENGINE", "simd", true);

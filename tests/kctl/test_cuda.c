@@ -38,6 +38,18 @@ Test(cuda, comes_before_a_library_that_a_package_brings)
     cr_expect_str_eq(output_of("kctl cuda -- %s", run), "True");
 }
 
+Test(cuda, asks_numba_for_lines_and_still_runs_the_users_sitecustomize)
+{
+    output_of("mkdir -p own/numba/cuda && echo 'mark = 7' > own/sitecustomize.py");
+    save_text("own/numba/cuda/dispatcher.py", "def compile_cuda(**options): return options\n");
+    save_text("lines.py", "import sitecustomize\n"
+                          "from numba.cuda.dispatcher import compile_cuda as c\n"
+                          "print(sitecustomize.mark, c()['lineinfo'], c(debug=1)['lineinfo'])\n");
+    cr_expect_str_eq(output_of("PYTHONPATH=own kctl cuda -- " PYTHON " -B -S -c 'import site; "
+                               "site.execsitecustomize(); import lines'"),
+                     "7 True False");
+}
+
 Test(cuda, reports_the_capability_that_is_set)
 {
     cr_expect_str_eq(output_of("kctl cuda --capability 7.5 -- " PYTHON " capability.py"), "7.5");

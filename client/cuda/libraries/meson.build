@@ -57,6 +57,6 @@ llvm_as = find_program(run_command(llvm_config, '--bindir', check: true).stdout(
 installed += custom_target('libdevice', input: 'nvvm/libdevice.ll', output: 'libdevice.10.bc',
                            command: [llvm_as, '@INPUT@', '-o', '@OUTPUT@'],
                            install: true, install_dir: toolkit / 'nvvm' / 'libdevice')
-install_subdir('nvvm/python', install_dir: toolkit)
+install_data('../python/sitecustomize.py', install_dir: toolkit / 'python')
 # Programs link this for a grid's barrier, which Kiln has built in.
 install_data('nvjitlink/empty.ar', rename: 'libcudadevrt.a', install_dir: toolkit / 'lib64')

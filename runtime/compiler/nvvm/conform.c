@@ -53,6 +53,24 @@ static LLVMValueRef build_offset(LLVMBuilderRef builder, LLVMValueRef cast)
                          1, "");
 }
 
+/* A loop of compare-and-swap starts with a volatile load, which on a GPU is a relaxed atomic one. */
+static void make_first_loads_atomic(LLVMValueRef swap)
+{
+    LLVMModuleRef module = LLVMGetGlobalParent(kiln_function_of(swap));
+    uint64_t bytes = LLVMStoreSizeOfType(LLVMGetModuleDataLayout(module), kiln_accessed_type(swap));
+    FOR_EACH_USE (use, kiln_address_of(swap)) {
+        LLVMValueRef load = LLVMIsALoadInst(LLVMGetUser(use));
+        if (!load || !LLVMGetVolatile(load) || !kiln_is_plain_access(load))
+            continue;
+        LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(load));
+        if ((LLVMTypeOf(load) == kiln_accessed_type(swap) ||
+             (kind == LLVMFloatTypeKind && bytes == 4) ||
+             (kind == LLVMDoubleTypeKind && bytes == 8)) &&
+            LLVMGetAlignment(load) >= bytes)
+            LLVMSetOrdering(load, LLVMAtomicOrderingMonotonic);
+    }
+}
+
 /* What takes the instruction's place, or NULL. */
 static LLVMValueRef conformed(LLVMBuilderRef builder, LLVMValueRef instruction, bool fuses)
 {
@@ -77,6 +95,9 @@ static LLVMValueRef conformed(LLVMBuilderRef builder, LLVMValueRef instruction, 
     case LLVMFPToSI:
     case LLVMFPToUI:
         return kiln_build_conversion(builder, instruction, opcode == LLVMFPToSI);
+    case LLVMAtomicCmpXchg:
+        make_first_loads_atomic(instruction);
+        return NULL;
     case LLVMAtomicRMW:
         /* LLVM reads NVVM's relaxed intrinsic for this as an ordered operation. */
         if (LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpFAdd &&

@@ -124,6 +124,13 @@ static void conform_symbols(LLVMModuleRef module)
     }
 }
 
+/* Numba puts a digest of its options into a kernel's symbol. */
+static void shorten_names(Kiln__Signature *kernel)
+{
+    g_autoptr(GRegex) noise = g_regex_new("^__main__::|\\[abi:[^]]*\\]", G_REGEX_RAW, 0, NULL);
+    kernel->name = g_regex_replace_literal(noise, kernel->name, -1, 0, "", 0, NULL);
+}
+
 int kiln_read_nvvm(struct kiln_build *build, const Kiln__SourceTask *task, Kiln__Module *message,
                    LLVMModuleRef *ret)
 {
@@ -140,6 +147,8 @@ int kiln_read_nvvm(struct kiln_build *build, const Kiln__SourceTask *task, Kiln_
     KILN_TRY(nvvm_annotate_kernels(build, module, &lack_lines));
     kiln_give_all_a_place(module, lack_lines);
     kiln_read_signatures(module, message);
+    for (size_t i = 0; i < message->n_kernels; i++)
+        shorten_names(message->kernels[i]);
     conform_symbols(module);
     nvvm_replace_intrinsics(module, task);
     kiln_mark_cuda_declarations(module);
