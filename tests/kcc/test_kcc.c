@@ -87,8 +87,8 @@ Test(kcc, nvvm_ir_is_compiled_and_linked_as_cuda_documents)
     g_setenv("KILN_ENGINE", "simd", true);
     run_each_case("cp \"$SOURCE\"/programs/nvvm*.ll .\n"
                   "echo 'extern \"C\" __device__ int twice(int x) { return 2 * x; }' > twice.cu\n"
-                  "kcc -rdc=true -c twice.cu; ar rc libtwice.a twice.o\n"
-                  "clang-19 -c -emit-llvm -target nvptx64-nvidia-cuda -w nvvm_part.ll\n"
+                  "kcc -rdc=true -c twice.cu; ar rc libtwice.a twice.o\n" KILN_CLANG
+                  " -c -emit-llvm -target nvptx64-nvidia-cuda -w nvvm_part.ll\n"
                   "kcc \"$SOURCE/programs/nvvm.cpp\" -lcuda -lnvvm -lnvJitLink");
     g_unsetenv("KILN_ENGINE");
     expect_once(succeed("./a.out a_fault_has_its_line").err, "/home/user/kernel.py:31:");

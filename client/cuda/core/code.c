@@ -8,13 +8,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* PTX says nothing of whether it will be linked with more, so libnvvm leaves that open. */
+static cudaError_t make_executable(kiln_module **module)
+{
+    kiln_module *part = *module;
+    if (kiln_module_describe(part)->kind == KILN_MODULE_EXECUTABLE)
+        return cudaSuccess;
+    kiln_code failure = kiln_module_link(&part, 1, KILN_MODULE_EXECUTABLE, module);
+    kiln_module_release(part);
+    return failure ? SESSION_REFUSE(failure, cudaErrorInvalidPtx, "cannot link device code")
+                   : cudaSuccess;
+}
+
 static cudaError_t open_code(const void *data, size_t size, struct code *ret)
 {
     unsigned architecture;
     switch (image_open(data, size, &ret->module, &architecture)) {
     case IMAGE_OPENED:
         ret->architecture = (int)architecture ?: device_capability();
-        return cudaSuccess;
+        return make_executable(&ret->module);
     case IMAGE_FOREIGN:
         return REFUSE(cudaErrorNoKernelImageForDevice,
                       "%s() was given device code that Kiln did not build; compile its source with "

@@ -1,14 +1,20 @@
 """Has each of Numba's kernels carry its lines, for faults and findings. `kctl cuda` puts this on
 PYTHONPATH, since Numba's only setting for that also changes what kernels do."""
 
+from __future__ import annotations
+
 import os
 import sys
 
+TYPE_CHECKING = False  # Every Python process runs this, and `typing` is slow to import.
+if TYPE_CHECKING:
+    from typing import Any
 
-def _add_lines(dispatcher):
+
+def _add_lines(dispatcher: Any) -> None:
     compile_cuda = dispatcher.compile_cuda
 
-    def compile_with_lines(*args, **options):
+    def compile_with_lines(*args: Any, **options: Any) -> Any:
         options["lineinfo"] = options.get("lineinfo") or not options.get("debug")
         return compile_cuda(*args, **options)
 
@@ -18,16 +24,17 @@ def _add_lines(dispatcher):
 class _NumbaFinder:
     """Finds nothing by itself, but sees when Numba's dispatcher has been loaded."""
 
-    def find_spec(self, name, path, target=None):
+    def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
         if name != "numba.cuda.dispatcher":
             return None
         others = (finder for finder in sys.meta_path if not isinstance(finder, _NumbaFinder))
-        spec = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
+        specs = (finder.find_spec(name, path, target) for finder in others)
+        spec: Any = next(filter(None, specs), None)
         if spec is None:
             return None
         load = spec.loader.exec_module
 
-        def load_and_add_lines(module):
+        def load_and_add_lines(module: Any) -> None:
             load(module)
             if module.__name__ == name and hasattr(module, "compile_cuda"):
                 _add_lines(module)
@@ -36,7 +43,7 @@ class _NumbaFinder:
         return spec
 
 
-def _run_hidden():
+def _run_hidden() -> None:
     """Python runs only the first module of this name, so this runs the next."""
     from importlib.machinery import PathFinder
 

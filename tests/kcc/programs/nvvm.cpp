@@ -50,8 +50,9 @@ static string link(std::vector<string> inputs, nvJitLinkResult expected = NVJITL
     DONE(nvJitLinkCreate(&handle, 3, options));
     nvJitLinkResult result = NVJITLINK_SUCCESS;
     for (const string &input : inputs)
-        result = result ?: nvJitLinkAddData(handle, NVJITLINK_INPUT_ANY, &input[0], input.size(), 0);
-    result = result ?: nvJitLinkComplete(handle);
+        if (!result)
+            result = nvJitLinkAddData(handle, NVJITLINK_INPUT_ANY, &input[0], input.size(), 0);
+    result = result ? result : nvJitLinkComplete(handle);
     size_t size;
     DONE((result ? nvJitLinkGetErrorLogSize : nvJitLinkGetLinkedCubinSize)(handle, &size));
     string text(size, '?');
