@@ -12,6 +12,7 @@ compiler_sources = files(
   'ptx/exit.c', 'ptx/instruction.c', 'ptx/labels.c', 'ptx/matrix.c', 'ptx/operands.c',
   'ptx/translate.c',
   'front/foreign.c', 'nvvm/conform.c', 'nvvm/intrinsics.c', 'nvvm/kernels.c', 'nvvm/nvvm.c',
+  'nvvm/listing.c',
   'spirv/builtins.c', 'spirv/kernels.c', 'spirv/spirv.c', 'spirv/target.c', 'spirv/translate.c',
   'variant/access.c', 'variant/alignment.c', 'variant/arithmetic.c', 'variant/components.c',
   'variant/entry.c', 'variant/inline.c', 'variant/line_table.c', 'variant/load.c',

@@ -91,7 +91,7 @@ Test(kcc, nvvm_ir_is_compiled_and_linked_as_cuda_documents)
                   " -c -emit-llvm -target nvptx64-nvidia-cuda -w nvvm_part.ll\n"
                   "kcc \"$SOURCE/programs/nvvm.cpp\" -lcuda -lnvvm -lnvJitLink");
     g_unsetenv("KILN_ENGINE");
-    expect_once(succeed("./a.out a_fault_has_its_line").err, "/home/user/kernel.py:31:");
+    expect_once(succeed("./a.out a_fault_has_its_line").err, "/home/user/kernel.py:31:1: memory");
     struct run_result checked = shell("kctl check -- ./a.out a_race_has_its_lines");
     expect_once(checked.err, "kctl check: 1 finding");
     expect_once(checked.err, "race in racy,");

@@ -75,6 +75,7 @@ static const struct rule {
     { "--no-source-include", CUDA, NO_SOURCE_FOLDER },
     { "--fmad=false", CUDA, PASS, { "-ffp-contract=off" } },
     { "--fmad=true", CUDA, IGNORE },
+    { "--list-ptx", CUDA, IGNORE },              /* For NVVM IR. */
     { KILN_FILE_TAG_OPTION "?*", CUDA, IGNORE }, /* Not for clang. */
 };
 

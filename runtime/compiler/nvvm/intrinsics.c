@@ -1,7 +1,8 @@
 /* Each of NVVM's intrinsics stands for a PTX instruction, so it becomes inline PTX.
  *
  *   before:  r = llvm.nvvm.shfl.sync.i32(mask, 2, x, delta, 31)      r = llvm.nvvm.add.rz.f(x, y)
- *   after:   r = asm "shfl.sync.down.b32 $0|$1, $4, $5, $6, $2;"     r = asm "add.rz.f32 $0, $1, $2;"
+ *   after:   r = asm "shfl.sync.down.b32 $0|$1, $4, $5, $6, $2;"     r = asm "add.rz.f32 $0, $1,
+ * $2;"
  *
  * One that is not known stays, and is refused if a kernel uses it. */
 #include "runtime/compiler/nvvm/nvvm.h"
@@ -24,12 +25,12 @@ static const struct form {
     { "read.ptx.sreg.(cluster|lanemask)\\.(.+)", { "mov.u32 $0, %\\1_\\2;" } },
     { "read.ptx.sreg.(.+)", { "mov.u32 $0, %\\1;" } },
     { "barrier0.popc", { TO_PREDICATE(1) "bar.red.popc.u32 $0, 0, p; }" } },
-    { "barrier0.(and|or)", { TO_PREDICATE(1) "bar.red.\\1.pred p, 0, p; selp.u32 $0, 1, 0, p; }" } },
+    { "barrier0.(and|or)",
+      { TO_PREDICATE(1) "bar.red.\\1.pred p, 0, p; selp.u32 $0, 1, 0, p; }" } },
     { "barrier.n|bar.sync|barrier.sync", { "barrier.sync $0;" } },
     { "barrier|barrier.sync.cnt", { "barrier.sync $0, $1;" } },
     { "bar.warp.sync", { "bar.warp.sync $0;" } },
-    { "(barrier.cluster..+|membar..+|fence..+|exit)",
-      { "\\1;" } },
+    { "(barrier.cluster..+|membar..+|fence..+|exit)", { "\\1;" } },
     { "activemask", { "activemask.b32 $0;" } },
     { "nanosleep", { "nanosleep.u32 $0;" } },
     { "shfl.sync.i32", { SHUFFLE("idx"), SHUFFLE("up"), SHUFFLE("down"), SHUFFLE("bfly") } },
@@ -58,7 +59,9 @@ static const struct form {
         { "f((min|max).*)\\." letter, { "\\1." type " $0, $1, $2;" } },                            \
         { "((rcp|r?sqrt|sin|cos|ex2|lg2)\\..+)\\." letter, { "\\1." type " $0, $1;" } },           \
         { "((add|mul|div)\\..+)\\." letter, { "\\1." type " $0, $1, $2;" } },                      \
-        { "(fma\\..+)\\." letter, { "\\1." type " $0, $1, $2, $3;" } }
+    {                                                                                              \
+        "(fma\\..+)\\." letter, { "\\1." type " $0, $1, $2, $3;" }                                 \
+    }
     REALS("f", "f32"),
     REALS("d", "f64"),
 };
@@ -91,6 +94,16 @@ static const char *chosen_text(GStrv texts, LLVMValueRef call)
                : NULL;
 }
 
+/* The constraint for an operand in a register. */
+static char register_for(LLVMTypeRef type)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    if (kind != LLVMIntegerTypeKind)
+        return kind == LLVMFloatTypeKind ? 'f' : kind == LLVMDoubleTypeKind ? 'd' : 'l';
+    unsigned width = LLVMGetIntTypeWidth(type);
+    return width == 1 ? 'b' : width <= 16 ? 'h' : width <= 32 ? 'r' : 'l';
+}
+
 static LLVMValueRef build_assembly(LLVMBuilderRef builder, LLVMValueRef call, const char *text)
 {
     LLVMTypeRef type = LLVMGetCalledFunctionType(call);
@@ -99,11 +112,17 @@ static LLVMValueRef build_assembly(LLVMBuilderRef builder, LLVMValueRef call, co
                                                   : kind != LLVMVoidTypeKind;
     unsigned count = LLVMGetNumArgOperands(call);
     g_autoptr(GString) constraints = g_string_new(NULL);
-    for (unsigned i = 0; i < results + count; i++)
-        g_string_append_printf(constraints, "%s%sr", i ? "," : "", i < results ? "=" : "");
+    for (unsigned i = 0; i < results; i++)
+        g_string_append_printf(constraints, "=%c,",
+                               register_for(kind == LLVMStructTypeKind
+                                                ? LLVMStructGetTypeAtIndex(LLVMTypeOf(call), i)
+                                                : LLVMTypeOf(call)));
     g_autofree LLVMValueRef *operands = g_new(LLVMValueRef, count);
-    for (unsigned i = 0; i < count; i++)
+    for (unsigned i = 0; i < count; i++) {
         operands[i] = LLVMGetOperand(call, i);
+        g_string_append_printf(constraints, "%c,", register_for(LLVMTypeOf(operands[i])));
+    }
+    g_string_append(constraints, "~{memory}");
     LLVMValueRef assembly =
         LLVMGetInlineAsm(type, text, strlen(text), constraints->str, constraints->len, true, false,
                          LLVMInlineAsmDialectATT, false);
@@ -182,13 +201,14 @@ static void rename_system_call(LLVMValueRef function)
     LLVMSetValueName2(function, symbol, strlen(symbol));
 }
 
-void nvvm_replace_intrinsics(LLVMModuleRef module, const Kiln__SourceTask *task)
+void nvvm_replace_intrinsics(LLVMModuleRef module, const Kiln__SourceTask *task, bool all)
 {
     g_auto(LLVMBuilderRef) builder = kiln_new_builder(module);
     FOR_EACH_FUNCTION (function, module) {
-        if (!LLVMIsDeclaration(function))
+        if (!LLVMIsDeclaration(function) || (!all && LLVMGetIntrinsicID(function)))
             continue;
-        rename_system_call(function);
+        if (all)
+            rename_system_call(function);
         if (strstr(kiln_name_of(function), "nvvm"))
             replace_calls(builder, function, task);
         if (!LLVMGetFirstUse(function) && g_str_has_prefix(kiln_name_of(function), PREFIX))

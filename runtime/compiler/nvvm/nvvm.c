@@ -4,7 +4,6 @@
 #include "runtime/compiler/front/foreign.h"
 #include "runtime/compiler/front/front.h"
 #include "runtime/compiler/module/module.h"
-#include "runtime/compiler/tool.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/DebugInfo.h>
@@ -131,16 +130,10 @@ static void shorten_names(Kiln__Signature *kernel)
     kernel->name = g_regex_replace_literal(noise, kernel->name, -1, 0, "", 0, NULL);
 }
 
-int kiln_read_nvvm(struct kiln_build *build, const Kiln__SourceTask *task, Kiln__Module *message,
-                   LLVMModuleRef *ret)
+static int conform(struct kiln_build *build, const Kiln__SourceTask *task, LLVMModuleRef module,
+                   Kiln__Module *message)
 {
-    struct kiln_options options = { g_ptr_array_new() };
-    KILN_TRY(kiln_translate_options(task, &options, &build->failure));
-    LLVMModuleRef module;
     bool lack_lines;
-    KILN_TRY(parse(build, task, &module));
-    KILN_TRY(set_target(build, module));
-    KILN_TRY(prefer_own_libdevice(build, module));
     /* First, since types in debug information need not be those of the parameters. */
     KILN_TRY(kiln_keep_only_lines(module, &build->failure));
     join_paths(module);
@@ -150,10 +143,31 @@ int kiln_read_nvvm(struct kiln_build *build, const Kiln__SourceTask *task, Kiln_
     for (size_t i = 0; i < message->n_kernels; i++)
         shorten_names(message->kernels[i]);
     conform_symbols(module);
-    nvvm_replace_intrinsics(module, task);
+    nvvm_replace_intrinsics(module, task, true);
     kiln_mark_cuda_declarations(module);
     nvvm_conform_instructions(module, !g_str_equal(nvvm_option(task, "--fmad="), "false"));
     kiln_apply_fast_math(task, module);
+    kiln_flush_denormals(task, module);
+    return 0;
+}
+
+int kiln_read_nvvm(struct kiln_build *build, const Kiln__SourceTask *task, Kiln__Module *message,
+                   LLVMModuleRef *ret)
+{
+    struct kiln_options options = { g_ptr_array_new() };
+    KILN_TRY(kiln_translate_options(task, &options, &build->failure));
+    LLVMModuleRef module;
+    KILN_TRY(parse(build, task, &module));
+    KILN_TRY(set_target(build, module));
+    KILN_TRY(prefer_own_libdevice(build, module));
+    struct kiln_tool lister = { 0 };
+    if (g_str_equal(nvvm_option(task, "--list-"), "ptx")) {
+        nvvm_replace_intrinsics(module, task, false);
+        KILN_TRY(nvvm_start_listing(build, task, module, &lister));
+    }
+    KILN_TRY(conform(build, task, module, message));
+    if (lister.pid)
+        nvvm_finish_listing(build, &lister);
     *ret = module;
     return 0;
 }

@@ -122,7 +122,8 @@ CASE(nvjitlink_takes_each_kind_of_input)
 CASE(the_driver_links)
 {
     string ptx = compile({ file("nvvm.ll") });
-    HOLDS(ptx, ".extern .func twice(");
+    HOLDS(ptx, ".extern .func  (.param .b32 func_retval0) twice");
+    HOLDS(ptx, "shfl.sync.down.b32 %r");
     char log[200];
     CUjit_option options[] = { CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES };
     void *values[] = { log, (void *)sizeof log }, *image;

@@ -164,17 +164,7 @@ nvvmResult nvvmVerifyProgram(nvvmProgram program, int count, const char **option
     return read_sources(program, count, options, &read, NVVM_ERROR_INVALID_IR);
 }
 
-static void declare_functions(FILE *ptx, const char *text)
-{
-    for (const char *at = text; (at = strstr(at, "\ndeclare ")) && (at = strchr(at, '@'));) {
-        at += 1 + (at[1] == '"');
-        int length = (int)strcspn(at, "\"(\n");
-        if (!memchr(at, '.', length) && strncmp(at, "__nv_", strlen("__nv_")) != 0)
-            (void)fprintf(ptx, ".extern .func %.*s();\n", length, at);
-    }
-}
-
-/* Numba looks in the PTX for the functions that it must link with. The size counts the NUL. */
+/* After the image come the listings of its modules. The size counts the NUL. */
 static nvvmResult finish_text(nvvmProgram program)
 {
     char *text = NULL;
@@ -183,9 +173,8 @@ static nvvmResult finish_text(nvvmProgram program)
     if (!ptx)
         return NVVM_ERROR_OUT_OF_MEMORY;
     (void)fputs(program->result, ptx);
-    for (size_t i = 0; i < program->source_count; i++)
-        if (!is_bitcode(program->sources[i].data, program->sources[i].size))
-            declare_functions(ptx, program->sources[i].data);
+    for (size_t i = 0; i < program->link.part_count; i++)
+        (void)fputs(kiln_module_describe(program->link.parts[i])->log, ptx);
     bool failed = ferror(ptx);
     failed |= fclose(ptx) != 0;
     free(program->result);

@@ -6,7 +6,7 @@
 
 struct nvvm_options {
     unsigned architecture;
-    bool makes_lto, flushes, fuses, divides_exactly;
+    bool makes_lto, flushes, fuses;
     /* For libkiln. */
     const char *words[4];
     size_t word_count;
