@@ -25,6 +25,11 @@
 #define KILN_MAX_OUTPUT_BYTES (8 * KILN_MIB) /* What one launch may print. */
 #define KILN_MAX_FINDINGS 256                /* Different ones, in one launch. */
 
+#define KILN_MAX_PTX_STATEMENT_BYTES 1024
+#define KILN_MAX_PTX_DEPTH 64 /* Of braces, and of the callers that a .loc keeps. */
+#define KILN_MAX_PTX_BRANCH_TARGETS 4096
+#define KILN_MAX_PTX_VARIABLE_BYTES (4096 * KILN_MIB)
+
 #define KILN_MAX_BUFFERS 131072
 #define KILN_MAX_STREAMS 2048
 #define KILN_MAX_RUNNING_STREAMS 160 /* Others wait until one of these has no work left. */

@@ -103,3 +103,11 @@ enum image_outcome image_open(const void *data, size_t size, kiln_module **ret,
     free(image);
     return outcome == IMAGE_FOREIGN ? IMAGE_CUT_SHORT : outcome;
 }
+
+bool image_is_ptx(const void *data, size_t size, const char *name, kiln_source *ret)
+{
+    size_t length = size == IMAGE_SIZE_UNKNOWN ? strlen(data) : strnlen(data, size);
+    *ret = (kiln_source){ sizeof *ret, KILN_LANGUAGE_PTX, .path = name, .text = data,
+                          .length = length };
+    return memmem(data, length, ".version", strlen(".version"));
+}

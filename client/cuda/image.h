@@ -4,6 +4,8 @@
 
 #include "kiln.h"
 
+#include <stdbool.h>
+
 #define KILN_IMAGE_MAGIC "KILNCUDA"
 #define IMAGE_SIZE_UNKNOWN SIZE_MAX
 
@@ -43,3 +45,6 @@ enum image_outcome {
  * the module. */
 enum image_outcome image_open(const void *data, size_t size, kiln_module **ret,
                               unsigned *ret_architecture);
+
+/* Whether foreign data looks like PTX, which may then be compiled as `*ret` says. */
+bool image_is_ptx(const void *data, size_t size, const char *name, kiln_source *ret);

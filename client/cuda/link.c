@@ -103,11 +103,9 @@ static enum link_outcome add_foreign(struct link *link, const char *data, size_t
 {
     if (starts_with(data, size, ELFMAG) || starts_with(data, size, ARMAG))
         return add_embedded(link, data, size, name);
-    size_t length = strnlen(data, size);
-    if (!memmem(data, length, ".version", strlen(".version")))
-        return refuse_foreign(link, name);
-    return link_add_source(link, &(kiln_source){ sizeof(kiln_source), KILN_LANGUAGE_PTX,
-                                                 .path = name, .text = data, .length = length });
+    kiln_source ptx;
+    return image_is_ptx(data, size, name, &ptx) ? link_add_source(link, &ptx)
+                                                : refuse_foreign(link, name);
 }
 
 enum link_outcome link_add_data(struct link *link, const void *data, size_t size, const char *name)

@@ -8,7 +8,7 @@
 
 static const struct usage usage = {
     "FILE",
-    "Compiles a .cl, .cu or .spv FILE, or opens a module. No daemon is needed.\n"
+    "Compiles a .cl, .cu, .ptx or .spv FILE, or opens a module. No daemon is needed.\n"
     "With nothing to write or explain, lists its kernels.",
     COMPILER_OPTIONS_HELP "\nExamples:\n"
                           "  kctl build sgemm.cl -DTILE=16 -o sgemm.kiln\n"

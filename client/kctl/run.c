@@ -7,7 +7,7 @@
 
 static const struct usage usage = {
     "FILE PARAMETER=VALUE...",
-    "Runs one kernel of a .cl, .cu or .spv FILE, or of a module. Give --grid or --global.",
+    "Runs one kernel of a .cl, .cu, .ptx or .spv FILE, or of a module. Give --grid or --global.",
     "Values, by each parameter's name in the kernel; N counts elements:\n"
     "  3  0.5  1,2,3     A number, or a list for a vector or a buffer\n"
     "  @file.npy         A NumPy array of the parameter's type\n"

@@ -55,8 +55,8 @@ static int compile(const char *path, kiln_language language, char **options, kil
 static int open_module(const char *path, char **options, kiln_module **ret)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return complain(EXIT_USAGE, "%s is not a .cl, .cu or .spv source, nor a module's file",
-                        path);
+        return complain(EXIT_USAGE,
+                        "%s is not a .cl, .cu, .ptx or .spv source, nor a module's file", path);
     g_autoptr(GError) error = NULL;
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, &error);
     if (!file)
@@ -65,9 +65,14 @@ static int open_module(const char *path, char **options, kiln_module **ret)
     unsigned architecture;
     enum image_outcome outcome =
         image_open(length ? g_mapped_file_get_contents(file) : "", length, ret, &architecture);
+    /* What kcc -ptx writes has that ending too. */
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    if (outcome == IMAGE_FOREIGN && g_str_has_suffix(lower, ".ptx"))
+        return compile(path, KILN_LANGUAGE_PTX, options, ret);
     if (outcome != IMAGE_OPENED)
         return complain(EXIT_FAILURE,
-                        "%s does not end in .cl, .cu or .spv, and is no usable module: %s", path,
+                        "%s does not end in .cl, .cu, .ptx or .spv, and is no usable module: %s",
+                        path,
                         outcome == IMAGE_DAMAGED     ? kiln_last_report()->errors[0]->sentence
                         : outcome == IMAGE_FOREIGN   ? "it does not start as a Kiln module does"
                         : outcome == IMAGE_CUT_SHORT ? "it has been cut short"

@@ -287,6 +287,19 @@ LLVMValueRef kiln_attached_node(LLVMValueRef function, const char *kind)
     return node;
 }
 
+void kiln_annotate(LLVMValueRef function, const char *name, uint32_t number)
+{
+    LLVMModuleRef module = LLVMGetGlobalParent(function);
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    LLVMMetadataRef fields[] = {
+        LLVMValueAsMetadata(function), LLVMMDStringInContext2(context, name, strlen(name)),
+        LLVMValueAsMetadata(kiln_constant(LLVMInt32TypeInContext(context), number))
+    };
+    LLVMAddNamedMetadataOperand(
+        module, "nvvm.annotations",
+        LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, fields, G_N_ELEMENTS(fields))));
+}
+
 void kiln_mark_invariant(LLVMValueRef load)
 {
     LLVMContextRef context = context_of(load);

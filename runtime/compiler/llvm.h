@@ -124,6 +124,8 @@ unsigned kiln_metadata_kind(LLVMContextRef context, const char *name);
 LLVMValueRef kiln_node_operand(LLVMValueRef node, unsigned index);
 /* What a function has attached under `kind`, or NULL. */
 LLVMValueRef kiln_attached_node(LLVMValueRef function, const char *kind);
+/* Adds a fact to nvvm.annotations, such as that a function is a "kernel". */
+void kiln_annotate(LLVMValueRef function, const char *name, uint32_t number);
 void kiln_mark_invariant(LLVMValueRef load);
 
 LLVMBuilderRef kiln_new_builder(LLVMModuleRef module);

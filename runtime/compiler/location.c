@@ -19,7 +19,8 @@ bool kiln_is_library_file(const char *file)
 {
     return g_str_has_prefix(file, KILN_HEADER_FOLDER) || g_str_has_prefix(file, "/usr/include/") ||
            g_str_has_prefix(file, "/usr/lib/") || strstr(file, "/include/sycl/") ||
-           strstr(file, "/include/c++/") || strstr(file, "-packages/numba");
+           strstr(file, "/include/c++/") || strstr(file, "-packages/numba") ||
+           strstr(file, "/triton/language/");
 }
 
 /* SPIR-V keeps a file's folder apart from its name. */

@@ -14,7 +14,8 @@ static kiln_program *load_with_option(kiln_context *context, const char *file, c
 {
     g_auto(GStrv) options = g_strsplit(option ?: "", " ", -1);
     kiln_source source = { .size = sizeof source,
-                           .language = KILN_LANGUAGE_CUDA,
+                           .language = g_str_has_suffix(file, ".ptx") ? KILN_LANGUAGE_PTX
+                                                                      : KILN_LANGUAGE_CUDA,
                            .path = kernel_path(file),
                            .options = (const char *const *)options,
                            .option_count = g_strv_length(options) };

@@ -80,7 +80,7 @@ CUDA_TEST(ptx, the_rest_is_an_error_at_its_line)
         const char *text, *words;
     } refusals[] = {
         { "wgmma.fence.sync.aligned;", "instruction 'wgmma.fence.sync.aligned'" },
-        { "add.sat.f32 %0, %0, 1;", "instruction 'add.sat.f32'" },
+        { "add.sat.u32 %0, %0, 1;", "instruction 'add.sat.u32'" },
         { "add.s32 %0, 1;", "with 2 operands" },
         { "ldmatrix.sync.aligned.m8n8.x4.b16 {%0, %0}, [%0];", "2 registers in place of 4" },
         { "ldmatrix.sync.aligned.m8n8.x2.b16 %0, [%0];", "1 register in place of 2" },
@@ -102,7 +102,7 @@ CUDA_TEST(ptx, the_rest_is_an_error_at_its_line)
         { "twice: twice:", "two PTX labels" },
         { "addc.u32 %0, %0, 0;", "carry" },
         { "mov.b16 %0, 1.5;", "operand '1.5'" },
-        { "ex2.approx.ftz.f16 %0, %0;", "instruction 'ex2.approx.ftz.f16'" },
+        { "add.ftz.s32 %0, %0;", "instruction 'add.ftz.s32'" },
         { "}", "braces" },
     };
     g_autoptr(GString) text = g_string_new("__global__ void kernel(int *x) {\n");

@@ -4,6 +4,7 @@
 #include "client/cuda/image.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,14 +21,29 @@ static cudaError_t make_executable(kiln_module **module)
                    : cudaSuccess;
 }
 
-static cudaError_t open_code(const void *data, size_t size, struct code *ret)
+static cudaError_t compile_ptx(const kiln_source *ptx, struct code *ret)
+{
+    kiln_code failure = kiln_module_compile(ptx, &ret->module);
+    ret->architecture = device_capability();
+    if (failure && ret->log) {
+        (void)snprintf(ret->log, ret->log_room, "%s", kiln_last_report()->text);
+        *ret->log_length = (void *)strlen(ret->log);
+    }
+    return failure ? SESSION_REFUSE(failure, cudaErrorInvalidPtx, "cannot compile PTX")
+                   : cudaSuccess;
+}
+
+static cudaError_t open_code(const void *data, size_t size, const char *name, struct code *ret)
 {
     unsigned architecture;
+    kiln_source ptx;
     switch (image_open(data, size, &ret->module, &architecture)) {
     case IMAGE_OPENED:
         ret->architecture = (int)architecture ?: device_capability();
         return make_executable(&ret->module);
     case IMAGE_FOREIGN:
+        if (image_is_ptx(data, size, name, &ptx))
+            return compile_ptx(&ptx, ret);
         return REFUSE(cudaErrorNoKernelImageForDevice,
                       "%s() was given device code that Kiln did not build; compile its source with "
                       "kcc -cubin",
@@ -49,7 +65,7 @@ static cudaError_t open_code(const void *data, size_t size, struct code *ret)
 
 cudaError_t code_from_memory(const void *data, struct code *ret)
 {
-    return REQUIRE_POINTER(data) ?: open_code(data, IMAGE_SIZE_UNKNOWN, ret);
+    return REQUIRE_POINTER(data) ?: open_code(data, IMAGE_SIZE_UNKNOWN, "<ptx>", ret);
 }
 
 cudaError_t code_from_file(const char *path, struct code *ret)
@@ -67,7 +83,7 @@ cudaError_t code_from_file(const char *path, struct code *ret)
     if (data == MAP_FAILED)
         return REFUSE(cudaErrorInvalidKernelImage, "%s() was given an empty file, or no plain one",
                       current_call->name);
-    error = open_code(data, status.st_size, ret);
+    error = open_code(data, status.st_size, path, ret);
     munmap(data, status.st_size);
     return error;
 }

@@ -1,4 +1,4 @@
-/* Opens the device code that a program loads by itself: what kcc or kctl wrote. */
+/* Opens the device code that a program loads by itself: what kcc or kctl wrote, or PTX. */
 #pragma once
 
 #include "client/cuda/core/session.h"
@@ -6,6 +6,10 @@
 struct code {
     kiln_module *module; /* The caller releases it. */
     int architecture;
+    /* From the caller: the program's buffer for errors in PTX, or NULL. */
+    char *log;
+    size_t log_room;
+    void **log_length;
 };
 
 cudaError_t code_from_memory(const void *data, struct code *ret);

@@ -3,14 +3,19 @@
 #include "client/cuda/core/library.h"
 #include "client/cuda/driver/layer.h"
 
-/* Nothing is compiled at a load, so of the options only those matter that ask for a report. */
-static cudaError_t answer_options(unsigned count, const CUjit_option *options, void **values)
+/* Of the options, only those matter that ask for a report. */
+static cudaError_t answer_options(unsigned count, const CUjit_option *options, void **values,
+                                  struct code *code)
 {
     cudaError_t error = count ? REQUIRE_POINTER(options) ?: REQUIRE_POINTER(values) : cudaSuccess;
     for (unsigned i = 0; i < count && !error; i++) {
         bool is_log = options[i] == CU_JIT_INFO_LOG_BUFFER || options[i] == CU_JIT_ERROR_LOG_BUFFER;
         for (unsigned k = 0; k < count && is_log; k++)
             if (options[k] == options[i] + 1 && values[k] && values[i]) {
+                if (options[i] == CU_JIT_ERROR_LOG_BUFFER)
+                    *code = (struct code){ .log = values[i],
+                                           .log_room = (unsigned)(uintptr_t)values[k],
+                                           .log_length = &values[k] };
                 *(char *)values[i] = 0;
                 values[k] = NULL;
             }
@@ -32,13 +37,14 @@ static cudaError_t load_module(const struct code *code, CUmodule *ret)
 /* `opening` fills in `code`. */
 #define AS_MODULE(opening)                                                                         \
     ({                                                                                             \
-        struct code code;                                                                          \
+        struct code code = { 0 };                                                                  \
         (opening) ?: load_module(&code, module);                                                   \
     })
 #define AS_LIBRARY(opening)                                                                        \
     ({                                                                                             \
-        struct code code;                                                                          \
-        cudaError_t error = answer_options(jit_count, jit_options, jit_values) ?: (opening);       \
+        struct code code = { 0 };                                                                  \
+        cudaError_t error =                                                                        \
+            answer_options(jit_count, jit_options, jit_values, &code) ?: (opening);                \
         error ?: library_create(code.module, code.architecture, library);                          \
     })
 #define LIBRARY_OPTIONS                                                                            \
@@ -85,7 +91,7 @@ ENTRY(cuModuleLoadData, (CUmodule * module, const void *image),
       AS_MODULE(code_from_memory(image, &code)))
 ENTRY(cuModuleLoadDataEx,
       (CUmodule * module, const void *image, unsigned count, CUjit_option *options, void **values),
-      answer_options(count, options, values) ?: AS_MODULE(code_from_memory(image, &code)))
+      AS_MODULE(answer_options(count, options, values, &code) ?: code_from_memory(image, &code)))
 ALIAS(cuModuleLoadFatBinary, cuModuleLoadData)
 ENTRY(cuModuleUnload, (CUmodule module), module_unload(module))
 LOCAL_ENTRY(cuModuleGetLoadingMode, (CUmoduleLoadingMode * mode),

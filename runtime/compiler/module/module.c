@@ -4,6 +4,7 @@
 #include "proto/device_limits.h"
 #include "runtime/compiler/front/front.h"
 #include "runtime/compiler/nvvm/nvvm.h"
+#include "runtime/compiler/ptx/file/file.h"
 #include "runtime/compiler/spirv/spirv.h"
 
 #include <llvm-c/Comdat.h>
@@ -111,6 +112,8 @@ static int read_source(struct kiln_build *build, const Kiln__SourceTask *task,
         return read_text(build, task, message, ret);
     case KILN__FORM__FORM_NVVM:
         return kiln_read_nvvm(build, task, message, ret);
+    case KILN__FORM__FORM_PTX:
+        return kiln_read_ptx(build, task, message, ret);
     case KILN__FORM__FORM_SPIRV:
         return kiln_read_spirv(build, task, message, ret);
     default:

@@ -51,19 +51,6 @@ static void read_facts(LLVMValueRef node, struct facts *facts)
     }
 }
 
-static void annotate(LLVMValueRef function, const char *name, uint32_t number)
-{
-    LLVMModuleRef module = LLVMGetGlobalParent(function);
-    LLVMContextRef context = LLVMGetModuleContext(module);
-    LLVMMetadataRef fields[] = {
-        LLVMValueAsMetadata(function), LLVMMDStringInContext2(context, name, strlen(name)),
-        LLVMValueAsMetadata(kiln_constant(LLVMInt32TypeInContext(context), number))
-    };
-    LLVMAddNamedMetadataOperand(
-        module, ANNOTATIONS,
-        LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, fields, G_N_ELEMENTS(fields))));
-}
-
 int nvvm_annotate_kernels(struct kiln_build *build, LLVMModuleRef module, bool *ret_lack_lines)
 {
     unsigned count = LLVMGetNamedMetadataNumOperands(module, ANNOTATIONS);
@@ -88,8 +75,8 @@ int nvvm_annotate_kernels(struct kiln_build *build, LLVMModuleRef module, bool *
                                  "kernel '%s' needs a name, fixed parameters and no result",
                                  kiln_name_of(function));
         LLVMSetFunctionCallConv(function, LLVMCCallConv);
-        annotate(function, "kernel", 1);
-        annotate(function, "maxntidx", facts.max_units);
+        kiln_annotate(function, "kernel", 1);
+        kiln_annotate(function, "maxntidx", facts.max_units);
         *ret_lack_lines |= !LLVMGetSubprogram(function);
     }
     return 0;

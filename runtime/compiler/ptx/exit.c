@@ -10,9 +10,8 @@ void ptx_build_exit(struct ptx *ptx)
     LLVMValueRef marker =
         LLVMGetNamedFunction(module, EXIT_MARKER) ?: LLVMAddFunction(module, EXIT_MARKER, type);
     LLVMBuildCall2(ptx->builder, type, marker, NULL, 0, "");
-    LLVMValueRef function = kiln_function_of(LLVMBuildUnreachable(ptx->builder));
-    LLVMPositionBuilderAtEnd(ptx->builder,
-                             LLVMAppendBasicBlockInContext(ptx->context, function, ""));
+    LLVMBuildUnreachable(ptx->builder);
+    ptx_begin_block(ptx);
 }
 
 /* By now only kernels are external. */

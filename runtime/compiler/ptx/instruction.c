@@ -7,7 +7,9 @@
 #define ACCESSES                                                                                   \
     "ld ldu st atom red prefetch prefetchu cp mbarrier discard applypriority ldmatrix stmatrix"
 #define SHARED_SPACES "shared shared::cta shared::cluster"
-#define SPACES_AND_HINTS "global local const " SHARED_SPACES " weak mmio nc ca cs lu wb wt L1 L2"
+#define SPACES_AND_HINTS                                                                           \
+    "global local const param param::entry param::func " SHARED_SPACES                             \
+    " weak mmio nc ca cs lu wb wt L1 L2"
 #define SCOPES "cta cluster gpu gl sys"
 
 struct form {
@@ -15,7 +17,8 @@ struct form {
     bool is_signed; /* The result is. */
     bool addresses_shared;
     bool releases, acquires;
-    bool flushes; /* Denormal operands and results become zeros. */
+    bool flushes;      /* Denormal operands and results become zeros. */
+    const char *clamp; /* "sat" or "relu", for a real result. */
 };
 
 static bool has_word(GStrv words, const char *list)
@@ -69,6 +72,18 @@ static const char *access_modifier(struct form *form, const char *name, const ch
     return is_hint || ptx_is_listed(modifier, SPACES_AND_HINTS " " SCOPES) ? NULL : modifier;
 }
 
+/* The first type among the modifiers, if it is a real one. */
+static const char *real_result(GStrv words)
+{
+    for (GStrv word = words + 1; *word; word++) {
+        if (ptx_is_listed(*word, "f16 f16x2 bf16 bf16x2 f32 f64 tf32 e4m3x2 e5m2x2"))
+            return *word;
+        if (width_of(*word))
+            break;
+    }
+    return NULL;
+}
+
 static const char *kept_modifier(struct form *form, GStrv words, const char *modifier)
 {
     /* A bulk copy has addresses in several spaces, which its function converts. */
@@ -88,22 +103,35 @@ static const char *kept_modifier(struct form *form, GStrv words, const char *mod
                    : modifier;
     if (ptx_is_listed(words[0], "bar barrier"))
         return ptx_is_listed(modifier, "cta aligned relaxed acquire release") ? NULL : modifier;
-    if (!has_word(words, "approx") || !g_str_equal(modifier, "ftz"))
+    /* Addresses are the same in all spaces, but one in shared memory may have lost its top half. */
+    if (g_str_equal(words[0], "cvta")) {
+        form->addresses_shared |= ptx_is_listed(modifier, SHARED_SPACES) && !has_word(words, "to");
+        return ptx_is_listed(modifier, "to global local const param " SHARED_SPACES) ? NULL
+                                                                                     : modifier;
+    }
+    if (ptx_is_listed(modifier, "sat relu") && real_result(words)) {
+        form->clamp = modifier;
+        return NULL;
+    }
+    if (!g_str_equal(modifier, "ftz") || g_str_equal(words[0], "slct"))
         return modifier;
     form->flushes = true;
     return NULL;
 }
 
-/* A GPU moves 8 or 16 bytes at once, and blocks pass each other a flag and a value in them. */
-static bool needs_guard_against_tearing(GStrv words, unsigned bits)
+/* A GPU moves 8 or 16 bytes at once, and blocks pass each other a flag and a value in them. A
+ * compiler's access with no cache hint is a plain one of its source, which promises nothing. */
+static bool needs_guard_against_tearing(const struct ptx *ptx, GStrv words, unsigned bits)
 {
+    if (ptx->is_file && !has_word(words, "ca cg cs lu wb wt"))
+        return false;
     return bits >= 64 && !(g_str_equal(words[0], "ld") && has_word(words, "cg cv")) &&
            !has_word(words,
                      "ldu nc const local shared shared::cta volatile relaxed acquire release");
 }
 
 /* Loads and stores only move bits: ld.global.v2.f32 is ld.b64. */
-static struct form form_of(GStrv words)
+static struct form form_of(const struct ptx *ptx, GStrv words)
 {
     struct form form = { .name = g_string_new(words[0]) };
     bool moves = ptx_is_listed(words[0], "ld ldu st"), is_typed = false;
@@ -118,10 +146,10 @@ static struct form form_of(GStrv words)
         if (moves && ptx_is_listed(modifier, "v2 v4"))
             elements = modifier[1] - '0';
         else if (moves && width)
-            g_string_append_printf(form.name, "%s.b%u",
-                                   needs_guard_against_tearing(words, width * elements) ? ".whole"
-                                                                                        : "",
-                                   width * elements);
+            g_string_append_printf(
+                form.name, "%s.b%u",
+                needs_guard_against_tearing(ptx, words, width * elements) ? ".whole" : "",
+                width * elements);
         else
             g_string_append_printf(form.name, ".%s", modifier);
     }
@@ -139,11 +167,26 @@ static LLVMValueRef find_form(const struct ptx *ptx, const char *name, GStrv ope
     return ptx_find(ptx, counted) ?: ptx_find(ptx, name);
 }
 
-/* An approximate instruction has one type, which comes last. */
+/* The sources' type comes last. A conversion flushes only floats, on either side. */
 static LLVMValueRef find_flush(const struct ptx *ptx, GStrv words)
 {
-    g_autofree char *name = g_strconcat("flush ", words[g_strv_length(words) - 1], NULL);
+    const char *type = g_str_equal(words[0], "cvt") ? "f32" : words[g_strv_length(words) - 1];
+    g_autofree char *name = g_strconcat("flush ", type, NULL);
     return ptx_find(ptx, name);
+}
+
+static LLVMValueRef find_clamp(const struct ptx *ptx, const struct form *form, GStrv words)
+{
+    g_autofree char *name = g_strconcat(form->clamp, " ", real_result(words), NULL);
+    return ptx_find(ptx, name);
+}
+
+/* Leaves a value of another type as it is. `function` may be NULL. */
+static LLVMValueRef apply(struct ptx *ptx, LLVMValueRef function, LLVMValueRef value)
+{
+    return function && LLVMTypeOf(LLVMGetParam(function, 0)) == LLVMTypeOf(value)
+               ? ptx_call(ptx, function, &value)
+               : value;
 }
 
 /* The slot of the carry flag if the instruction needs it, as its function's first argument. */
@@ -195,7 +238,7 @@ static void read_arguments(struct ptx *ptx, LLVMValueRef function, GStrv sources
         LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, arguments->len));
         LLVMValueRef argument = ptx_read(ptx, *sources, type);
         if (addresses_shared && LLVMGetTypeKind(type) == LLVMPointerTypeKind) {
-            argument = ptx_call(ptx, ptx_find(ptx, "shared address"), &argument);
+            argument = ptx_call(ptx, ptx_find(ptx, PTX_SHARED_ADDRESS), &argument);
             addresses_shared = false;
         }
         g_ptr_array_add(arguments, argument);
@@ -226,14 +269,17 @@ void ptx_build_instruction(struct ptx *ptx, const char *mnemonic, const char *op
         return ptx_build_branch(ptx, operand_text);
     g_auto(GStrv) words = ptx_split_mnemonic(mnemonic);
     g_auto(GStrv) operands = ptx_split_operands(operand_text);
-    struct form form = form_of(words);
+    if (ptx_build_comparison(ptx, words, operands))
+        return;
+    struct form form = form_of(ptx, words);
     g_autoptr(GString) name = form.name;
     unsigned count = g_strv_length(operands);
     if (count > 0 && has_word(words, "L2::cache_hint"))
         g_clear_pointer(&operands[--count], g_free); /* The cache policy. */
     LLVMValueRef function = find_form(ptx, name->str, operands);
     LLVMValueRef flush = form.flushes ? find_flush(ptx, words) : NULL;
-    if (!function || (form.flushes && !flush))
+    LLVMValueRef clamp = form.clamp ? find_clamp(ptx, &form, words) : NULL;
+    if (!function || (form.flushes && !flush) || (form.clamp && !clamp))
         return ptx_fail(ptx, "the PTX instruction '%s'", mnemonic);
 
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
@@ -252,14 +298,13 @@ void ptx_build_instruction(struct ptx *ptx, const char *mnemonic, const char *op
     read_arguments(ptx, function, operands + targets, form.addresses_shared, arguments);
 
     for (unsigned i = 0; flush && i < arguments->len; i++)
-        arguments->pdata[i] = ptx_call(ptx, flush, (LLVMValueRef *)&arguments->pdata[i]);
+        arguments->pdata[i] = apply(ptx, flush, arguments->pdata[i]);
     if (form.releases)
         ptx_call(ptx, ptx_find(ptx, "fence"), NULL);
     LLVMValueRef result = ptx_call(ptx, function, (LLVMValueRef *)arguments->pdata);
     if (form.acquires)
         ptx_call(ptx, ptx_find(ptx, "fence"), NULL);
-    if (flush)
-        result = ptx_call(ptx, flush, &result);
+    result = apply(ptx, clamp, apply(ptx, flush, result));
     if (targets)
         write_results(ptx, &form, operands[0], result, (LLVMValueRef *)arguments->pdata);
 }

@@ -1,23 +1,51 @@
 /* Labels and branches. */
 #include "runtime/compiler/ptx/ptx.h"
 
-static struct ptx_label *label_at(struct ptx *ptx, const char *name, unsigned depth)
+struct label {
+    LLVMBasicBlockRef block;
+    bool is_defined;
+};
+
+static LLVMBasicBlockRef new_block(struct ptx *ptx)
 {
-    for (unsigned i = 0; i < ptx->labels->len; i++) {
-        struct ptx_label *label = &g_array_index(ptx->labels, struct ptx_label, i);
-        if (label->depth == depth && g_str_equal(label->name, name))
-            return label;
-    }
     LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInsertBlock(ptx->builder));
-    struct ptx_label label = { g_strdup(name),
-                               LLVMAppendBasicBlockInContext(ptx->context, function, ""), depth };
-    g_array_append_val(ptx->labels, label);
-    return &g_array_index(ptx->labels, struct ptx_label, ptx->labels->len - 1);
+    return LLVMAppendBasicBlockInContext(ptx->context, function, "");
+}
+
+void ptx_begin_block(struct ptx *ptx)
+{
+    LLVMPositionBuilderAtEnd(ptx->builder, new_block(ptx));
+}
+
+LLVMBasicBlockRef ptx_begin_guard(struct ptx *ptx, const char *predicate)
+{
+    LLVMBasicBlockRef taken = new_block(ptx), after = new_block(ptx);
+    LLVMBuildCondBr(ptx->builder, ptx_read(ptx, predicate, LLVMInt1TypeInContext(ptx->context)),
+                    taken, after);
+    LLVMPositionBuilderAtEnd(ptx->builder, taken);
+    return after;
+}
+
+void ptx_end_guard(struct ptx *ptx, LLVMBasicBlockRef after)
+{
+    LLVMBuildBr(ptx->builder, after);
+    LLVMPositionBuilderAtEnd(ptx->builder, after);
+}
+
+static struct label *label_at(struct ptx *ptx, const char *name, unsigned depth)
+{
+    struct ptx_scope *scope = ptx->scopes->pdata[depth];
+    struct label *label = g_hash_table_lookup(scope->labels, name);
+    if (!label) {
+        label = g_memdup2(&(struct label){ new_block(ptx) }, sizeof *label);
+        g_hash_table_insert(scope->labels, g_strdup(name), label);
+    }
+    return label;
 }
 
 void ptx_build_label(struct ptx *ptx, const char *name)
 {
-    struct ptx_label *label = label_at(ptx, name, ptx->depth);
+    struct label *label = label_at(ptx, name, ptx->scopes->len - 1);
     if (label->is_defined)
         return ptx_fail(ptx, "two PTX labels '%s'", name);
     label->is_defined = true;
@@ -26,29 +54,38 @@ void ptx_build_label(struct ptx *ptx, const char *name)
     LLVMPositionBuilderAtEnd(ptx->builder, label->block);
 }
 
+LLVMBasicBlockRef ptx_label_block(struct ptx *ptx, const char *name)
+{
+    return label_at(ptx, name, ptx->scopes->len - 1)->block;
+}
+
 void ptx_build_branch(struct ptx *ptx, const char *name)
 {
-    LLVMValueRef branch = LLVMBuildBr(ptx->builder, label_at(ptx, name, ptx->depth)->block);
-    LLVMPositionBuilderAtEnd(
-        ptx->builder, LLVMAppendBasicBlockInContext(ptx->context, kiln_function_of(branch), ""));
+    LLVMBuildBr(ptx->builder, ptx_label_block(ptx, name));
+    ptx_begin_block(ptx);
 }
 
 /* A label that the braces did not define stands for that of the next outer ones. */
-void ptx_close_labels(struct ptx *ptx, bool ends_statement)
+static void close_label(struct ptx *ptx, const char *name, LLVMBasicBlockRef block, unsigned depth)
 {
-    for (unsigned i = ptx->labels->len; i-- > 0;) {
-        struct ptx_label label = g_array_index(ptx->labels, struct ptx_label, i);
-        if (label.depth != ptx->depth && !ends_statement)
-            continue;
-        if (!label.is_defined && ends_statement) {
-            ptx_fail(ptx, "a branch to '%s', which is no label of this asm statement", label.name);
-        } else if (!label.is_defined) {
-            LLVMReplaceAllUsesWith(
-                LLVMBasicBlockAsValue(label.block),
-                LLVMBasicBlockAsValue(label_at(ptx, label.name, label.depth - 1)->block));
-            LLVMDeleteBasicBlock(label.block);
+    if (depth == (ptx->is_file ? 1 : 0))
+        return ptx_fail(ptx, "a branch to '%s', which is no label of this %s", name,
+                        ptx->is_file ? "function" : "asm statement");
+    LLVMReplaceAllUsesWith(LLVMBasicBlockAsValue(block),
+                           LLVMBasicBlockAsValue(label_at(ptx, name, depth - 1)->block));
+    LLVMDeleteBasicBlock(block);
+}
+
+void ptx_close_labels(struct ptx *ptx, unsigned outermost)
+{
+    for (unsigned depth = ptx->scopes->len; depth-- > outermost;) {
+        GHashTableIter labels;
+        g_hash_table_iter_init(&labels, ((struct ptx_scope *)ptx->scopes->pdata[depth])->labels);
+        for (void *name, *value; g_hash_table_iter_next(&labels, &name, &value);) {
+            const struct label *label = value;
+            if (!label->is_defined)
+                close_label(ptx, name, label->block, depth);
+            g_hash_table_iter_remove(&labels);
         }
-        g_free(label.name);
-        g_array_remove_index(ptx->labels, i);
     }
 }

@@ -1,51 +1,28 @@
-/* Operands: registers, special registers, literals, {lists} and [addresses]. */
+/* Operands: registers, special registers, literals, symbols, {lists} and [addresses]. */
 #include "runtime/compiler/ptx/ptx.h"
 
 #include <llvm-c/Target.h>
 
 GStrv ptx_split_operands(const char *text)
 {
-    GStrv operands = g_regex_split_simple(",(?![^{]*})", text, G_REGEX_RAW, 0);
-    for (GStrv operand = operands; *operand; operand++)
-        g_strstrip(*operand);
-    return operands;
-}
-
-static LLVMValueRef slot_of(struct ptx *ptx, const struct ptx_register *named)
-{
-    return named->slot ?: kiln_build_offset(ptx->builder, ptx->frame, named->offset);
-}
-
-void ptx_declare(struct ptx *ptx, const char *name, LLVMTypeRef type, bool lasts)
-{
-    struct ptx_register declared = { g_strdup(name), type, NULL, ptx->frame_bytes, ptx->depth };
-    if (lasts && ptx->frame) {
-        ptx->frame_bytes += PTX_SLOT_BYTES;
-    } else {
-        /* A predicated instruction may leave it unwritten. It is cleared only once, since a loop
-         * may pass its declaration again. */
-        declared.slot = kiln_build_local(ptx->builder, type);
-        g_auto(LLVMBuilderRef) at_entry = LLVMCreateBuilderInContext(ptx->context);
-        LLVMPositionBuilder(at_entry, LLVMGetInstructionParent(declared.slot),
-                            LLVMGetNextInstruction(declared.slot));
-        LLVMBuildStore(at_entry, LLVMConstNull(type), declared.slot);
+    GPtrArray *operands = g_ptr_array_new();
+    int depth = 0;
+    for (const char *at = text, *start = text; *text; at++) {
+        depth += (*at == '{') - (*at == '}');
+        if (*at && (*at != ',' || depth > 0))
+            continue;
+        g_ptr_array_add(operands, g_strstrip(g_strndup(start, at - start)));
+        start = at + 1;
+        if (!*at)
+            break;
     }
-    g_array_append_val(ptx->registers, declared);
-}
-
-static struct ptx_register *find_register(const struct ptx *ptx, const char *name)
-{
-    for (unsigned i = ptx->registers->len; i-- > 0;) {
-        struct ptx_register *candidate = &g_array_index(ptx->registers, struct ptx_register, i);
-        if (g_str_equal(candidate->name, name))
-            return candidate;
-    }
-    return NULL;
+    g_ptr_array_add(operands, NULL);
+    return (GStrv)g_ptr_array_free(operands, false);
 }
 
 bool ptx_is_predicate(const struct ptx *ptx, const char *operand)
 {
-    const struct ptx_register *named = find_register(ptx, operand + (operand[0] == '!'));
+    const struct ptx_name *named = ptx_find_name(ptx, operand + (operand[0] == '!'));
     return named && named->type == LLVMInt1TypeInContext(ptx->context);
 }
 
@@ -64,6 +41,8 @@ static LLVMTypeRef bits_of(const struct ptx *ptx, LLVMTypeRef type, unsigned par
 static LLVMValueRef fit(struct ptx *ptx, LLVMValueRef value, LLVMTypeRef type, bool is_signed)
 {
     LLVMTypeRef from = LLVMTypeOf(value);
+    if (from == type)
+        return value;
     if (is_pointer(from) && is_pointer(type))
         return LLVMBuildPointerCast(ptx->builder, value, type, "");
     value = LLVMBuildCast(ptx->builder, is_pointer(from) ? LLVMPtrToInt : LLVMBitCast, value,
@@ -83,7 +62,10 @@ static char *inside_of(const char *operand)
 
 static bool is_list(const char *operand)
 {
-    return g_regex_match_simple("^\\{\\s*[^\\s{}][^{}]*\\}$", operand, G_REGEX_RAW, 0);
+    if (operand[0] != '{')
+        return false;
+    size_t length = strcspn(operand + 1, "{}");
+    return g_str_equal(operand + 1 + length, "}") && strspn(operand + 1, " \t\n\v\f\r") < length;
 }
 
 unsigned ptx_list_length(const char *operand)
@@ -95,11 +77,34 @@ unsigned ptx_list_length(const char *operand)
     return g_strv_length(parts);
 }
 
+/* A vector is taken apart as one, since the vectoriser does badly with very wide integers. NULL for
+ * another type. */
+static LLVMTypeRef vector_of(const struct ptx *ptx, LLVMTypeRef type, unsigned parts)
+{
+    if (LLVMGetTypeKind(type) != LLVMVectorTypeKind ||
+        LLVMGetIntTypeWidth(bits_of(ptx, type, 1)) % parts != 0)
+        return NULL;
+    return LLVMVectorType(bits_of(ptx, type, parts), parts);
+}
+
+static LLVMValueRef index_of(const struct ptx *ptx, unsigned index)
+{
+    return kiln_constant(LLVMInt32TypeInContext(ptx->context), index);
+}
+
 static LLVMValueRef read_list(struct ptx *ptx, const char *operand, LLVMTypeRef type)
 {
     g_autofree char *inside = inside_of(operand);
     g_auto(GStrv) parts = ptx_split_operands(inside);
     LLVMTypeRef whole = bits_of(ptx, type, 1), part = bits_of(ptx, type, g_strv_length(parts));
+    LLVMTypeRef vector = vector_of(ptx, type, g_strv_length(parts));
+    if (vector) {
+        LLVMValueRef value = LLVMGetPoison(vector);
+        for (unsigned i = 0; parts[i]; i++)
+            value = LLVMBuildInsertElement(ptx->builder, value, ptx_read(ptx, parts[i], part),
+                                           index_of(ptx, i), "");
+        return LLVMBuildBitCast(ptx->builder, value, type, "");
+    }
     LLVMValueRef bits = LLVMConstNull(whole);
     for (unsigned i = 0; parts[i]; i++) {
         LLVMValueRef piece = fit(ptx, ptx_read(ptx, parts[i], part), whole, false);
@@ -115,6 +120,15 @@ static void write_list(struct ptx *ptx, const char *operand, LLVMValueRef value,
     g_auto(GStrv) parts = ptx_split_operands(inside);
     LLVMTypeRef whole = bits_of(ptx, LLVMTypeOf(value), 1);
     LLVMTypeRef part = bits_of(ptx, whole, g_strv_length(parts));
+    LLVMTypeRef vector = vector_of(ptx, LLVMTypeOf(value), g_strv_length(parts));
+    if (vector) {
+        value = LLVMBuildBitCast(ptx->builder, value, vector, "");
+        for (unsigned i = 0; parts[i]; i++)
+            ptx_write(ptx, parts[i],
+                      LLVMBuildExtractElement(ptx->builder, value, index_of(ptx, i), ""),
+                      is_signed);
+        return;
+    }
     for (unsigned i = 0; parts[i]; i++) {
         LLVMValueRef shift = kiln_constant(whole, i * LLVMGetIntTypeWidth(part));
         LLVMValueRef piece = LLVMBuildLShr(ptx->builder, fit(ptx, value, whole, false), shift, "");
@@ -134,9 +148,32 @@ static LLVMValueRef read_address(struct ptx *ptx, const char *operand, LLVMTypeR
                          "");
 }
 
-static bool matches(const char *pattern, const char *operand)
+#define DIGITS "0123456789"
+#define HEXADECIMAL_DIGITS DIGITS "abcdefABCDEF"
+
+/* "0f" and eight digits, or "0d" and sixteen. */
+static bool is_bits_of_real(const char *text)
 {
-    return g_regex_match_simple(pattern, operand, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    int letter = text[0] == '0' ? g_ascii_tolower(text[1]) : 0;
+    size_t digits = letter == 'f' ? 8 : letter == 'd' ? 16 : 0;
+    return digits && strspn(text + 2, HEXADECIMAL_DIGITS) == digits && !text[2 + digits];
+}
+
+static bool is_integer(const char *text, uint64_t *ret)
+{
+    if (!g_ascii_isdigit(text[text[0] == '-' || text[0] == '+']))
+        return false;
+    char *end;
+    bool is_binary = g_ascii_strncasecmp(text, "0b", 2) == 0 && g_ascii_isdigit(text[2]);
+    *ret = is_binary ? g_ascii_strtoull(text + 2, &end, 2) : g_ascii_strtoull(text, &end, 0);
+    return !end[g_ascii_toupper(*end) == 'U'];
+}
+
+static bool is_decimal_real(const char *text, double *ret)
+{
+    char *end;
+    *ret = g_ascii_strtod(text, &end);
+    return !*end && strpbrk(text, ".eE") && !text[strspn(text, DIGITS "+-.eE")];
 }
 
 /* A real literal is a double, which an operand of 32 bits rounds. */
@@ -148,27 +185,53 @@ static LLVMValueRef fit_real(struct ptx *ptx, LLVMValueRef value, LLVMTypeRef ty
     return bits == 32 || bits == 64 ? fit(ptx, value, type, false) : NULL;
 }
 
-/* NULL if the operand is no literal. */
-static LLVMValueRef read_literal(struct ptx *ptx, const char *operand, LLVMTypeRef type)
+LLVMValueRef ptx_read_literal(struct ptx *ptx, const char *operand, LLVMTypeRef type)
 {
     LLVMTypeRef whole = LLVMInt64TypeInContext(ptx->context);
     LLVMTypeRef real = LLVMDoubleTypeInContext(ptx->context);
-    if (matches("^0(f[[:xdigit:]]{8}|d[[:xdigit:]]{16})$", operand)) {
+    if (is_bits_of_real(operand)) {
         LLVMValueRef bits = LLVMConstInt(whole, g_ascii_strtoull(operand + 2, NULL, 16), false);
         /* ptxas never converts one that starts with 0f: a double gets its bits. */
         return g_ascii_tolower(operand[1]) == 'f'
                    ? fit(ptx, bits, type, false)
                    : fit_real(ptx, fit(ptx, bits, real, false), type);
     }
-    if (matches("^[-+]?(0x[[:xdigit:]]+|0[0-7]*|[1-9]\\d*)U?$", operand)) {
-        LLVMValueRef value = LLVMConstInt(whole, g_ascii_strtoull(operand, NULL, 0), false);
+    uint64_t integer;
+    if (is_integer(operand, &integer)) {
+        LLVMValueRef value = LLVMConstInt(whole, integer, false);
         bool is_real = type == real || LLVMGetTypeKind(type) == LLVMFloatTypeKind;
         return is_real ? LLVMBuildSIToFP(ptx->builder, value, type, "")
                        : fit(ptx, value, type, true);
     }
-    if (matches("^[-+]?(?=.*[.e])(\\d+\\.?\\d*|\\.\\d+)(e[-+]?\\d+)?$", operand))
-        return fit_real(ptx, LLVMConstReal(real, g_ascii_strtod(operand, NULL)), type);
-    return NULL;
+    double number;
+    return is_decimal_real(operand, &number) ? fit_real(ptx, LLVMConstReal(real, number), type)
+                                             : NULL;
+}
+
+/* The address of "name", "name+bytes" or "name[index]", or NULL. */
+static LLVMValueRef read_symbol(struct ptx *ptx, const char *operand, LLVMTypeRef type)
+{
+    g_autofree char *name = g_strndup(operand, ptx_word_length(operand));
+    const struct ptx_name *symbol = ptx_find_name(ptx, name);
+    if (!symbol || !symbol->address)
+        return NULL;
+    g_autofree char *rest = g_strchug(g_strdup(operand + strlen(name)));
+    bool is_index = rest[0] == '[' && g_str_has_suffix(rest, "]");
+    g_autofree char *number = is_index ? inside_of(rest) : g_strdup(rest + (rest[0] == '+'));
+    uint64_t offset = 0;
+    if (*rest && ((!is_index && rest[0] != '+') || !is_integer(g_strchug(number), &offset)))
+        return NULL;
+    if (is_index)
+        offset *= LLVMABISizeOfType(LLVMGetModuleDataLayout(ptx->library), symbol->type);
+    LLVMValueRef address = symbol->address;
+    if (offset)
+        address = kiln_build_offset(ptx->builder, address, offset);
+    if (is_pointer(type))
+        return fit(ptx, address, type, false);
+    /* Through a slot, so that arithmetic on it stays instructions, where pointers.c looks. */
+    LLVMValueRef slot = kiln_build_local(ptx->builder, LLVMTypeOf(address));
+    LLVMBuildStore(ptx->builder, address, slot);
+    return fit(ptx, LLVMBuildLoad2(ptx->builder, LLVMTypeOf(address), slot, ""), type, false);
 }
 
 LLVMValueRef ptx_read(struct ptx *ptx, const char *operand, LLVMTypeRef type)
@@ -180,15 +243,15 @@ LLVMValueRef ptx_read(struct ptx *ptx, const char *operand, LLVMTypeRef type)
     if (operand[0] == '!' && type == LLVMInt1TypeInContext(ptx->context))
         return LLVMBuildNot(ptx->builder, ptx_read(ptx, operand + 1, type), "");
 
-    const struct ptx_register *source = find_register(ptx, operand);
-    if (source)
-        return fit(ptx, LLVMBuildLoad2(ptx->builder, source->type, slot_of(ptx, source), ""), type,
-                   false);
+    struct ptx_name *source = ptx_find_name(ptx, operand);
+    if (source && !source->address)
+        return fit(ptx, LLVMBuildLoad2(ptx->builder, source->type, ptx_slot_of(ptx, source), ""),
+                   type, false);
     bool is_special = operand[0] == '%' || g_str_equal(operand, "WARP_SZ");
     LLVMValueRef special = is_special ? ptx_find(ptx, operand) : NULL;
     if (special)
         return fit(ptx, ptx_call(ptx, special, NULL), type, false);
-    LLVMValueRef literal = read_literal(ptx, operand, type);
+    LLVMValueRef literal = ptx_read_literal(ptx, operand, type) ?: read_symbol(ptx, operand, type);
     if (!literal)
         ptx_fail(ptx, "the PTX operand '%s'", operand);
     return literal ?: LLVMGetPoison(type);
@@ -196,10 +259,10 @@ LLVMValueRef ptx_read(struct ptx *ptx, const char *operand, LLVMTypeRef type)
 
 void ptx_write(struct ptx *ptx, const char *operand, LLVMValueRef value, bool is_signed)
 {
-    const struct ptx_register *target = find_register(ptx, operand);
-    if (target)
+    struct ptx_name *target = ptx_find_name(ptx, operand);
+    if (target && !target->address)
         LLVMBuildStore(ptx->builder, fit(ptx, value, target->type, is_signed),
-                       slot_of(ptx, target));
+                       ptx_slot_of(ptx, target));
     else if (is_list(operand))
         write_list(ptx, operand, value, is_signed);
     else if (!g_str_equal(operand, "_"))

@@ -11,24 +11,6 @@
 #include "runtime/compiler/module/module.h"
 #include "runtime/compiler/ptx/ptx.h"
 
-enum { MAX_STATEMENT_BYTES = 1024, MAX_NUMBERED_REGISTERS = 1024 };
-
-void ptx_fail(struct ptx *ptx, const char *format, ...)
-{
-    if (ptx->problem)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    ptx->problem = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-}
-
-bool ptx_is_listed(const char *word, const char *list)
-{
-    g_auto(GStrv) words = g_strsplit(list, " ", -1);
-    return g_strv_contains((const char *const *)words, word);
-}
-
 /* The pattern's groups from index 1, or NULL if the whole text does not match it. */
 static GStrv match(const char *pattern, const char *text)
 {
@@ -43,111 +25,22 @@ static char *replace(const char *pattern, const char *text, const char *replacem
     return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
 }
 
-/* "r<3>" declares r0, r1 and r2. */
-static void declare_registers(struct ptx *ptx, const char *type_name, const char *list)
-{
-    unsigned bits = g_str_equal(type_name, "pred")      ? 1
-                    : g_str_has_suffix(type_name, "x2") ? 32
-                                                        : g_ascii_strtoull(type_name + 1, NULL, 10);
-    LLVMTypeRef type = LLVMIntTypeInContext(ptx->context, bits);
-    g_auto(GStrv) names = ptx_split_operands(list);
-    for (GStrv name = names; *name; name++) {
-        g_auto(GStrv) numbered = match("^(.+)<(\\d+)>$", *name);
-        if (!numbered)
-            ptx_declare(ptx, *name, type, true);
-        uint64_t count = numbered ? g_ascii_strtoull(numbered[2], NULL, 10) : 0;
-        for (unsigned i = 0; i < MIN(count, MAX_NUMBERED_REGISTERS); i++) {
-            g_autofree char *full = g_strdup_printf("%s%u", numbered[1], i);
-            ptx_declare(ptx, full, type, true);
-        }
-    }
-}
-
-static void build_guarded(struct ptx *ptx, const char *guard, const char *mnemonic,
-                          const char *operands)
-{
-    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInsertBlock(ptx->builder));
-    LLVMBasicBlockRef taken = LLVMAppendBasicBlockInContext(ptx->context, function, "");
-    LLVMBasicBlockRef after = LLVMAppendBasicBlockInContext(ptx->context, function, "");
-    LLVMBuildCondBr(ptx->builder, ptx_read(ptx, guard, LLVMInt1TypeInContext(ptx->context)), taken,
-                    after);
-    LLVMPositionBuilderAtEnd(ptx->builder, taken);
-    ptx_build_instruction(ptx, mnemonic, operands);
-    LLVMBuildBr(ptx->builder, after);
-    LLVMPositionBuilderAtEnd(ptx->builder, after);
-}
-
-static void build_statement(struct ptx *ptx, const char *text)
-{
-    g_auto(GStrv) declaration =
-        match("^\\.reg\\s*\\.(pred|[bsuf](?:8|16|32|64|128)|b?f16x2)\\s+(.+)$", text);
-    g_auto(GStrv) instruction =
-        match("^(?:@\\s*(\\S+)\\s+)?([a-z][\\w.]*(?:::[\\w.]+)*)(?![\\w.:])\\s*(.*)$", text);
-    if (strlen(text) > MAX_STATEMENT_BYTES)
-        ptx_fail(ptx, "a PTX statement of more than %d bytes", MAX_STATEMENT_BYTES);
-    else if (declaration)
-        declare_registers(ptx, declaration[1], declaration[2]);
-    else if (instruction && *instruction[1])
-        build_guarded(ptx, instruction[1], instruction[2], instruction[3]);
-    else if (instruction)
-        ptx_build_instruction(ptx, instruction[2], instruction[3]);
-    else if (!g_str_has_prefix(text, ".pragma"))
-        ptx_fail(ptx, "the PTX statement '%s'", text);
-}
-
-/* Forgets the operands, or the declared registers of the innermost braces. */
-static void forget_registers(struct ptx *ptx, bool operands)
-{
-    for (unsigned i = ptx->registers->len; i-- > 0;) {
-        const struct ptx_register *named = &g_array_index(ptx->registers, struct ptx_register, i);
-        bool is_operand = named->name[0] == '$' && g_ascii_isdigit(named->name[1]);
-        if (operands ? is_operand : !is_operand && named->depth == ptx->depth)
-            g_array_remove_index(ptx->registers, i);
-    }
-}
-
-static void close_scope(struct ptx *ptx)
-{
-    if (ptx->depth == 0)
-        return ptx_fail(ptx, "PTX braces that close without having opened");
-    ptx_close_labels(ptx, false);
-    forget_registers(ptx, false);
-    ptx->depth--;
-}
-
 /* Without comments. Labels are private to their statement, so `%=` need not make them differ. */
 static char *text_of(LLVMValueRef call)
 {
     size_t length;
     const char *raw = LLVMGetInlineAsmAsmString(LLVMGetCalledValue(call), &length);
-    g_autofree char *commented = g_strndup(raw, length);
-    g_autofree char *braced = replace("//[^\\n]*|/\\*.*?\\*/", commented, " ");
+    g_autofree char *braced = g_strndup(raw, length);
+    ptx_blank_comments(braced);
     g_autofree char *numbered = replace("\\$\\{:uid\\}", braced, "0");
     return replace("\\$\\{(\\d+)\\}", numbered, "$\\1");
 }
 
 static void build_statements(struct ptx *ptx, const char *text)
 {
-    size_t length;
-    for (const char *at = text; *at && !ptx->problem; at += length) {
-        length = 1;
-        if (*at == '{') {
-            ptx->depth++;
-        } else if (*at == '}') {
-            close_scope(ptx);
-        } else if (*at != ';' && !g_ascii_isspace(*at)) {
-            length = strcspn(at, ";");
-            g_autofree char *statement = g_strstrip(g_strndup(at, length));
-            g_auto(GStrv) label = match("^([\\w$%]+)\\s*:(?!:)", statement);
-            if (label) {
-                ptx_build_label(ptx, label[1]);
-                length = strlen(label[0]);
-            } else {
-                build_statement(ptx, statement);
-            }
-        }
-    }
-    ptx_close_labels(ptx, true);
+    for (const char *at = text; *at && !ptx->problem;)
+        at += g_ascii_isspace(*at) ? 1 : ptx_build_next(ptx, at);
+    ptx_close_labels(ptx, 0);
 }
 
 /* Whether a statement leaves braces or a register to later ones, or takes a carry from earlier. */
@@ -167,7 +60,15 @@ static bool reaches_out(LLVMValueRef call)
 static void declare_operand(struct ptx *ptx, unsigned number, LLVMTypeRef type)
 {
     g_autofree char *name = g_strdup_printf("$%u", number);
-    ptx_declare(ptx, name, type, false);
+    ptx_declare(ptx, name, (struct ptx_name){ type });
+}
+
+static void forget_operands(struct ptx *ptx, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++) {
+        g_autofree char *name = g_strdup_printf("$%u", i);
+        ptx_forget_operand(ptx, name);
+    }
 }
 
 /* nvcc writes an immediate into the text as a signed number, whatever its type. */
@@ -229,11 +130,6 @@ static void build_return(struct ptx *ptx, unsigned outputs)
         LLVMBuildRet(ptx->builder, values[0]);
 }
 
-static void clear_register(void *data)
-{
-    g_free(((struct ptx_register *)data)->name);
-}
-
 /* `frame` is the caller's, or NULL. It is the last argument. */
 static int translate_call(struct kiln_build *build, struct ptx *ptx, LLVMValueRef call,
                           LLVMValueRef frame)
@@ -262,11 +158,11 @@ static int translate_call(struct kiln_build *build, struct ptx *ptx, LLVMValueRe
     build_statements(ptx, text);
     if (!ptx->problem)
         build_return(ptx, outputs);
-    forget_registers(ptx, true);
+    forget_operands(ptx, outputs + count);
     g_autofree char *problem = g_steal_pointer(&ptx->problem);
     if (problem) {
-        g_array_set_size(ptx->registers, 0);
-        ptx->depth = 0;
+        ptx_forget_scopes(ptx);
+        ptx_open_scope(ptx);
         return kiln_error_at(build, call, "Kiln does not support %s", problem);
     }
 
@@ -303,15 +199,14 @@ static int translate_function(struct kiln_build *build, LLVMModuleRef library,
     if (calls->len == 0)
         return 0;
     g_auto(LLVMBuilderRef) builder = kiln_new_builder(LLVMGetGlobalParent(function));
-    g_autoptr(GArray) registers = g_array_new(false, false, sizeof(struct ptx_register));
-    g_autoptr(GArray) labels = g_array_new(false, false, sizeof(struct ptx_label));
-    g_array_set_clear_func(registers, clear_register);
-    struct ptx ptx = { build->context, library,          builder,
-                       registers,      .labels = labels, .frame_bytes = PTX_SLOT_BYTES };
+    g_autoptr(GPtrArray) scopes = g_ptr_array_new();
+    struct ptx ptx = { build->context, library, builder, scopes, .frame_bytes = PTX_SLOT_BYTES };
+    ptx_open_scope(&ptx);
     LLVMValueRef frame = has_frame ? build_frame(&ptx, function) : NULL;
     int code = 0;
     FOR_EACH_VALUE (call, calls)
         code = translate_call(build, &ptx, call, frame) ?: code;
+    ptx_forget_scopes(&ptx);
     if (frame) { /* Only now is its size known. */
         LLVMValueRef sized = build_frame(&ptx, function);
         LLVMBuildMemSet(builder, sized, LLVMConstNull(LLVMInt8TypeInContext(ptx.context)),
@@ -328,7 +223,7 @@ int kiln_translate_ptx(struct kiln_build *build, LLVMModuleRef module)
     FOR_EACH_FUNCTION (function, module)
         add_statements(function, calls);
     if (calls->len == 0)
-        return 0;
+        return ptx_lower_exits(build, module); /* A file of PTX may have left some. */
     bool has_frames = false;
     FOR_EACH_VALUE (call, calls)
         has_frames = has_frames || reaches_out(call);

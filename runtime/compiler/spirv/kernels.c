@@ -6,20 +6,6 @@
 
 #include <string.h>
 
-static void mark_kernel(LLVMValueRef kernel)
-{
-    LLVMModuleRef module = LLVMGetGlobalParent(kernel);
-    LLVMContextRef context = LLVMGetModuleContext(module);
-    LLVMMetadataRef fact[] = {
-        LLVMValueAsMetadata(kernel),
-        LLVMMDStringInContext2(context, "kernel", strlen("kernel")),
-        LLVMValueAsMetadata(kiln_constant(LLVMInt32TypeInContext(context), 1)),
-    };
-    LLVMAddNamedMetadataOperand(
-        module, "nvvm.annotations",
-        LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, fact, G_N_ELEMENTS(fact))));
-}
-
 /* From a name such as "float4*". */
 static void describe_element(Kiln__ParameterType *type)
 {
@@ -69,7 +55,7 @@ void kiln_describe_spirv_kernels(LLVMModuleRef module, bool uniform_blocks, Kiln
 {
     FOR_EACH_FUNCTION (function, module)
         if (LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv)
-            mark_kernel(function);
+            kiln_annotate(function, "kernel", 1);
     kiln_read_signatures(module, message);
     for (size_t k = 0; k < message->n_kernels; k++) {
         Kiln__Signature *signature = message->kernels[k];

@@ -34,7 +34,7 @@ cuda_libraries = {
                    'lib/heap.cu', 'lib/integers.cu', 'lib/math.cu', 'lib/packed.cu',
                    'lib/rounding.cu', 'lib/sync.cu'),
   'ptx.bc': files('ptx/arithmetic.cu', 'ptx/cooperation.cu', 'ptx/matrix.cu', 'ptx/mbarrier.cu',
-                  'ptx/memory.cu'),
+                  'ptx/memory.cu', 'ptx/narrow.cu'),
 }
 foreach name, sources : cuda_libraries
   installed += custom_target(name, input: compile_cuda.process(sources), output: name,

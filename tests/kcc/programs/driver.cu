@@ -93,6 +93,28 @@ CASE(a_module_has_functions_and_its_own_variables)
     CHECK(triple(scale, values) == CUDA_ERROR_INVALID_HANDLE);
 }
 
+CASE(ptx_is_compiled_when_it_is_loaded)
+{
+    start();
+    CUmodule module;
+    CUfunction function;
+    CUdeviceptr total;
+    CU(cuModuleLoadData(&module, ".version 8.0\n.target sm_80\n.global .u32 total = 5;\n"
+                                 ".entry count() { red.global.add.u32 [total], 1; }"));
+    CU(cuModuleGetFunction(&function, module, "count"));
+    CU(cuLaunchKernel(function, 2, 1, 1, 8, 1, 1, 0, 0, 0, 0));
+    CU(cuModuleGetGlobal(&total, 0, module, "total"));
+    CHECK(fetch<int>(total) == 21);
+
+    char log[200];
+    CUjit_option options[] = { CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES };
+    void *values[] = { log, (void *)sizeof log };
+    CHECK(cuModuleLoadDataEx(&module, ".version 8.0\n.entry k() {\nfly;\n}", 2, options, values) ==
+          CUDA_ERROR_INVALID_PTX);
+    CHECK(strstr(log, "<ptx>:3:1: error") && strstr(log, "'fly'"));
+    CHECK((size_t)values[1] == strlen(log));
+}
+
 CASE(code_that_is_not_kilns_is_refused)
 {
     start();
@@ -259,7 +281,8 @@ static void *look_up(const char *name, int version, int flags = 0)
     void *function;
     CUdriverProcAddressQueryResult status;
     CU(cuGetProcAddress(name, &function, version, flags, &status));
-    CHECK(status == (function ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND));
+    CHECK(status ==
+          (function ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND));
     return function;
 }
 

@@ -1,7 +1,7 @@
 /* Instructions that compute on registers. */
 #include "ptx.h"
 
-#include <cuda_bf16.h>
+#include <kiln/detail/directed.h>
 
 template <class Integer> constexpr bool is_signed = (Integer)-1 < 0;
 template <class Integer> constexpr unsigned width_of = 8 * sizeof(Integer);
@@ -29,23 +29,27 @@ PTX("mov.b128", unsigned __int128, (unsigned __int128 a), a)
 #define TEST(type, name, expression)                                                               \
     PTX("setp." name "." #type, pred, (type a, type b), expression)                                \
     PTX("setp." name "." #type "|p", pred, (type a, type b), !(expression))
-#define EQUALITIES(type, ...) TEST(type, "eq", a == b) TEST(type, "ne", a < b || b < a)
-#define ORDERS(type, lt, le, gt, ge)                                                               \
-    TEST(type, lt, a < b) TEST(type, le, a <= b) TEST(type, gt, a > b) TEST(type, ge, a >= b)
-#define ORDERS_OR_NAN(type, ...)                                                                   \
-    TEST(type, "equ", !(a < b || b < a))                                                           \
-    TEST(type, "neu", a != b)                                                                      \
-    TEST(type, "ltu", !(a >= b))                                                                   \
-    TEST(type, "leu", !(a > b)) TEST(type, "gtu", !(a <= b)) TEST(type, "geu", !(a < b))
 FOR_BITS(EQUALITIES)
 FOR_INTEGERS(EQUALITIES)
-FOR_REALS(EQUALITIES)
 FOR_INTEGERS(ORDERS, "lt", "le", "gt", "ge")
-FOR_REALS(ORDERS, "lt", "le", "gt", "ge")
 FOR_UNSIGNED(ORDERS, "lo", "ls", "hi", "hs")
-FOR_REALS(ORDERS_OR_NAN)
-FOR_REALS(TEST, "num", a == a && b == b)
-FOR_REALS(TEST, "nan", a != a || b != b)
+FOR_REALS(REAL_TESTS)
+
+#define SELECT_BY_SIGN(type, ...)                                                                  \
+    PTX("slct." #type ".s32", type, (type a, type b, s32 c), c >= 0 ? a : b)                       \
+    PTX("slct." #type ".f32", type, (type a, type b, f32 c), c >= 0 ? a : b)                       \
+    PTX("slct.ftz." #type ".f32", type, (type a, type b, f32 c), __kiln::flush(c) >= 0 ? a : b)
+FOR_BITS(SELECT_BY_SIGN)
+FOR_INTEGERS(SELECT_BY_SIGN)
+FOR_REALS(SELECT_BY_SIGN)
+
+#define CLASS(type, name, ...) PTX("testp." name "." #type, pred, (type a), __VA_ARGS__)
+FOR_REALS(CLASS, "finite", __builtin_isfinite(a))
+FOR_REALS(CLASS, "infinite", __builtin_isinf(a))
+FOR_REALS(CLASS, "number", a == a)
+FOR_REALS(CLASS, "notanumber", a != a)
+FOR_REALS(CLASS, "normal", __builtin_isnormal(a) || a == 0)
+FOR_REALS(CLASS, "subnormal", __builtin_issubnormal(a))
 
 /* Integers ------------------------------------------------------------------------------------- */
 
@@ -71,6 +75,10 @@ WIDENING(u32, u64)
 WIDENING(s32, s64)
 BINARY(s32, "mul24.lo", __mul24(a, b))
 BINARY(u32, "mul24.lo", __umul24(a, b))
+BINARY(s32, "mul24.hi", (s64)(a << 8 >> 8) * (b << 8 >> 8) >> 16)
+BINARY(u32, "mul24.hi", (u64)(a << 8 >> 8) * (b << 8 >> 8) >> 16)
+TERNARY(s32, "mad24.lo", (u32)__mul24(a, b) + c)
+TERNARY(u32, "mad24.lo", __umul24(a, b) + c)
 TERNARY(s32, "sad", __sad(a, b, c))
 TERNARY(u32, "sad", __usad(a, b, c))
 
@@ -153,6 +161,7 @@ CARRY_FORMS(s64, u64)
     BINARY(type, "and", (a & b)) BINARY(type, "or", a | b) BINARY(type, "xor", a ^ b)
 FOR_BITS(LOGIC)
 FOR_BITS(UNARY, "not", ~a)
+FOR_BITS(UNARY, "cnot", !a)
 LOGIC(pred)
 UNARY(pred, "not", !a)
 
@@ -219,6 +228,11 @@ FIELDS(32, u8)
 FIELDS(64, u32)
 BINARY(b32, "bmsk.clamp", shift_left(low_bits<u32>(b), a))
 BINARY(b32, "bmsk.wrap", low_bits<u32>(b % 32) << a % 32)
+BINARY(u32, "szext.clamp", extract<u32>(a, 0, b))
+BINARY(u32, "szext.wrap", extract<u32>(a, 0, b % 32))
+BINARY(s32, "szext.clamp", extract<u32>(a, 0, b))
+BINARY(s32, "szext.wrap", extract<u32>(a, 0, (u32)b % 32))
+TERNARY(b32, "fns", __fns(a, b, c))
 
 /* The top bit of a byte's selector asks for its sign in place of the byte. */
 static __device__ u32 permute(u32 low, u32 high, u32 selectors)
@@ -265,6 +279,8 @@ FOR_REALS(BINARY, "sub", a - b)
 FOR_REALS(BINARY, "mul", (a * b))
 FOR_REALS(BINARY, "min", min(a, b))
 FOR_REALS(BINARY, "max", max(a, b))
+BINARY(f32, "min.NaN", a != a || b != b ? __uint_as_float(0x7fffffff) : min(a, b))
+BINARY(f32, "max.NaN", a != a || b != b ? __uint_as_float(0x7fffffff) : max(a, b))
 FOR_REALS(BINARY, "copysign", copysign(b, a))
 FOR_REALS(UNARY, "neg", -a)
 FOR_REALS(UNARY, "abs", abs(a))
@@ -279,46 +295,11 @@ UNARY(f32, "sin.approx", __sinf(a))
 UNARY(f32, "cos.approx", __cosf(a))
 UNARY(f32, "tanh.approx", tanhf(a))
 
-/* What .ftz does to the operands and the result of an approximation. */
-static __device__ b16 flush_bfloat16(b16 a)
-{
-    return a & 0x7f80 ? a : a & 0x8000;
-}
+/* What .ftz does to operands and results, and .sat and .relu to results. */
 PTX("flush f32", f32, (f32 a), __kiln::flush(a))
 PTX("flush f64", f64, (f64 a), abs(a) < __DBL_MIN__ ? copysign(0.0, a) : a)
-PTX("flush bf16", b16, (b16 a), flush_bfloat16(a))
-PTX("flush bf16x2", b32, (b32 a), (b32)flush_bfloat16(a >> 16) << 16 | flush_bfloat16(a))
-
-/* 16-bit floating point, alone and in pairs. The registers hold their bits. */
-#define NARROW_FORM(name, type, word, parameters, expression)                                      \
-    PTX(name, word, parameters, __kiln::bits_as<word>(type(expression)))
-#define AS(type, word) __kiln::bits_as<type>(word)
-#define NARROW_UNARY(name, type, word, function)                                                   \
-    NARROW_FORM(name, type, word, (word a), function(AS(type, a)))
-#define NARROW_BINARY(name, type, word, function)                                                  \
-    NARROW_FORM(name, type, word, (word a, word b), function(AS(type, a), AS(type, b)))
-#define NARROW_ROUNDED(name, tag, type, word, function)                                            \
-    NARROW_BINARY(name tag, type, word, function)                                                  \
-    NARROW_BINARY(name ".rn" tag, type, word, function)
-#define NARROW(tag, type, word, two)                                                               \
-    NARROW_ROUNDED("add", tag, type, word, __hadd##two)                                            \
-    NARROW_ROUNDED("sub", tag, type, word, __hsub##two)                                            \
-    NARROW_ROUNDED("mul", tag, type, word, __hmul##two)                                            \
-    NARROW_BINARY("min" tag, type, word, __hmin##two)                                              \
-    NARROW_BINARY("max" tag, type, word, __hmax##two)                                              \
-    NARROW_UNARY("neg" tag, type, word, __hneg##two)                                               \
-    NARROW_UNARY("abs" tag, type, word, __habs##two)                                               \
-    NARROW_UNARY("ex2.approx" tag, type, word, h##two##exp2)                                       \
-    NARROW_UNARY("tanh.approx" tag, type, word, h##two##tanh)                                      \
-    NARROW_FORM("fma.rn" tag, type, word, (word a, word b, word c),                                \
-                __hfma##two(AS(type, a), AS(type, b), AS(type, c)))
-NARROW(".f16", half, b16, )
-NARROW(".f16x2", half2, b32, 2)
-NARROW(".bf16", nv_bfloat16, b16, )
-NARROW(".bf16x2", nv_bfloat162, b32, 2)
-NARROW_FORM("cvt.rn.f16x2.f32", half2, b32, (f32 high, f32 low), __floats2half2_rn(low, high))
-NARROW_FORM("cvt.rn.bf16x2.f32", nv_bfloat162, b32, (f32 high, f32 low),
-            __floats2bfloat162_rn(low, high))
+PTX("sat f32", f32, (f32 a), __saturatef(a))
+PTX("sat f64", f64, (f64 a), a > 1 ? 1 : a > 0 ? a : 0)
 
 /* Conversions ---------------------------------------------------------------------------------- */
 
@@ -349,20 +330,29 @@ RESIZE(f32, f64)
 #define BETWEEN(integer, real, mode, name)                                                         \
     PTX("cvt." name "i." #integer "." #real, integer, (real a),                                    \
         __kiln::to_integer<__kiln::rounding::mode, integer>(a))                                    \
+    PTX("cvt." name "i.sat." #integer "." #real, integer, (real a),                                \
+        __kiln::to_integer<__kiln::rounding::mode, integer>(a))                                    \
     PTX("cvt." name "." #real "." #integer, real, (integer a),                                     \
         __kiln::from_integer<__kiln::rounding::mode, real>(a))
 #define CONVERSIONS(mode, name, whole)                                                             \
+    FOR_BYTES(BETWEEN, f32, mode, name)                                                            \
+    FOR_BYTES(BETWEEN, f64, mode, name)                                                            \
     FOR_INTEGERS(BETWEEN, f32, mode, name)                                                         \
     FOR_INTEGERS(BETWEEN, f64, mode, name)                                                         \
     PTX("cvt." name "i.f32.f32", f32, (f32 a), whole(a))                                           \
     PTX("cvt." name "i.f64.f64", f64, (f64 a), whole(a))                                           \
-    PTX("cvt." name ".f32.f64", f32, (f64 a), __double2float_##mode(a))                            \
-    PTX("cvt." name ".f16.f32", b16, (f32 a), __half_as_ushort(__float2half_##mode(a)))            \
-    PTX("cvt." name ".bf16.f32", b16, (f32 a), __bfloat16_as_ushort(__float2bfloat16_##mode(a)))
+    PTX("cvt." name ".f32.f64", f32, (f64 a), __double2float_##mode(a))
 CONVERSIONS(rn, "rn", rint)
 CONVERSIONS(rz, "rz", trunc)
 CONVERSIONS(ru, "rp", ceil)
 CONVERSIONS(rd, "rm", floor)
-PTX("cvt.f32.f16", f32, (b16 a), __ushort_as_half(a))
-PTX("cvt.f32.bf16", f32, (b16 a), __ushort_as_bfloat16(a))
-PTX("cvt.sat.f32.f32", f32, (f32 a), __saturatef(a))
+PTX("cvt.f32.f32", f32, (f32 a), a)
+PTX("cvt.f64.f64", f64, (f64 a), a)
+
+#define PACK(type)                                                                                 \
+    PTX("cvt.pack.sat." #type "16.s32", u32, (s32 a, s32 b),                                       \
+        (u32)saturate<type##16>(a) << 16 | (u16)saturate<type##16>(b))                             \
+    PTX("cvt.pack.sat." #type "8.s32.b32", u32, (s32 a, s32 b, u32 c),                             \
+        c << 16 | (u8)saturate<type##8>(a) << 8 | (u8)saturate<type##8>(b))
+PACK(u)
+PACK(s)

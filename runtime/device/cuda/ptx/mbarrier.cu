@@ -27,9 +27,9 @@ PTX("mbarrier.init.b64", void, (u64 * barrier, u32 count),
 PTX("mbarrier.inval.b64", void, (u64 *), (void)0)
 PTX("mbarrier.pending_count.b64", u32, (u64 token), token % one_byte)
 PTX("mbarrier.expect_tx.b64", void, (u64 * barrier, u32 bytes),
-    (void)change(barrier, bytes * one_byte))
+    (void)change(barrier, bytes *one_byte))
 PTX("mbarrier.complete_tx.b64", void, (u64 * barrier, u32 bytes),
-    (void)change(barrier, -(bytes * one_byte)))
+    (void)change(barrier, -(bytes *one_byte)))
 
 #define ARRIVALS(name, each)                                                                       \
     PTX("mbarrier." name ".b64/2", u64, (u64 * barrier), change(barrier, -(each)))                 \
@@ -38,7 +38,7 @@ PTX("mbarrier.complete_tx.b64", void, (u64 * barrier, u32 bytes),
     PTX("mbarrier." name ".noComplete.b64", u64, (u64 * barrier, u32 count),                       \
         change(barrier, -(each) * count))                                                          \
     PTX("mbarrier." name ".expect_tx.b64", u64, (u64 * barrier, u32 bytes),                        \
-        change(barrier, bytes * one_byte - (each)))
+        change(barrier, bytes *one_byte - (each)))
 ARRIVALS("arrive", 1ull)
 ARRIVALS("arrive_drop", one_expected + 1)
 

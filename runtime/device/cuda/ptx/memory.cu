@@ -1,13 +1,12 @@
 /* Loads, stores, atomics and fences. Their spaces, scopes and cache hints are gone by now. */
 #include "ptx.h"
 
+#include <cuda_bf16.h>
+
 typedef u64 b128 __attribute__((ext_vector_type(2)));
 
 PTX("shared address", void *, (void *address), __cvta_shared_to_generic((size_t)address))
-UNARY(u64, "cvta.shared", (u64)__cvta_shared_to_generic(a))
-UNARY(u64, "cvta.to.shared", a)
-UNARY(u64, "cvta.global", a)
-UNARY(u64, "cvta.to.global", a)
+PTX("cvta.u64", void *, (void *address), address)
 
 #define SPACE_TEST(space, function) PTX("isspacep." space, pred, (u64 a), function((void *)a))
 SPACE_TEST("global", __isGlobal)
@@ -93,6 +92,16 @@ ON_WORDS("exch", atomicExch, b)
 ATOMIC("inc", atomicInc, u32)
 ATOMIC("dec", atomicDec, u32)
 
+#define NARROW_SUM(tag, type, word)                                                                \
+    PTX("atom.add.noftz" tag, word, (type * at, word value),                                       \
+        __kiln::bits_as<word>(atomicAdd(at, __kiln::bits_as<type>(value))))                        \
+    PTX("red.add.noftz" tag, void, (type * at, word value),                                        \
+        (void)atomicAdd(at, __kiln::bits_as<type>(value)))
+NARROW_SUM(".f16", half, b16)
+NARROW_SUM(".f16x2", half2, b32)
+NARROW_SUM(".bf16", nv_bfloat16, b16)
+NARROW_SUM(".bf16x2", nv_bfloat162, b32)
+
 #define COMPARE_AND_SWAP(type, ...)                                                                \
     PTX("atom.cas." #type, type, (type * at, type expected, type value),                           \
         atomicCAS(at, expected, value))
@@ -113,3 +122,10 @@ PTX("atom.exch.b128", unsigned __int128, (unsigned __int128 *at, unsigned __int1
 
 PTX("fence", void, (), __threadfence())
 PTX("membar", void, (), __threadfence())
+
+/* The functions that a file of PTX may call without defining them. */
+PTX("call vprintf", s32, (const char *format, const void *values), __kiln_print(format, values))
+PTX("call __assertfail", void, (const char *condition, const char *, u32, const char *, u64),
+    __kiln_assert_failed(condition))
+PTX("call malloc", void *, (u64 bytes), malloc(bytes))
+PTX("call free", void, (void *memory), free(memory))
