@@ -13,7 +13,7 @@ foreach part, names : {
   'core': '''advice array array_copy callback capability capture code command context copy device
              edit event exit format function graph handle hold host_range launch library memory
              module nodes pages pool refusal replay reset sentry session stream texture
-             texture_table threads watch''',
+             texture_table threads user_object watch''',
   'runtime': 'copy device error graph launch memory openmp registry stream texture',
   'driver': '''absent context copy error graph launch layouts link lookup memory module
                staged_launch stream texture''',

@@ -3,6 +3,7 @@
 #include "client/cuda/core/device.h"
 #include "client/cuda/image.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -74,6 +75,9 @@ cudaError_t code_from_file(const char *path, struct code *ret)
     if (error)
         return error;
     int file = open(path, O_RDONLY | O_CLOEXEC);
+    /* Programs try a cache of theirs in this way. */
+    if (file < 0 && errno == ENOENT)
+        return cudaErrorFileNotFound;
     if (file < 0)
         return REFUSE(cudaErrorFileNotFound, "%s() cannot open its file: %m", current_call->name);
     struct stat status;

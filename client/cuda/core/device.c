@@ -90,12 +90,12 @@ cudaError_t device_describe(int device, struct cudaDeviceProp *ret)
 
 cudaError_t device_attribute(int device, int attribute, int *ret)
 {
-    /* Those that no field has are of features that Kiln lacks. */
-    enum { LAST_ATTRIBUTE = 160 };
+    /* But for the first two, those that no field has are of features that Kiln lacks. */
+    enum { HOST_NUMA_POOLS = 142, HOST_POOLS = 144, LAST_ATTRIBUTE = 160 };
     struct cudaDeviceProp properties;
     cudaError_t error = device_describe(device, &properties)
             ?: REQUIRE_NUMBER(attribute, attribute > 0 && attribute <= LAST_ATTRIBUTE)
-            ?: ANSWER(ret, 0);
+            ?: ANSWER(ret, attribute == HOST_NUMA_POOLS || attribute == HOST_POOLS);
     if (error)
         return error;
 #define CASE(name, driver_name, number, field)                                                     \

@@ -18,6 +18,7 @@ static void clear_graph(void *object)
         handle_destroy(node);
     nodes_clear(&graph->nodes);
     nodes_clear(&graph->order);
+    holdings_clear(&graph->holdings);
 }
 
 static const struct handle_kind node_kind = { "node of a graph", sizeof(struct CUgraphNode_st),
@@ -195,7 +196,7 @@ cudaError_t graph_clone(cudaGraph_t graph, cudaGraph_t *ret)
     cudaError_t error = graph_check(graph) ?: REQUIRE_RESULT(ret) ?: graph_create(0, &clone);
     if (error)
         return error;
-    if ((error = copy_nodes(graph, clone)))
+    if ((error = copy_nodes(graph, clone) ?: holdings_copy(graph->holdings, &clone->holdings)))
         handle_destroy(clone);
     else
         *ret = clone;

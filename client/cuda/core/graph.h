@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/cuda/core/command.h"
+#include "client/cuda/core/user_object.h"
 
 struct CUgraphNode_st {
     struct handle handle;
@@ -21,8 +22,9 @@ struct CUgraph_st {
     unsigned long long id;
     struct nodes nodes; /* In the order of their creation. */
     struct nodes order; /* Each after its dependencies. Empty from a change until it is needed. */
-    bool is_captured;   /* Streams refer to its nodes. */
-    bool is_embedded;   /* A node owns it. */
+    struct holding *holdings;
+    bool is_captured; /* Streams refer to its nodes. */
+    bool is_embedded; /* A node owns it. */
 };
 
 cudaError_t graph_create(unsigned flags, cudaGraph_t *ret);

@@ -332,13 +332,9 @@ cudaError_t memory_allocate_async(size_t size, cudaMemPool_t pool, cudaStream_t 
                       "cannot allocate %zu bytes: their pool has %" PRIu64
                       " in use, and a limit of %zu",
                       size, pool->usage.bytes, limit);
-    bool on_device = pool->properties.location.type == cudaMemLocationTypeDevice;
     handle_retain(pool);
     error =
-        add_live(size,
-                 (struct allocation){ .type = on_device ? cudaMemoryTypeDevice : cudaMemoryTypeHost,
-                                      .pool = pool },
-                 ret);
+        add_live(size, (struct allocation){ .type = pool_memory_type(pool), .pool = pool }, ret);
     handle_release(pool);
     return error;
 }

@@ -30,14 +30,30 @@ static cudaError_t check_location(const struct cudaMemLocation *location)
                ?: require_device(location->type == cudaMemLocationTypeDevice ? location->id : 0);
 }
 
+/* For managed memory, the location is a wish, and may be none. */
+static cudaError_t check_properties(const struct cudaMemPoolProps *properties)
+{
+    bool is_managed = properties->allocType == cudaMemAllocationTypeManaged;
+    if (is_managed && !properties->location.type)
+        return cudaSuccess;
+    return REQUIRE_NUMBER(properties->allocType,
+                          is_managed || properties->allocType == cudaMemAllocationTypePinned)
+               ?: check_location(&properties->location);
+}
+
+enum cudaMemoryType pool_memory_type(cudaMemPool_t pool)
+{
+    if (pool->properties.allocType == cudaMemAllocationTypeManaged)
+        return cudaMemoryTypeManaged;
+    return pool->properties.location.type == cudaMemLocationTypeDevice ? cudaMemoryTypeDevice
+                                                                       : cudaMemoryTypeHost;
+}
+
 cudaError_t pool_create(const struct cudaMemPoolProps *properties, cudaMemPool_t *ret)
 {
     if (properties && properties->handleTypes != cudaMemHandleTypeNone)
         return REFUSE(cudaErrorNotSupported, "processes cannot share a memory pool");
-    return REQUIRE_POINTER(properties)
-               ?: REQUIRE_NUMBER(properties->allocType,
-                                 properties->allocType == cudaMemAllocationTypePinned)
-               ?: check_location(&properties->location)
+    return REQUIRE_POINTER(properties) ?: check_properties(properties)
                ?: handle_new(&pool_kind, NULL, ret)
                ?: ANSWER(&(*ret)->properties, *properties);
 }
@@ -55,8 +71,8 @@ cudaError_t pool_destroy(cudaMemPool_t pool)
 cudaError_t pool_make_current(cudaMemPool_t pool)
 {
     cudaError_t error = pool_check(pool)
-                            ?: REQUIRE(pool->properties.location.type == cudaMemLocationTypeDevice,
-                                       "the device's pool cannot be one of the host's memory");
+                            ?: REQUIRE(pool_memory_type(pool) == cudaMemoryTypeDevice,
+                                       "the device's pool cannot be one of host or managed memory");
     if (!error)
         current_pool = pool;
     return error;
@@ -118,16 +134,18 @@ cudaError_t pool_get_access(cudaMemPool_t pool, const struct cudaMemLocation *lo
                ?: check_location(location)
                ?: ANSWER(ret,
                          location->type == cudaMemLocationTypeDevice ||
-                         pool->properties.location.type != cudaMemLocationTypeDevice
+                         pool_memory_type(pool) != cudaMemoryTypeDevice
                          ? cudaMemAccessFlagsProtReadWrite : cudaMemAccessFlagsProtNone);
 }
 
+/* A GPU's access to the host's pools can be taken away. Kiln lets that be asked, and keeps it. */
 cudaError_t pool_set_access(cudaMemPool_t pool, const struct cudaMemAccessDesc *list, size_t count)
 {
     cudaError_t error = pool_check(pool) ?: count ? REQUIRE_POINTER(list) : cudaSuccess;
     for (size_t i = 0; i < count && !error; i++)
         error = check_location(&list[i].location)
-                    ?: REQUIRE(list[i].flags == cudaMemAccessFlagsProtReadWrite,
+                    ?: REQUIRE(list[i].flags == cudaMemAccessFlagsProtReadWrite ||
+                                   pool_memory_type(pool) != cudaMemoryTypeDevice,
                                "the device always reads and writes a pool's memory");
     return error;
 }

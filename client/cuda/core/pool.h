@@ -34,6 +34,7 @@ void usage_add(struct usage *usage, uint64_t bytes);
 
 cudaError_t pool_check(cudaMemPool_t pool);
 cudaError_t pool_create(const struct cudaMemPoolProps *properties, cudaMemPool_t *ret);
+enum cudaMemoryType pool_memory_type(cudaMemPool_t pool);
 cudaError_t pool_destroy(cudaMemPool_t pool);
 cudaError_t pool_make_current(cudaMemPool_t pool);
 cudaError_t pool_get_attribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *ret);

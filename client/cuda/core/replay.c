@@ -10,7 +10,8 @@ static cudaError_t submit_graph(cudaGraph_t graph, cudaStream_t stream)
         if (!graph->order.items[i]->is_disabled)
             error = command->kind->submit(command, stream);
     }
-    return error;
+    cudaError_t later = holdings_outlast(graph->holdings, stream);
+    return error ?: later;
 }
 
 static cudaError_t clone_in_order(cudaGraph_t graph, cudaGraph_t *ret)
@@ -197,6 +198,9 @@ cudaError_t replay_update(cudaGraphExec_t replay, cudaGraph_t graph,
         *own = node->command;
         node->command = old;
     }
+    struct holding *old = replay->graph->holdings;
+    replay->graph->holdings = fresh->holdings;
+    fresh->holdings = old;
     handle_destroy(fresh);
     return cudaSuccess;
 }

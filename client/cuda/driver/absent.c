@@ -107,10 +107,8 @@ ABSENT(cuMemDiscardBatchAsync) ABSENT(cuMemPrefetchBatchAsync) ABSENT(cuMemcpy3D
 ABSENT(cuMemcpyBatchAsync_v2)
 #undef FEATURE
 
-#define FEATURE "conditional nodes, and objects that graphs own"
-ABSENT(cuGraphConditionalHandleCreate) ABSENT(cuGraphReleaseUserObject)
-ABSENT(cuGraphRetainUserObject) ABSENT(cuUserObjectCreate) ABSENT(cuUserObjectRelease)
-ABSENT(cuUserObjectRetain)
+#define FEATURE "conditional nodes"
+ABSENT(cuGraphConditionalHandleCreate)
 #undef FEATURE
 
 #define FEATURE "NVIDIA's diagnostics"

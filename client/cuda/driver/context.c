@@ -98,9 +98,16 @@ LOCAL_ENTRY(cuCtxPopCurrent_v2, (CUcontext * context), api_prepare() ?: context_
 ENTRY(cuCtxPushCurrent_v2, (CUcontext context), context_push(context))
 ENTRY(cuCtxSetCurrent, (CUcontext context), context_set(context))
 
-ENTRY(cuCtxGetDevice, (CUdevice * device), require_context() ?: ANSWER(device, 0))
-ENTRY(cuCtxGetDevice_v2, (CUdevice * device, CUcontext context),
-      context_or_current(context, &context) ?: ANSWER(device, 0))
+/* Programs ask this to learn whether there is a context, so that prints nothing. */
+static cudaError_t get_device(CUcontext context, CUdevice *ret)
+{
+    if (!context && !context_top())
+        return cudaErrorDeviceUninitialized;
+    return context_or_current(context, &context) ?: ANSWER(ret, 0);
+}
+
+ENTRY(cuCtxGetDevice, (CUdevice * device), get_device(NULL, device))
+ENTRY(cuCtxGetDevice_v2, (CUdevice * device, CUcontext context), get_device(context, device))
 ENTRY(cuCtxGetId, (CUcontext context, unsigned long long *id),
       context_or_current(context, &context) ?: ANSWER(id, context->id))
 ENTRY(cuCtxGetApiVersion, (CUcontext context, unsigned *version),

@@ -155,3 +155,13 @@ ENTRY(cuDeviceGetGraphMemAttribute, (CUdevice device, CUgraphMem_attribute attri
 ENTRY(cuDeviceSetGraphMemAttribute, (CUdevice device, CUgraphMem_attribute attribute, void *value),
       require_device(device) ?: graph_usage_set((int)attribute, value))
 ENTRY(cuDeviceGraphMemTrim, (CUdevice device), require_device(device))
+
+ENTRY(cuUserObjectCreate,
+      (CUuserObject * object, void *data, CUhostFn destroy, unsigned count, unsigned flags),
+      user_object_create(data, destroy, count, flags, object))
+ENTRY(cuUserObjectRetain, (CUuserObject object, unsigned count), user_object_retain(object, count))
+ENTRY(cuUserObjectRelease, (CUuserObject object, unsigned count),
+      user_object_release(object, count))
+ENTRY(cuGraphRetainUserObject, (CUgraph graph, CUuserObject object, unsigned count, unsigned flags), graph_check(graph) ?: REQUIRE_NUMBER(flags, flags <= CU_GRAPH_USER_OBJECT_MOVE) ?: holdings_add(&graph->holdings, object, count, flags))
+ENTRY(cuGraphReleaseUserObject, (CUgraph graph, CUuserObject object, unsigned count),
+      graph_check(graph) ?: holdings_remove(&graph->holdings, object, count))

@@ -250,7 +250,11 @@ enum cudaMemPoolAttr {
     cudaMemPoolAttrUsedMemHigh,
 };
 
-enum cudaMemAllocationType { cudaMemAllocationTypeInvalid, cudaMemAllocationTypePinned };
+enum cudaMemAllocationType {
+    cudaMemAllocationTypeInvalid,
+    cudaMemAllocationTypePinned,
+    cudaMemAllocationTypeManaged
+};
 
 enum cudaMemAllocationHandleType {
     cudaMemHandleTypeNone = 0,

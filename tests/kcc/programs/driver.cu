@@ -3,6 +3,7 @@
 #include <cuda.h>
 #include <dlfcn.h>
 #include <thread>
+#include <unistd.h>
 
 #define CU(call) CHECK((call) == CUDA_SUCCESS)
 
@@ -217,6 +218,22 @@ CASE(copies_and_fills_take_parts_of_rows)
     CHECK(cuMemsetD32(rows + 1, 0, 1) == CUDA_ERROR_INVALID_VALUE);
 }
 
+CASE(a_pool_may_be_of_managed_memory)
+{
+    start();
+    CUmemPoolProps properties = { CU_MEM_ALLOCATION_TYPE_MANAGED };
+    CUmemoryPool pool;
+    CUdeviceptr place;
+    int is_managed = 0, has_host_pools = 0;
+    CU(cuMemPoolCreate(&pool, &properties));
+    CU(cuMemAllocFromPoolAsync(&place, 4, pool, 0));
+    CU(cuMemsetD32(place, 7, 1));
+    CU(cuCtxSynchronize());
+    CU(cuPointerGetAttribute(&is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, place));
+    CU(cuDeviceGetAttribute(&has_host_pools, (CUdevice_attribute)144, 0));
+    CHECK(is_managed && has_host_pools && *(int *)place == 7);
+}
+
 CASE(a_pool_keeps_accounts_and_its_limit)
 {
     start();
@@ -305,4 +322,37 @@ CASE(an_absent_call_says_so)
     const char *name;
     CU(cuGetErrorName(CUDA_ERROR_NOT_SUPPORTED, &name));
     CHECK(strcmp(name, "CUDA_ERROR_NOT_SUPPORTED") == 0);
+}
+
+CASE(a_user_object_outlives_its_graphs_and_their_launches)
+{
+    static _Atomic(int) destroyed, may_end;
+    CUuserObject object;
+    CUgraph graph, plain;
+    CUgraphNode node;
+    CUgraphExec replay;
+    CUgraphExecUpdateResultInfo outcome;
+    CUDA_HOST_NODE_PARAMS wait = { [](void *) {
+        while (!may_end)
+            usleep(100);
+    } };
+    start();
+    CU(cuGraphCreate(&graph, 0));
+    CU(cuGraphAddHostNode(&node, graph, NULL, 0, &wait));
+    CU(cuGraphClone(&plain, graph));
+    CU(cuUserObjectCreate(
+        &object, NULL, [](void *) { destroyed++; }, 2, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC));
+    CU(cuGraphRetainUserObject(graph, object, 1, CU_GRAPH_USER_OBJECT_MOVE));
+    CHECK(cuUserObjectRelease(object, 2) == CUDA_ERROR_INVALID_VALUE);
+    CU(cuUserObjectRelease(object, 1));
+    CU(cuGraphInstantiate(&replay, graph, 0));
+    CU(cuGraphReleaseUserObject(graph, object, 1));
+    CU(cuGraphLaunch(replay, 0));
+    CU(cuGraphExecUpdate(replay, plain, &outcome));
+    usleep(20000);
+    CHECK(destroyed == 0);
+    may_end = 1;
+    for (int i = 0; i < 10000 && !destroyed; i++)
+        usleep(1000);
+    CHECK(destroyed == 1 && cuUserObjectRetain(object, 1) == CUDA_ERROR_INVALID_VALUE);
 }

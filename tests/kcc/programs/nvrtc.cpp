@@ -76,11 +76,11 @@ static int run(CUmodule module, const char *name = "k")
 
 CASE(names_are_lowered)
 {
-    nvrtcProgram program =
-        compile("#include <in/memory.h>\n"
-                "namespace n { __constant__ int c[2] = { 1, 2 }; static __device__ int unused = 7;\n"
-                "template <class T, int N> __global__ void k(T *x) { *x = FROM_HEADER + c[N] + A; } }",
-                { "-arch", "sm_80", " -DA=100 " }, { "n::k<int, 1>", "&n::c", "&n::unused" });
+    nvrtcProgram program = compile(
+        "#include <in/memory.h>\n"
+        "namespace n { __constant__ int c[2] = { 1, 2 }; static __device__ int unused = 7;\n"
+        "template <class T, int N> __global__ void k(T *x) { *x = FROM_HEADER + c[N] + A; } }",
+        { "-arch", "sm_80", " -DA=100 " }, { "n::k<int, 1>", "&n::c", "&n::unused" });
     CHECK(!strcmp(lowered(program, "&n::c"), "_ZN1n1cE"));
     CHECK(OUTPUT(program, ProgramLog).size() == 1);
     CUmodule module = load(OUTPUT(program, CUBIN));
@@ -93,10 +93,12 @@ CASE(names_are_lowered)
 
     const char *symbol;
     CHECK(nvrtcGetLoweredName(program, "c", &symbol) == NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID);
-    CHECK(nvrtcAddNameExpression(program, "c") == NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION);
+    CHECK(nvrtcAddNameExpression(program, "c") ==
+          NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION);
     RTC(nvrtcDestroyProgram(&program));
     CHECK(nvrtcDestroyProgram(&program) == NVRTC_ERROR_INVALID_PROGRAM);
-    CHECK(logs(compile("__device__ void d() {}", {}, { "d" }, NVRTC_ERROR_COMPILATION), "neither a kernel"));
+    CHECK(logs(compile("__device__ void d() {}", {}, { "d" }, NVRTC_ERROR_COMPILATION),
+               "neither a kernel"));
 
     std::string type;
     RTC(nvrtcGetTypeName<const int>(&type));
@@ -142,7 +144,8 @@ CASE(the_environment_has_no_host)
                 *x += twice(each);
             assert(sizeof(cudaError_t) == 4 && x != NULL);
         })";
-    nvrtcProgram program = compile(source, { "--gpu-architecture=compute_75", "-default-device", "-lineinfo" });
+    nvrtcProgram program =
+        compile(source, { "--gpu-architecture=compute_75", "-default-device", "-lineinfo" });
     std::string text = OUTPUT(program, PTX);
     CHECK(strlen(text.c_str()) + 1 == text.size() && OUTPUT(program, CUBIN).empty());
     CHECK(run(load(text)) == 114);
@@ -154,6 +157,8 @@ CASE(relocatable_code_may_lack_definitions)
     CHECK(logs(compile(source, {}, {}, NVRTC_ERROR_COMPILATION), "never defined"));
     nvrtcProgram program = compile(source, { "-dlto", "-rdc", "true", "--std=c++03" });
     CHECK(!OUTPUT(program, LTOIR).empty() && OUTPUT(program, PTX).size() == 1);
+    source = "extern \"C\" __global__ void k(int *x) { *x = 5; }";
+    CHECK(run(load(OUTPUT(compile(source, { "-dc" }), PTX))) == 5);
 }
 
 CASE(ftz_flushes_floats_and_not_doubles)

@@ -81,3 +81,7 @@ typedef struct CUgraphExecUpdateResultInfo_st {
     CUgraphExecUpdateResult result;
     CUgraphNode errorNode, errorFromNode;
 } CUgraphExecUpdateResultInfo;
+
+typedef struct CUuserObject_st *CUuserObject;
+__KILN_ENUM(CUuserObject_flags, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC = 1);
+__KILN_ENUM(CUuserObjectRetain_flags, CU_GRAPH_USER_OBJECT_MOVE = 1);
