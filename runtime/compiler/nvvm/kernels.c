@@ -12,6 +12,7 @@
 struct facts {
     bool is_kernel;
     uint32_t max_units; /* Zero: no bound. */
+    uint32_t cluster[3];
 };
 
 static bool is_well_formed(LLVMValueRef node)
@@ -46,26 +47,54 @@ static void read_facts(LLVMValueRef node, struct facts *facts)
         uint32_t number = value ? LLVMConstIntGetZExtValue(value) : 0;
         if (g_str_equal(name, "kernel"))
             facts->is_kernel = number;
+        else if (g_regex_match_simple("^cluster_dim_[xyz]\\z", name, G_REGEX_RAW, 0))
+            facts->cluster[name[strlen(name) - 1] - 'x'] = number;
         else if (g_str_has_prefix(name, "maxntid") || g_str_has_prefix(name, "reqntid"))
             facts->max_units = MIN((uint64_t)MAX(facts->max_units, 1) * number, UINT32_MAX);
     }
 }
 
+static struct facts facts_of(LLVMValueRef function, LLVMValueRef *nodes, unsigned count)
+{
+    struct facts facts = { LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv };
+    for (unsigned i = 0; i < count; i++)
+        if (kiln_node_operand(nodes[i], 0) == function)
+            read_facts(nodes[i], &facts);
+    return facts;
+}
+
+static LLVMValueRef *list_annotations(LLVMModuleRef module, unsigned *ret_count)
+{
+    *ret_count = LLVMGetNamedMetadataNumOperands(module, ANNOTATIONS);
+    LLVMValueRef *nodes = g_new(LLVMValueRef, *ret_count);
+    LLVMGetNamedMetadataOperands(module, ANNOTATIONS, nodes);
+    return nodes;
+}
+
+void nvvm_read_cluster(LLVMModuleRef module, Kiln__Signature *kernel)
+{
+    unsigned count;
+    g_autofree LLVMValueRef *nodes = list_annotations(module, &count);
+    struct facts facts = facts_of(LLVMGetNamedFunction(module, kernel->symbol), nodes, count);
+    if (!facts.cluster[0] && !facts.cluster[1] && !facts.cluster[2])
+        return;
+    kernel->n_required_cluster = 3;
+    kernel->required_cluster = g_new(uint32_t, 3);
+    for (unsigned d = 0; d < 3; d++)
+        kernel->required_cluster[d] = MAX(facts.cluster[d], 1);
+}
+
 int nvvm_annotate_kernels(struct kiln_build *build, LLVMModuleRef module, bool *ret_lack_lines)
 {
-    unsigned count = LLVMGetNamedMetadataNumOperands(module, ANNOTATIONS);
-    g_autofree LLVMValueRef *nodes = g_new(LLVMValueRef, count);
-    LLVMGetNamedMetadataOperands(module, ANNOTATIONS, nodes);
+    unsigned count;
+    g_autofree LLVMValueRef *nodes = list_annotations(module, &count);
     for (unsigned i = 0; i < count; i++)
         if (!is_well_formed(nodes[i]))
             return kiln_error_at(build, NULL, "entry %u of " ANNOTATIONS " is not valid", i);
 
     *ret_lack_lines = false;
     FOR_EACH_FUNCTION (function, module) {
-        struct facts facts = { LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv };
-        for (unsigned i = 0; i < count; i++)
-            if (kiln_node_operand(nodes[i], 0) == function)
-                read_facts(nodes[i], &facts);
+        struct facts facts = facts_of(function, nodes, count);
         if (!facts.is_kernel || LLVMIsDeclaration(function))
             continue;
         LLVMTypeRef type = LLVMGlobalGetValueType(function);

@@ -124,7 +124,7 @@ static void conform_symbols(LLVMModuleRef module)
 }
 
 /* Numba puts a digest of its options into a kernel's symbol. */
-static void shorten_names(Kiln__Signature *kernel)
+static void shorten_name(Kiln__Signature *kernel)
 {
     g_autoptr(GRegex) noise = g_regex_new("^__main__::|\\[abi:[^]]*\\]", G_REGEX_RAW, 0, NULL);
     kernel->name = g_regex_replace_literal(noise, kernel->name, -1, 0, "", 0, NULL);
@@ -140,8 +140,10 @@ static int conform(struct kiln_build *build, const Kiln__SourceTask *task, LLVMM
     KILN_TRY(nvvm_annotate_kernels(build, module, &lack_lines));
     kiln_give_all_a_place(module, lack_lines);
     kiln_read_signatures(module, message);
-    for (size_t i = 0; i < message->n_kernels; i++)
-        shorten_names(message->kernels[i]);
+    for (size_t i = 0; i < message->n_kernels; i++) {
+        nvvm_read_cluster(module, message->kernels[i]);
+        shorten_name(message->kernels[i]);
+    }
     conform_symbols(module);
     nvvm_replace_intrinsics(module, task, true);
     kiln_mark_cuda_declarations(module);

@@ -11,6 +11,7 @@ int kiln_read_nvvm(struct kiln_build *build, const Kiln__SourceTask *task, Kiln_
 
 /* The steps, in order. The first says whether a kernel lacks lines. */
 int nvvm_annotate_kernels(struct kiln_build *build, LLVMModuleRef module, bool *ret_lack_lines);
+void nvvm_read_cluster(LLVMModuleRef module, Kiln__Signature *kernel);
 /* All of them, or only those that LLVM does not know. */
 void nvvm_replace_intrinsics(LLVMModuleRef module, const Kiln__SourceTask *task, bool all);
 void nvvm_conform_instructions(LLVMModuleRef module, bool fuses);

@@ -101,6 +101,9 @@ CASE(numbers_are_those_of_a_gpu)
         CHECK(out[3][i] == (i < 31 ? 1u << i : 0x7fffffff) && out[4][i] == (i < 32 ? 1u << i : 0));
         CHECK(out[5][i] == (1 << 26) + 8 && out[6][i] == 800 && out[7][i] == 2);
     }
+    int height;
+    DONE(cuFuncGetAttribute(&height, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT, function));
+    CHECK(height == 1);
     DONE(run(whole({ "-ftz=1" }).c_str(), "numbers"));
     CHECK(out[7][0] == 0);
 }
@@ -108,8 +111,11 @@ CASE(numbers_are_those_of_a_gpu)
 CASE(nvjitlink_takes_each_kind_of_input)
 {
     string lto = compile({ file("nvvm.ll") }, { "-gen-lto" });
+    string ptx = ".version 8.0\n.target sm_80\n.address_size 64\n"
+                 ".visible .func (.param .b32 y) twice(.param .b32 x) { .reg .b32 r;\n"
+                 "ld.param.u32 r, [x]; add.s32 r, r, r; st.param.b32 [y], r; ret; }\n";
     for (const string &part :
-         { compile({ file("nvvm_part.bc") }), file("twice.o"), file("libtwice.a") }) {
+         { compile({ file("nvvm_part.bc") }), file("twice.o"), file("libtwice.a"), ptx }) {
         DONE(run(link({ lto, part, "!<arch>\n" }).data(), "numbers"));
         CHECK(out[0][21] == 42);
     }

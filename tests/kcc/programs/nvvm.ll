@@ -130,7 +130,7 @@ define ptx_kernel void @faulty(i32* %out) !dbg !13 {
 
 !nvvm.annotations = !{!0, !1, !2}
 !0 = !{void (i32*)* @together, !"maxntidx", i32 32, !"maxntidy", i32 2, !"kernel", i32 1}
-!1 = !{void (i32*)* @numbers, !"kernel", i32 1}
+!1 = !{void (i32*)* @numbers, !"kernel", i32 1, !"cluster_dim_x", i32 1}
 !2 = !{void (i32*)* @_ZN8__main__4racyB2v1E, !"kernel", i32 1}
 !llvm.module.flags = !{!3}
 !3 = !{i32 2, !"Debug Info Version", i32 3}
