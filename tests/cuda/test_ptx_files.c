@@ -41,6 +41,45 @@ CUDA_TEST(ptx_files, findings_name_the_buffer_and_the_line_of_the_source)
     expect_failure(shell("%s asserts %s", run, sample_path()), 1, "file.ptx:", "`x > 0` failed");
 }
 
+CUDA_TEST(ptx_files, with_no_shared_variable_addresses_count_from_zero)
+{
+    assert_passes((struct cuda_case){ "bare_shared.ptx", "mirror", .block = { 32 },
+                                      .dynamic_shared_bytes = 128 });
+}
+
+static kiln_module *object_of(kiln_language language, const char *text)
+{
+    kiln_source source = { sizeof source, language, .kind = KILN_MODULE_OBJECT, .text = text };
+    kiln_module *module;
+    assert_ok(kiln_module_compile(&source, &module));
+    return module;
+}
+
+CUDA_TEST(ptx_files, link_with_cuda)
+{
+    kiln_module *parts[] = {
+        object_of(KILN_LANGUAGE_PTX,
+                  HEADER ".visible .func (.param .b32 r) scale(.param .b64 p, .param .b32 by) {\n"
+                         ".reg .b64 a; .reg .f32 x, y; ld.param.b64 a, [p]; ld.f32 x, [a];\n"
+                         "ld.param.b32 y, [by]; mul.f32 x, x, y; st.param.b32 [r], x; }"),
+        object_of(KILN_LANGUAGE_CUDA, "extern \"C\" __device__ float scale(float *, float);\n"
+                                      "__global__ void k(float *p) { *p = scale(p, 1.5f); }"),
+    };
+    kiln_module *module;
+    kiln_program *program;
+    assert_ok(kiln_module_link(parts, 2, KILN_MODULE_EXECUTABLE, &module));
+    assert_ok(kiln_program_load(fixture.context, module, &program));
+    float value = 4;
+    kiln_buffer *buffer = make_buffer(&value, sizeof value);
+    launch(find_kernel(program, "k"),
+           (kiln_launch_options){ .grid = EXTENTS(1), ARGUMENTS(BUFFER(buffer)) });
+    assert_ok(kiln_read(fixture.stream, buffer, 0, &value, sizeof value));
+    cr_assert_eq(value, 6);
+    kiln_module_release(module);
+    kiln_module_release(parts[0]);
+    kiln_module_release(parts[1]);
+}
+
 CUDA_TEST(ptx_files, mistakes_are_errors_at_their_lines)
 {
     g_autofree char *deep = g_strnfill(KILN_MAX_PTX_DEPTH, '{');

@@ -35,6 +35,9 @@ STREAM_ENTRY(cuStreamAddCallback,
 
 ENTRY(cuEventCreate, (CUevent * event, unsigned flags), event_create(flags, event))
 ENTRY(cuEventDestroy_v2, (CUevent event), event_destroy(event))
+/* Taichi looks for it under its first name. */
+#undef cuEventDestroy
+ALIAS(cuEventDestroy, cuEventDestroy_v2)
 STREAM_ENTRY(cuEventRecord, (CUevent event, CUstream stream), event_record(event, stream, 0))
 STREAM_ENTRY(cuEventRecordWithFlags, (CUevent event, CUstream stream, unsigned flags),
              event_record(event, stream, flags))

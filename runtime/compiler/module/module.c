@@ -46,6 +46,7 @@ static int make_executable(struct kiln_build *build, LLVMModuleRef module, Kiln_
 {
     KILN_TRY(keep_kernels(build, module, message));
     KILN_TRY(kiln_lower_variadic_functions(build, module));
+    KILN_TRY(kiln_adapt_ptx_calls(build, module));
     KILN_TRY(kiln_translate_ptx(build, module));
     KILN_TRY(kiln_link_builtins(build, module, message->language));
     KILN_TRY(keep_kernels(build, module, message));

@@ -105,7 +105,9 @@ static const char *kept_modifier(struct form *form, GStrv words, const char *mod
         return ptx_is_listed(modifier, "cta aligned relaxed acquire release") ? NULL : modifier;
     /* Addresses are the same in all spaces, but one in shared memory may have lost its top half. */
     if (g_str_equal(words[0], "cvta")) {
-        form->addresses_shared |= ptx_is_listed(modifier, SHARED_SPACES) && !has_word(words, "to");
+        if (ptx_is_listed(modifier, SHARED_SPACES) && has_word(words, "to"))
+            return "to.shared";
+        form->addresses_shared |= ptx_is_listed(modifier, SHARED_SPACES);
         return ptx_is_listed(modifier, "to global local const param " SHARED_SPACES) ? NULL
                                                                                      : modifier;
     }

@@ -88,6 +88,7 @@ static bool is_used_once(LLVMValueRef function)
 
 static int simplify(struct kiln_build *build, struct ptx_file *file)
 {
+    LLVMValueRef shared_origin = ptx_choose_shared_origin(file);
     FOR_EACH_FUNCTION (function, file->module) {
         const struct ptx_function *own =
             g_hash_table_lookup(file->functions, kiln_name_of(function));
@@ -100,9 +101,14 @@ static int simplify(struct kiln_build *build, struct ptx_file *file)
                              &build->failure));
     for (unsigned i = 0; i < file->kernels->len; i++)
         ptx_type_parameters(file->kernels->pdata[i]);
-    FOR_EACH_FUNCTION (function, file->module)
-        if (LLVMGetSubprogram(function))
+    if (shared_origin)
+        ptx_add_shared_origin(file->module, shared_origin);
+    FOR_EACH_FUNCTION (function, file->module) {
+        if (LLVMGetSubprogram(function)) {
             ptx_recover_pointers(function);
+            kiln_set_text_attribute(function, PTX_FUNCTION_MARK, "");
+        }
+    }
     return kiln_run_passes(file->module, NULL, "function(instsimplify,adce)", &build->failure);
 }
 

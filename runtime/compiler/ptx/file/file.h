@@ -8,6 +8,10 @@
 int kiln_read_ptx(struct kiln_build *build, const Kiln__SourceTask *task, Kiln__Module *message,
                   LLVMModuleRef *ret);
 
+/* After a link, converts what goes between a function from PTX and one from another language. */
+int kiln_adapt_ptx_calls(struct kiln_build *build, LLVMModuleRef module);
+#define PTX_FUNCTION_MARK "kiln-ptx"
+
 /* Of a variable or a parameter. */
 struct ptx_declaration {
     const char *name, *space, *type_name;
@@ -90,6 +94,11 @@ LLVMTypeRef ptx_passed_type(const struct ptx_file *file, LLVMTypeRef type, bool 
 /* pointers.c, for functions whose registers are values by now. */
 GHashTable *ptx_find_pointer_parameters(LLVMValueRef function);
 void ptx_recover_pointers(LLVMValueRef function);
+
+/* bare_shared.c. The first gives where addresses in shared memory count from, or NULL if they are
+ * the low halves of pointers as usual. */
+LLVMValueRef ptx_choose_shared_origin(const struct ptx_file *file);
+void ptx_add_shared_origin(LLVMModuleRef module, LLVMValueRef origin);
 
 /* kernels.c */
 void ptx_type_parameters(struct ptx_function *kernel);

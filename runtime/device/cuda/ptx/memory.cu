@@ -6,6 +6,7 @@
 typedef u64 b128 __attribute__((ext_vector_type(2)));
 
 PTX("shared address", void *, (void *address), __cvta_shared_to_generic((size_t)address))
+PTX("cvta.to.shared.u64", void *, (void *address), address)
 PTX("cvta.u64", void *, (void *address), address)
 
 #define SPACE_TEST(space, function) PTX("isspacep." space, pred, (u64 a), function((void *)a))
