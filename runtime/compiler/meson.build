@@ -10,7 +10,7 @@ compiler_sources = files(
   'module/function_pointers.c', 'module/globals.c', 'module/library_calls.c', 'module/measure.c',
   'module/module.c', 'module/variadic.c',
   'ptx/exit.c', 'ptx/instruction.c', 'ptx/labels.c', 'ptx/matrix.c', 'ptx/operands.c',
-  'ptx/compare.c', 'ptx/names.c', 'ptx/statements.c', 'ptx/translate.c',
+  'ptx/compare.c', 'ptx/names.c', 'ptx/registers.c', 'ptx/statements.c', 'ptx/translate.c',
   'ptx/file/bare_shared.c', 'ptx/file/linking.c',
   'ptx/file/control.c', 'ptx/file/file.c', 'ptx/file/functions.c', 'ptx/file/kernels.c',
   'ptx/file/lines.c', 'ptx/file/pointers.c', 'ptx/file/scan.c', 'ptx/file/variables.c',

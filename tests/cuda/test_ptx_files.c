@@ -105,18 +105,19 @@ CUDA_TEST(ptx_files, mistakes_are_errors_at_their_lines)
     }
 }
 
-/* With a search through the registers or the labels, this takes minutes. */
+/* In quadratic time, this takes minutes. */
 Test(ptx_files, may_be_long, .timeout = 60)
 {
     enum { STEPS = 12500 };
     g_autoptr(GString) text = g_string_new(
         HEADER ".entry k(.param .u64 p) {\n.reg .b64 a<1000000>;\n.reg .b32 r<1000000>;\n"
-               "ld.param.u64 a0, [p];\n");
+               "ld.param.u64 a0, [p];\n.reg .pred on;\nsetp.ne.u64 on, a0, 0;\n");
     for (unsigned i = 0; i < STEPS; i++)
-        g_string_append_printf(text,
-                               "L%u:\nld.global.u32 r%u, [a%u];\nadd.s64 a%u, a%u, 4;\n"
-                               "st.global.u32 [a%u+64], r%u;\n",
-                               i, i, i, i + 1, i, i, i);
+        g_string_append_printf(
+            text,
+            "mov.u32 r%u, 0;\n@on ld.global.u32 r%u, [a%u];\nadd.s64 a%u, a%u, 4;\n"
+            "st.global.u32 [a%u+64], r%u;\n",
+            i, i, i, i + 1, i, i, i);
     assert_ok(try_text(g_string_append(text, "}")->str));
 }
 

@@ -17,21 +17,6 @@ void ptx_begin_block(struct ptx *ptx)
     LLVMPositionBuilderAtEnd(ptx->builder, new_block(ptx));
 }
 
-LLVMBasicBlockRef ptx_begin_guard(struct ptx *ptx, const char *predicate)
-{
-    LLVMBasicBlockRef taken = new_block(ptx), after = new_block(ptx);
-    LLVMBuildCondBr(ptx->builder, ptx_read(ptx, predicate, LLVMInt1TypeInContext(ptx->context)),
-                    taken, after);
-    LLVMPositionBuilderAtEnd(ptx->builder, taken);
-    return after;
-}
-
-void ptx_end_guard(struct ptx *ptx, LLVMBasicBlockRef after)
-{
-    LLVMBuildBr(ptx->builder, after);
-    LLVMPositionBuilderAtEnd(ptx->builder, after);
-}
-
 static struct label *label_at(struct ptx *ptx, const char *name, unsigned depth)
 {
     struct ptx_scope *scope = ptx->scopes->pdata[depth];
@@ -49,6 +34,7 @@ void ptx_build_label(struct ptx *ptx, const char *name)
     if (label->is_defined)
         return ptx_fail(ptx, "two PTX labels '%s'", name);
     label->is_defined = true;
+    ptx->stretch++;
     LLVMBuildBr(ptx->builder, label->block);
     LLVMMoveBasicBlockAfter(label->block, LLVMGetInsertBlock(ptx->builder));
     LLVMPositionBuilderAtEnd(ptx->builder, label->block);

@@ -77,34 +77,6 @@ struct ptx_name *ptx_find_name(const struct ptx *ptx, const char *name)
     return NULL;
 }
 
-/* A predicated instruction may leave a register unwritten. It is cleared only once, since a loop
- * may pass its declaration again. */
-static void clear_at_entry(struct ptx *ptx, const struct ptx_name *named)
-{
-    g_auto(LLVMBuilderRef) at_entry = LLVMCreateBuilderInContext(ptx->context);
-    LLVMPositionBuilder(at_entry, LLVMGetInstructionParent(named->slot),
-                        LLVMGetNextInstruction(named->slot));
-    LLVMBuildStore(at_entry, LLVMConstNull(named->type), named->slot);
-}
-
-LLVMValueRef ptx_slot_of(struct ptx *ptx, struct ptx_name *named)
-{
-    if (named->lasts && ptx->frame) {
-        if (!named->frame_offset) {
-            named->frame_offset = ptx->frame_bytes;
-            ptx->frame_bytes += PTX_SLOT_BYTES;
-        }
-        return kiln_build_offset(ptx->builder, ptx->frame, named->frame_offset);
-    }
-    if (!named->slot) {
-        named->slot = kiln_build_local(ptx->builder, named->type);
-        /* In a file, a second store to each would make mem2reg take quadratic time. */
-        if (!ptx->is_file)
-            clear_at_entry(ptx, named);
-    }
-    return named->slot;
-}
-
 LLVMTypeRef ptx_type_named(const struct ptx *ptx, const char *name)
 {
     if (g_str_equal(name, "f32"))

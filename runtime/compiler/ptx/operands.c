@@ -245,8 +245,7 @@ LLVMValueRef ptx_read(struct ptx *ptx, const char *operand, LLVMTypeRef type)
 
     struct ptx_name *source = ptx_find_name(ptx, operand);
     if (source && !source->address)
-        return fit(ptx, LLVMBuildLoad2(ptx->builder, source->type, ptx_slot_of(ptx, source), ""),
-                   type, false);
+        return fit(ptx, ptx_load(ptx, source), type, false);
     bool is_special = operand[0] == '%' || g_str_equal(operand, "WARP_SZ");
     LLVMValueRef special = is_special ? ptx_find(ptx, operand) : NULL;
     if (special)
@@ -261,8 +260,7 @@ void ptx_write(struct ptx *ptx, const char *operand, LLVMValueRef value, bool is
 {
     struct ptx_name *target = ptx_find_name(ptx, operand);
     if (target && !target->address)
-        LLVMBuildStore(ptx->builder, fit(ptx, value, target->type, is_signed),
-                       ptx_slot_of(ptx, target));
+        ptx_store(ptx, target, fit(ptx, value, target->type, is_signed));
     else if (is_list(operand))
         write_list(ptx, operand, value, is_signed);
     else if (!g_str_equal(operand, "_"))

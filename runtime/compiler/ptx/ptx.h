@@ -11,6 +11,10 @@ struct ptx_name {
     LLVMValueRef slot;
     unsigned frame_offset;
     bool lasts;
+    /* What it holds, if that is known in the current stretch; and what it held before the guard. */
+    LLVMValueRef value, unguarded;
+    unsigned stretch;
+    bool is_guarded;
     unsigned count; /* Of the registers that "r<count>" declares. */
     /* Of a variable or a function. */
     LLVMValueRef address;
@@ -27,9 +31,12 @@ struct ptx {
     LLVMContextRef context;
     LLVMModuleRef library; /* Has a function for each instruction: see runtime/device/cuda/ptx. */
     LLVMBuilderRef builder;
-    GPtrArray *scopes;  /* The innermost come last. */
-    bool is_file;       /* The statements are a compiler's, not those of an asm statement. */
-    LLVMValueRef carry; /* Its slot, once an instruction has set it. */
+    GPtrArray *scopes;       /* The innermost come last. */
+    bool is_file;            /* The statements are a compiler's, not those of an asm statement. */
+    unsigned stretch;        /* Counts the labels so far. */
+    GPtrArray *guarded;      /* The registers that the current guarded instruction has written. */
+    LLVMBasicBlockRef guard; /* Where its predicate was tested. */
+    LLVMValueRef carry;      /* Its slot, once an instruction has set it. */
     /* Where statements depend on each other, the carry and the declared registers lie in a frame
      * that the caller passes to each. The carry comes first. */
     LLVMValueRef frame;
@@ -67,7 +74,11 @@ void ptx_forget_scopes(struct ptx *ptx);
 void ptx_declare(struct ptx *ptx, const char *name, struct ptx_name declared);
 void ptx_forget_operand(struct ptx *ptx, const char *name);
 struct ptx_name *ptx_find_name(const struct ptx *ptx, const char *name);
+
 LLVMValueRef ptx_slot_of(struct ptx *ptx, struct ptx_name *named);
+LLVMValueRef ptx_load(struct ptx *ptx, struct ptx_name *named);
+void ptx_store(struct ptx *ptx, struct ptx_name *named, LLVMValueRef value);
+void ptx_drop_unread_slots(LLVMValueRef function);
 
 /* For a name such as "u32" or "pred"; NULL if it is no type's. */
 LLVMTypeRef ptx_type_named(const struct ptx *ptx, const char *name);

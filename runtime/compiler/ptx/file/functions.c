@@ -153,6 +153,7 @@ static void read_body(struct ptx_file *file, struct ptx_function *function)
     ptx_build_return(file);
     ptx_close_labels(ptx, 1);
     ptx_forget_scope(ptx);
+    ptx_drop_unread_slots(function->value);
     file->function = NULL;
 }
 
