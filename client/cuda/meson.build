@@ -54,6 +54,9 @@ foreach name : ['libcudart.so', 'libcudart_static.so', 'libcudadevrt.so', 'libcu
   install_symlink(name, install_dir: toolkit / 'lib64', pointing_to: '../../../libkiln-cudart.so.1')
 endforeach
 install_symlink('libcuda.so', install_dir: toolkit / 'lib64' / 'stubs', pointing_to: '../libcuda.so')
+installed += executable('ptxas', 'ptxas.c', include_directories: root, dependencies: cuda_image_dep,
+                        install: true, install_dir: toolkit / 'bin',
+                        install_rpath: '$ORIGIN/../../..')
 # It goes into programs that have no sanitizer's runtime.
 installed += shared_module('kiln-first', 'first.c', dependencies: libdl,
                            c_args: '-fno-sanitize=all', link_args: '-fno-sanitize=all',

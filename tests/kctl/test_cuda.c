@@ -33,7 +33,8 @@ Test(cuda, comes_before_a_library_that_a_package_brings)
     output_of("cc -shared wheel.c -Wl,-soname,libcurand.so.10 -o libcurand.so.10 && "
               "cc -shared -fPIC package.c libcurand.so.10 -o package.so "
               "'-Wl,--disable-new-dtags,-rpath,$ORIGIN'");
-    const char *run = PYTHON " -c 'import ctypes; print(ctypes.CDLL(\"./package.so\").version() > 0)'";
+    const char *run =
+        PYTHON " -c 'import ctypes; print(ctypes.CDLL(\"./package.so\").version() > 0)'";
     cr_expect_str_eq(output_of("%s", run), "False");
     cr_expect_str_eq(output_of("kctl cuda -- %s", run), "True");
 }
@@ -81,6 +82,25 @@ Test(cuda, prints_the_same_variables_for_a_shell_and_a_notebook)
 
     g_autoptr(json_t) object = json_loads(shell("kctl cuda --env --json").out, 0, NULL);
     cr_expect(member_is(object, "CUDA_HOME", output_of("kcc --print-toolkit")));
+}
+
+Test(cuda, has_an_assembler_for_the_command_line_that_triton_gives)
+{
+    save_text("seven.ptx", ".version 8.0\n.target sm_89\n.address_size 64\n"
+                           ".visible .entry seven(.param .u64 .ptr .global out) {\n"
+                           "  .reg .b64 %at;\n"
+                           "  ld.param.u64 %at, [out];\n"
+                           "  st.global.u32 [%at], 7;\n"
+                           "  ret;\n}\n");
+    const char *ptxas = "kctl cuda -- sh -c '\"$TRITON_PTXAS_PATH\" \"$@\"' ptxas";
+    expect_holds(output_of("%s --version", ptxas), "release 12.5");
+    output_of("%s -lineinfo --fmad=false -v --opt-level 1 --regAllocOptLevel=2 --gpu-name=sm_89 "
+              "seven.ptx -o seven.cubin",
+              ptxas);
+    expect_holds(output_of("kctl build seven.cubin"), "seven(");
+    expect_failure(shell("sed -i s/st.global/sx/ seven.ptx; %s seven.ptx", ptxas), 1,
+                   "seven.ptx:7");
+    expect_failure(shell("%s --unheard-of seven.ptx", ptxas), 2, "unheard-of");
 }
 
 Test(cuda, refuses_a_wrong_command_line)
