@@ -60,6 +60,21 @@ Test(examples, pyopencl_agrees_with_numpy)
                  "agree with NumPy");
 }
 
+Test(examples, numba_passes_its_tests_and_without_a_barrier_is_told_its_python_lines)
+{
+    if (!g_getenv("KILN_TEST_PYTEST"))
+        cr_skip_test("KILN_TEST_PYTEST names no pytest that has the example's requirements");
+    output_of("cp \"$EXAMPLES\"/numba-pytest/*.py .");
+    expect_holds(output_of("kctl cuda -- \"$KILN_TEST_PYTEST\" -q"), "2 passed");
+
+    const char *barrier = output_of("sed -n '/Take this out/=' histogram.py");
+    g_autofree char *place =
+        g_strdup_printf("/histogram.py line %ld ", strtol(barrier, NULL, 10) + 1);
+    output_of("sed -i '%ss/cuda.syncthreads()//' histogram.py", barrier);
+    expect_failure(shell("kctl check -- \"$KILN_TEST_PYTEST\" -q -k one_byte"), 1,
+                   "race in histogram::count_bytes", place);
+}
+
 Test(examples, the_stencil_gives_numpys_result_on_one_rank_and_on_four)
 {
     static const char *const mpirun = "ASAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root "
