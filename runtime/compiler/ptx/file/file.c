@@ -69,6 +69,33 @@ static int parse(struct kiln_build *build, struct ptx_file *file)
     return KILN__CODE__BUILD;
 }
 
+/* Zero unless it is the library's function for a division of integers. */
+static LLVMOpcode division_of(LLVMValueRef function)
+{
+    const char *name = kiln_name_of(function);
+    return g_str_has_prefix(name, "ptx div.s")   ? LLVMSDiv
+           : g_str_has_prefix(name, "ptx div.u") ? LLVMUDiv
+           : g_str_has_prefix(name, "ptx rem.s") ? LLVMSRem
+           : g_str_has_prefix(name, "ptx rem.u") ? LLVMURem
+                                                 : 0;
+}
+
+/* For the checker to see. It comes last, since LLVM folds a division by zero to poison. */
+static void expose_divisions(LLVMModuleRef module)
+{
+    g_auto(LLVMBuilderRef) builder = kiln_new_builder(module);
+    FOR_EACH_FUNCTION (function, module) {
+        g_autoptr(GPtrArray) calls = kiln_calls_of(division_of(function) ? function : NULL);
+        FOR_EACH_VALUE (call, calls) {
+            LLVMValueRef a = LLVMGetOperand(call, 0), b = LLVMGetOperand(call, 1);
+            if (LLVMIsAConstant(a) && LLVMIsAConstant(b))
+                continue;
+            kiln_build_before(builder, call);
+            kiln_replace_instruction(call, LLVMBuildBinOp(builder, division_of(function), a, b, ""));
+        }
+    }
+}
+
 /* The others stay built-ins, which have no lines and are trusted with their own memory. */
 static bool is_simple(LLVMValueRef function)
 {
@@ -76,7 +103,7 @@ static bool is_simple(LLVMValueRef function)
         if (LLVMIsAAllocaInst(instruction) || LLVMIsABranchInst(instruction) ||
             (LLVMIsACallInst(instruction) && !LLVMIsAIntrinsicInst(instruction)))
             return false;
-    return true;
+    return !division_of(function);
 }
 
 /* Inlining it costs nothing, and shows what it does with a kernel's pointers. */
@@ -109,7 +136,9 @@ static int simplify(struct kiln_build *build, struct ptx_file *file)
             kiln_set_text_attribute(function, PTX_FUNCTION_MARK, "");
         }
     }
-    return kiln_run_passes(file->module, NULL, "function(instsimplify,adce)", &build->failure);
+    KILN_TRY(kiln_run_passes(file->module, NULL, "function(instsimplify,adce)", &build->failure));
+    expose_divisions(file->module);
+    return 0;
 }
 
 static int read_text(struct kiln_build *build, const Kiln__SourceTask *task, char **ret)
