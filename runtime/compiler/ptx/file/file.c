@@ -91,7 +91,8 @@ static void expose_divisions(LLVMModuleRef module)
             if (LLVMIsAConstant(a) && LLVMIsAConstant(b))
                 continue;
             kiln_build_before(builder, call);
-            kiln_replace_instruction(call, LLVMBuildBinOp(builder, division_of(function), a, b, ""));
+            kiln_replace_instruction(call,
+                                     LLVMBuildBinOp(builder, division_of(function), a, b, ""));
         }
     }
 }
@@ -136,8 +137,6 @@ static int simplify(struct kiln_build *build, struct ptx_file *file)
             kiln_set_text_attribute(function, PTX_FUNCTION_MARK, "");
         }
     }
-    KILN_TRY(kiln_run_passes(file->module, NULL, "function(instsimplify,adce)", &build->failure));
-    expose_divisions(file->module);
     return 0;
 }
 
@@ -197,8 +196,9 @@ int kiln_read_ptx(struct kiln_build *build, const Kiln__SourceTask *task, Kiln__
     kiln_mark_cuda_declarations(module);
     KILN_TRY(kiln_link_into(module, library));
     KILN_TRY(simplify(build, &file));
-
-    ptx_describe_kernels(&file, message);
+    ptx_describe_kernels(&file, message); /* While casts still tell the types of registers. */
+    KILN_TRY(kiln_run_passes(module, NULL, "function(instsimplify,adce)", &build->failure));
+    expose_divisions(module);
     kiln_keep_sources(build, task, module, message);
     *ret = module;
     return 0;

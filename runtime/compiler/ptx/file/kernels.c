@@ -83,15 +83,25 @@ static bool is_real(LLVMTypeRef type)
            LLVMGetTypeKind(type) == LLVMDoubleTypeKind;
 }
 
-/* Accesses only move bits, but a real's come from a cast or go to one. */
+/* A user that takes the bits as another type or takes a part of them, or NULL. */
+static LLVMValueRef next_view(LLVMValueRef bits)
+{
+    FOR_EACH_USE (use, bits) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsABitCastInst(user) || LLVMIsAExtractElementInst(user))
+            return user;
+    }
+    return NULL;
+}
+
+/* Accesses only move bits, but a real's come from a cast or go to one, perhaps by way of a list. */
 static LLVMTypeRef meant_type(LLVMValueRef bits)
 {
-    if (LLVMIsABitCastInst(bits))
-        return LLVMTypeOf(LLVMGetOperand(bits, 0));
-    if (!LLVMIsAConstant(bits))
-        FOR_EACH_USE (use, bits)
-            if (LLVMIsABitCastInst(LLVMGetUser(use)))
-                return LLVMTypeOf(LLVMGetUser(use));
+    while (!is_real(LLVMTypeOf(bits)) &&
+           (LLVMIsABitCastInst(bits) || LLVMIsAInsertElementInst(bits)))
+        bits = LLVMGetOperand(bits, LLVMIsABitCastInst(bits) ? 0 : 1);
+    while (!is_real(LLVMTypeOf(bits)) && !LLVMIsAConstant(bits) && next_view(bits))
+        bits = next_view(bits);
     return LLVMTypeOf(bits);
 }
 
