@@ -1,4 +1,4 @@
-/* The compute capability that the device reports, as 89 for 8.9. Callers hold the session's lock. */
+/* The compute capability that the device reports, as 89 for 8.9. Callers hold the session lock. */
 #pragma once
 
 #include "client/cuda/core/refusal.h"

@@ -84,11 +84,13 @@ CUresult cuCtxSynchronize(void);
 
 /* Modules and libraries ------------------------------------------------------------------------ */
 
-CUresult cuLinkCreate_v2(unsigned int count, CUjit_option *options, void **values, CUlinkState *state);
+CUresult cuLinkCreate_v2(unsigned int count, CUjit_option *options, void **values,
+                         CUlinkState *state);
 CUresult cuLinkAddData_v2(CUlinkState state, CUjitInputType type, void *data, size_t size,
-                       const char *name, unsigned int count, CUjit_option *options, void **values);
-CUresult cuLinkAddFile_v2(CUlinkState state, CUjitInputType type, const char *path, unsigned int count,
-                       CUjit_option *options, void **values);
+                          const char *name, unsigned int count, CUjit_option *options,
+                          void **values);
+CUresult cuLinkAddFile_v2(CUlinkState state, CUjitInputType type, const char *path,
+                          unsigned int count, CUjit_option *options, void **values);
 CUresult cuLinkComplete(CUlinkState state, void **image, size_t *size);
 CUresult cuLinkDestroy(CUlinkState state);
 
