@@ -38,8 +38,10 @@ CUDA_TEST(ptx_files, findings_name_the_buffer_and_the_line_of_the_source)
                      "0 0 2");
     expect_failure(shell("%s overrun %s to=zeros:3 count=3 --check", run, sample_path()), 1,
                    "script.py:7:4: out-of-bounds", "to[");
-    cr_expect_str_eq(output_of("%s divides %s to=9,9,9 n=5 --print to", run, sample_path()), "0 -3 0");
-    expect_failure(shell("%s divides %s to=zeros:3 n=5 --check", run, sample_path()), 1, "division-by-zero");
+    cr_expect_str_eq(output_of("%s divides %s to=9,9,9 n=5 --print to", run, sample_path()),
+                     "0 -3 0");
+    expect_failure(shell("%s divides %s to=zeros:3 n=5 --check", run, sample_path()), 1,
+                   "division-by-zero");
     expect_failure(shell("%s asserts %s", run, sample_path()), 1, "file.ptx:", "`x > 0` failed");
 }
 

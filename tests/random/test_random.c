@@ -1,7 +1,7 @@
 #include "tests/random/trial.h"
 #include "tests/support/fixture.h"
 
-enum { QUICK_KERNELS = 24, CHECKED_KERNELS = 8, FIRST_STEERED_SEED = 101, STEERED_KERNELS = 40 };
+enum { QUICK_KERNELS = 24, CHECKED_KERNELS = 8, FIRST_STEERED_SEED = 221, STEERED_KERNELS = 40 };
 
 TestSuite(random_kernels, .init = fixture_start, .fini = fixture_stop, .timeout = 500);
 

@@ -12,11 +12,18 @@ extern "C" {
 #define __KILN_NVRTC_ERRORS(X)                                                                     \
     X(OUT_OF_MEMORY)                                                                               \
     X(PROGRAM_CREATION_FAILURE)                                                                    \
-    X(INVALID_INPUT) X(INVALID_PROGRAM) X(INVALID_OPTION) X(COMPILATION)                           \
-        X(BUILTIN_OPERATION_FAILURE) X(NO_NAME_EXPRESSIONS_AFTER_COMPILATION)                      \
-            X(NO_LOWERED_NAMES_BEFORE_COMPILATION) X(NAME_EXPRESSION_NOT_VALID) X(INTERNAL_ERROR)  \
-                X(TIME_FILE_WRITE_FAILED) X(NO_PCH_CREATE_ATTEMPTED) X(PCH_CREATE_HEAP_EXHAUSTED)  \
-                    X(PCH_CREATE) X(CANCELLED) X(TIME_TRACE_FILE_WRITE_FAILED)
+    X(INVALID_INPUT)                                                                               \
+    X(INVALID_PROGRAM)                                                                             \
+    X(INVALID_OPTION)                                                                              \
+    X(COMPILATION)                                                                                 \
+    X(BUILTIN_OPERATION_FAILURE)                                                                   \
+    X(NO_NAME_EXPRESSIONS_AFTER_COMPILATION)                                                       \
+    X(NO_LOWERED_NAMES_BEFORE_COMPILATION)                                                         \
+    X(NAME_EXPRESSION_NOT_VALID)                                                                   \
+    X(INTERNAL_ERROR)                                                                              \
+    X(TIME_FILE_WRITE_FAILED)                                                                      \
+    X(NO_PCH_CREATE_ATTEMPTED)                                                                     \
+    X(PCH_CREATE_HEAP_EXHAUSTED) X(PCH_CREATE) X(CANCELLED) X(TIME_TRACE_FILE_WRITE_FAILED)
 
 #define __KILN_NVRTC_ERROR(name) , NVRTC_ERROR_##name
 typedef enum { NVRTC_SUCCESS __KILN_NVRTC_ERRORS(__KILN_NVRTC_ERROR) } nvrtcResult;

@@ -9,11 +9,14 @@ extern "C" {
 
 #define __KILN_NVVM_RESULTS(X)                                                                     \
     X(NVVM_SUCCESS)                                                                                \
-    X(NVVM_ERROR_OUT_OF_MEMORY) X(NVVM_ERROR_PROGRAM_CREATION_FAILURE)                             \
-        X(NVVM_ERROR_IR_VERSION_MISMATCH) X(NVVM_ERROR_INVALID_INPUT)                              \
-            X(NVVM_ERROR_INVALID_PROGRAM) X(NVVM_ERROR_INVALID_IR) X(NVVM_ERROR_INVALID_OPTION)    \
-                X(NVVM_ERROR_NO_MODULE_IN_PROGRAM) X(NVVM_ERROR_COMPILATION)                       \
-                    X(NVVM_ERROR_CANCELLED)
+    X(NVVM_ERROR_OUT_OF_MEMORY)                                                                    \
+    X(NVVM_ERROR_PROGRAM_CREATION_FAILURE)                                                         \
+    X(NVVM_ERROR_IR_VERSION_MISMATCH)                                                              \
+    X(NVVM_ERROR_INVALID_INPUT)                                                                    \
+    X(NVVM_ERROR_INVALID_PROGRAM)                                                                  \
+    X(NVVM_ERROR_INVALID_IR)                                                                       \
+    X(NVVM_ERROR_INVALID_OPTION)                                                                   \
+    X(NVVM_ERROR_NO_MODULE_IN_PROGRAM) X(NVVM_ERROR_COMPILATION) X(NVVM_ERROR_CANCELLED)
 #define __KILN_NVVM_RESULT(name) name,
 typedef enum { __KILN_NVVM_RESULTS(__KILN_NVVM_RESULT) } nvvmResult;
 #undef __KILN_NVVM_RESULT

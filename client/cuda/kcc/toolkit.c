@@ -18,7 +18,8 @@ static char *toolkit_library_named(const char *name)
     g_autoptr(GRegex) pattern = g_regex_new(
         "(?:^|(?:^|/"
         "|:)lib)(cuda|cudart|cudadevrt|culibos|cublas(Lt)?|cufftw?|curand|cusparse|cusolver|"
-        "cudnn|nccl|npp[a-z]+|nvrtc|nvvm|nvJitLink|nvToolsExt|nvidia-ml)(_static(_nocallback)?)?(\\.a|\\.so[.0-9]*"
+        "cudnn|nccl|npp[a-z]+|nvrtc|nvvm|nvJitLink|nvToolsExt|nvidia-ml)(_static(_nocallback)?)?("
+        "\\.a|\\.so[.0-9]*"
         ")?$",
         0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;

@@ -69,7 +69,7 @@ void kiln_give_all_a_place(LLVMModuleRef module, bool is_numbered)
 }
 
 LLVMValueRef kiln_build_named_call(LLVMBuilderRef builder, const char *symbol, LLVMTypeRef type,
-                               LLVMValueRef *operands, unsigned count)
+                                   LLVMValueRef *operands, unsigned count)
 {
     LLVMModuleRef module = kiln_builder_module(builder);
     LLVMValueRef callee =

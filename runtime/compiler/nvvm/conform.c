@@ -53,7 +53,8 @@ static LLVMValueRef build_offset(LLVMBuilderRef builder, LLVMValueRef cast)
                          1, "");
 }
 
-/* A loop of compare-and-swap starts with a volatile load, which on a GPU is a relaxed atomic one. */
+/* A loop of compare-and-swap starts with a volatile load, which on a GPU is a relaxed atomic one.
+ */
 static void make_first_loads_atomic(LLVMValueRef swap)
 {
     LLVMModuleRef module = LLVMGetGlobalParent(kiln_function_of(swap));

@@ -57,8 +57,8 @@ static LLVMValueRef build_dot_product(LLVMBuilderRef builder, LLVMValueRef call)
                 return NULL;
             operands[i] = LLVMBuildBitCast(builder, operand, types[i], "");
         }
-        return kiln_build_named_call(builder, products[p].symbol, LLVMFunctionType(word, types, count, false),
-                          operands, count);
+        return kiln_build_named_call(builder, products[p].symbol,
+                                     LLVMFunctionType(word, types, count, false), operands, count);
     }
     return NULL;
 }

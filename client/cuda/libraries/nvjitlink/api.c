@@ -186,10 +186,15 @@ LOG(Info, "")
 #define GETTER_ALIASES(name, version) ALIAS(Get##name, version) ALIAS(Get##name##Size, version)
 #define ALIASES(version)                                                                           \
     ALIAS(Create, version)                                                                         \
-    ALIAS(Destroy, version) ALIAS(AddData, version) ALIAS(AddFile, version)                        \
-        ALIAS(Complete, version) GETTER_ALIASES(LinkedCubin, version)                              \
-            GETTER_ALIASES(LinkedPtx, version) GETTER_ALIASES(ErrorLog, version)                   \
-                GETTER_ALIASES(InfoLog, version)
+    ALIAS(Destroy, version)                                                                        \
+    ALIAS(AddData, version)                                                                        \
+    ALIAS(AddFile, version)                                                                        \
+    ALIAS(Complete, version)                                                                       \
+    GETTER_ALIASES(LinkedCubin, version)                                                           \
+    GETTER_ALIASES(LinkedPtx, version)                                                             \
+    GETTER_ALIASES(ErrorLog, version) GETTER_ALIASES(InfoLog, version)
 ALIASES(12_0)
-ALIASES(12_1) ALIASES(12_2) ALIASES(12_3) ALIASES(12_4) ALIASES(12_5) ALIASES(12_6) ALIASES(12_8)
-    ALIASES(12_9) ALIASES(13_0) ALIASES(13_1)
+ALIASES(12_1)
+ALIASES(12_2)
+ALIASES(12_3)
+ALIASES(12_4) ALIASES(12_5) ALIASES(12_6) ALIASES(12_8) ALIASES(12_9) ALIASES(13_0) ALIASES(13_1)
