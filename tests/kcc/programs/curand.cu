@@ -158,6 +158,8 @@ static void check_mt19937(bool on_host)
     CHECK(curandSetGeneratorOrdering(twister, CURAND_ORDERING_PSEUDO_DYNAMIC) ==
           CURAND_STATUS_OUT_OF_RANGE);
     DONE(curandDestroyGenerator(twister));
+    if (on_host)
+        delete[] bits;
 }
 
 CASE(mt19937_gives_nvidias_numbers)

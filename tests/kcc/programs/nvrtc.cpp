@@ -23,12 +23,21 @@ static std::string output(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcPro
     return bytes;
 }
 
+static struct programs : std::vector<nvrtcProgram> {
+    ~programs()
+    {
+        for (nvrtcProgram &program : *this)
+            nvrtcDestroyProgram(&program);
+    }
+} compiled;
+
 static nvrtcProgram compile(const char *source, words options = {}, words names = {},
                             nvrtcResult expected = NVRTC_SUCCESS)
 {
     const char *header = "#define FROM_HEADER 40\n", *header_name = "in/memory.h";
     nvrtcProgram program;
     RTC(nvrtcCreateProgram(&program, source, "k.cu", 1, &header, &header_name));
+    compiled.push_back(program);
     for (const char *name : names)
         RTC(nvrtcAddNameExpression(program, name));
     nvrtcResult result = nvrtcCompileProgram(program, options.size(), options.data());
@@ -95,8 +104,8 @@ CASE(names_are_lowered)
     CHECK(nvrtcGetLoweredName(program, "c", &symbol) == NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID);
     CHECK(nvrtcAddNameExpression(program, "c") ==
           NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION);
-    RTC(nvrtcDestroyProgram(&program));
-    CHECK(nvrtcDestroyProgram(&program) == NVRTC_ERROR_INVALID_PROGRAM);
+    RTC(nvrtcDestroyProgram(&compiled.back()));
+    CHECK(nvrtcDestroyProgram(&compiled.back()) == NVRTC_ERROR_INVALID_PROGRAM);
     CHECK(logs(compile("__device__ void d() {}", {}, { "d" }, NVRTC_ERROR_COMPILATION),
                "neither a kernel"));
 
@@ -117,6 +126,7 @@ CASE(errors_are_in_the_log)
     RTC(nvrtcCreateProgram(&program, "", NULL, 0, NULL, NULL));
     RTC(nvrtcSetFlowCallback(program, [](void *, void *) { return 1; }, NULL));
     CHECK(nvrtcCompileProgram(program, 0, NULL) == NVRTC_ERROR_CANCELLED);
+    RTC(nvrtcDestroyProgram(&program));
 }
 
 CASE(the_environment_has_no_host)

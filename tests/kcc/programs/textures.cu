@@ -1,6 +1,7 @@
 /* Arrays, textures and surfaces. A case whose name starts with "fault" ends in one. */
 #include "texture_model.h"
 
+#include <climits>
 #include <cuda.h>
 #include <dlfcn.h>
 #include <future>
@@ -563,8 +564,8 @@ __global__ void fetch_first(cudaTextureObject_t texture, float *out)
 
 CASE(other_threads_go_on_while_a_new_form_is_built)
 {
-    char folder[] = "cache-XXXXXX";
-    setenv("XDG_CACHE_HOME", realpath(mkdtemp(folder), nullptr), true);
+    char folder[] = "cache-XXXXXX", path[PATH_MAX];
+    setenv("XDG_CACHE_HOME", realpath(mkdtemp(folder), path), true);
     Model model(7, 1, 1);
     cudaArray_t array = array_of(model.values.data(), { 7, 0, 0 }, 0);
     float *out = managed<float>(1);
